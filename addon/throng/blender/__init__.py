@@ -1,0 +1,63 @@
+"""The only code that imports bpy.
+
+Each module below may have CLASSES to register, HANDLERS by event, and its own `register` and `unregister`.
+"""
+
+import atexit
+from types import ModuleType
+
+import bpy
+
+from . import bake_operators, baking, devices, panels, populations, presets, properties, storage, traffic, watch
+from .cli import command
+from .playback import operators as playback_operators
+from .playback import panels as playback_panels
+from .roads import operators as road_operators
+from .roads import panels as road_panels
+from .roads import properties as road_properties
+
+_MODULES = (
+    properties,
+    road_properties,
+    traffic,
+    baking,
+    devices,
+    storage,
+    watch,
+    populations,
+    presets,
+    road_operators,
+    bake_operators,
+    playback_operators,
+    road_panels,
+    panels,
+    playback_panels,
+    command,
+)
+
+
+_registered: list[ModuleType] = []
+
+
+def register() -> None:
+    atexit.register(unregister)  # The bpy module crashes at exit if anything is still registered.
+    for module in _MODULES:
+        for cls in getattr(module, "CLASSES", ()):
+            bpy.utils.register_class(cls)
+        for event, handler in getattr(module, "HANDLERS", {}).items():
+            getattr(bpy.app.handlers, event).append(handler)
+        if hasattr(module, "register"):
+            module.register()
+        _registered.append(module)
+
+
+def unregister() -> None:
+    atexit.unregister(unregister)
+    while _registered:
+        module = _registered.pop()
+        if hasattr(module, "unregister"):
+            module.unregister()
+        for event, handler in getattr(module, "HANDLERS", {}).items():
+            getattr(bpy.app.handlers, event).remove(handler)
+        for cls in reversed(getattr(module, "CLASSES", ())):
+            bpy.utils.unregister_class(cls)

@@ -1,0 +1,110 @@
+"""Bake, Cancel and Free."""
+
+import time
+
+import bpy
+
+from ..engine.errors import ThrongError
+from . import ui, watch
+from .baking import Bake
+from .playback.modifier import show_bake
+from .systems import baked_populations, populations_of
+
+_POLL_INTERVAL = 0.1
+
+
+class THRONG_OT_bake(ui.Operator, bpy.types.Operator):
+    """Simulate the scene's populations, and play the result. Esc cancels"""
+
+    bl_idname = "throng.bake"
+    bl_label = "Bake"
+    bl_options = {"UNDO"}
+
+    failure = ""  # Why the last bake from the panel failed.
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if Bake.running:
+            return ui.refuse(cls, "A bake is already running")
+        return bool(populations_of(context.scene)) or ui.refuse(cls, "Add a population first")
+
+    def run(self, context: bpy.types.Context) -> None:
+        bake = Bake(context.scene, context.scene.throng.device)
+        try:
+            while not bake.poll():
+                time.sleep(_POLL_INTERVAL / 10)
+        finally:
+            bake.cancel()
+        watch.refresh(context.scene)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        THRONG_OT_bake.failure = ""
+        try:
+            self._bake = Bake(context.scene, context.scene.throng.device)
+        except ThrongError as error:
+            return self._fail(error)
+        self._timer = context.window_manager.event_timer_add(_POLL_INTERVAL, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if Bake.running is not self._bake or (event.type == "ESC" and event.value == "PRESS"):
+            self.cancel(context)
+            self.report({"INFO"}, "Bake cancelled")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"PASS_THROUGH"}
+        ui.redraw()
+        try:
+            if not self._bake.poll():
+                self._bake.preview()
+                return {"PASS_THROUGH"}
+        except ThrongError as error:
+            self.cancel(context)
+            return self._fail(error)
+        context.window_manager.event_timer_remove(self._timer)
+        watch.refresh(context.scene)
+        self.report({"INFO"}, f"Baked {self._bake.world.frame_count} frames")
+        return {"FINISHED"}
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        self._bake.cancel()
+        context.window_manager.event_timer_remove(self._timer)
+        ui.redraw()
+
+    def _fail(self, error: ThrongError) -> set[str]:
+        THRONG_OT_bake.failure = str(error)
+        self.report({"ERROR"}, str(error))
+        return {"CANCELLED"}
+
+
+class THRONG_OT_cancel_bake(ui.Operator, bpy.types.Operator):
+    """Stop baking, and go back to the last whole bake"""
+
+    bl_idname = "throng.cancel_bake"
+    bl_label = "Cancel"
+    bl_options = {"INTERNAL"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        if Bake.running:
+            Bake.running.cancel()
+
+
+class THRONG_OT_free_bake(ui.Operator, bpy.types.Operator):
+    """Stop playing the bake. Its files stay on disk, for Undo and for saved copies of this file"""
+
+    bl_idname = "throng.free_bake"
+    bl_label = "Free"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(baked_populations(context.scene)) or ui.refuse(cls, "Nothing is baked")
+
+    def run(self, context: bpy.types.Context) -> None:
+        for obj in baked_populations(context.scene):
+            obj.throng_population.folder = ""
+            obj.throng_population.parts.clear()
+            show_bake(obj)
+
+
+CLASSES = (THRONG_OT_bake, THRONG_OT_cancel_bake, THRONG_OT_free_bake)

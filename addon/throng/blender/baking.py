@@ -1,0 +1,115 @@
+"""A bake in progress, from the scene to the worker and back."""
+
+import shutil
+import time
+from dataclasses import replace
+
+import bpy
+
+from ..engine.cache.folders import new_bake_folder, population_folders
+from ..engine.client import Worker
+from ..engine.errors import ThrongError
+from . import storage
+from .playback.modifier import show_bake, show_frames, use_models
+from .roads.surface import update_surface
+from .scene import content, frame_rate, read_world, timing
+from .systems import populations_of, system_of
+
+WORKER = Worker()
+
+
+class Bake:
+    """The scene changes only when the bake is whole. Blender may undo meanwhile, so data is found again by its uid."""
+
+    running: "Bake | None" = None
+
+    def __init__(self, scene: bpy.types.Scene, device: str = "", **overrides: float) -> None:
+        """`overrides` replace the World's `seconds` or `fps` for this bake alone."""
+        if Bake.running:
+            raise ThrongError("A bake is already running, so wait for it or cancel it.")
+        world = read_world(scene)
+        if not world.populations:
+            raise ThrongError("There is nothing to bake, so add a population first.")
+        self.world = replace(world, **overrides)
+        self._content, self._timing = content(world), timing(scene)
+        self._scene, self._start = scene.session_uid, scene.frame_start
+        self._rate = self.world.fps / frame_rate(scene)
+        self._uids = [obj.session_uid for obj in populations_of(scene)]
+        self._first_frame: tuple[float, int] | None = None
+        self.folder = new_bake_folder(storage.home())
+        try:
+            self._job = WORKER.bake(self.world, self.folder, device)
+        except BaseException:
+            self._remove_folder()
+            raise
+        Bake.running = self
+
+    @property
+    def frames_done(self) -> int:
+        return self._job.progress
+
+    def seconds_left(self) -> float | None:
+        if self._first_frame is None or self.frames_done == self._first_frame[1]:
+            return None
+        since, frames = self._first_frame
+        return (time.monotonic() - since) / (self.frames_done - frames) * (self.world.frame_count - self.frames_done)
+
+    def poll(self) -> bool:
+        """Whether the bake is whole and in the scene. After a ThrongError, the last good bake is still playing."""
+        try:
+            if not self._job.poll():
+                if self._first_frame is None and self.frames_done:
+                    self._first_frame = (time.monotonic(), self.frames_done)
+                return False
+            self._adopt()
+        except BaseException:
+            self.cancel()
+            raise
+        Bake.running = None
+        return True
+
+    def preview(self) -> None:
+        """Play the frames that are ready."""
+        if self.frames_done:
+            for obj, name in self._populations():
+                if not obj.throng_population.folder and not obj.throng_population.parts:
+                    use_models(obj, system_of(obj).models(obj))
+                show_frames(obj, str(self.folder / name), self.frames_done, self.world.fps, self._rate, self._start)
+
+    def cancel(self) -> None:
+        if Bake.running is self:
+            Bake.running = None
+            self._job.cancel()
+            self._remove_folder()
+            for obj, _ in self._populations():
+                show_bake(obj)
+
+    def _remove_folder(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        if self.folder.parent.is_dir() and not any(self.folder.parent.iterdir()):
+            self.folder.parent.rmdir()
+
+    def _populations(self) -> list[tuple[bpy.types.Object, str]]:
+        names = dict(zip(self._uids, population_folders(self.world), strict=True))
+        return [(obj, names[obj.session_uid]) for obj in bpy.data.objects if obj.session_uid in names]
+
+    def _adopt(self) -> None:
+        ready = [
+            (obj, system_of(obj).models(obj), storage.path_for(self.folder / name)) for obj, name in self._populations()
+        ]
+        for scene in bpy.data.scenes:
+            if scene.session_uid == self._scene:
+                update_surface(scene)
+                scene.throng.baked_content, scene.throng.baked_timing = self._content, self._timing
+        for obj, models, path in ready:
+            record = obj.throng_population
+            record.folder, record.frames, record.fps = path, self.world.frame_count, self.world.fps
+            record.inputs, record.rate, record.start = self.world.digest(), self._rate, self._start
+            use_models(obj, models)
+            show_bake(obj)
+
+
+def unregister() -> None:
+    if Bake.running:
+        Bake.running.cancel()
+    WORKER.close()

@@ -1,0 +1,120 @@
+"""What each command does. Each returns the text to print; its docstring is its help."""
+
+import json
+import time
+from pathlib import Path
+
+from ...engine.cache.manifest import verify
+from ...engine.errors import ThrongError
+from ...engine.presets import read_preset
+from ...engine.roads import polyline
+from .. import staging
+from ..baking import WORKER, Bake
+from ..devices import remark
+from ..playback.modifier import frames_folder
+from ..populations import add_population
+from ..presets import build_preset
+from ..roads.importing import frame_busiest_place, import_map
+from ..roads.surface import add_ground
+from ..scene import set_length
+from ..systems import populations_of
+from .files import check_output, check_savable, empty_scene, open_scene, save
+from .progress import progress_bar
+from .rendering import render_film, render_still
+
+_LANE_A_VEHICLE = 100.0
+_IMPORT_SECONDS = 10
+
+
+def devices(as_json: bool) -> str:
+    """List the OpenCL devices, fastest first, each tried with a real kernel."""
+    found = WORKER.devices().wait()
+    return json.dumps(found) if as_json else "\n".join(f"{device['name']}: {remark(device)}" for device in found)
+
+
+def new(preset: str, out: Path) -> str:
+    """Build a preset scene."""
+    chosen = read_preset(preset)
+    check_output(out, ".blend")
+    build_preset(empty_scene(), chosen)
+    save(out)
+    return f"Wrote {out}"
+
+
+def import_(source: Path, out: Path, vehicles: int | None, drive_side: str) -> str:
+    """Make a scene from an OpenStreetMap file, ready to bake and render."""
+    check_output(out, ".blend")
+    scene = empty_scene()
+    with progress_bar("Importing", 2, "step") as bar:
+        network = import_map(scene, source, drive_side)
+        bar.update()
+        from ...engine.traffic.placement import check_room
+
+        if vehicles is None:
+            vehicles = round(sum(polyline.length(lane.points) for lane in network.lanes) / _LANE_A_VEHICLE)
+        check_room(vehicles, network)
+        add_population(scene, "traffic").throng_traffic.count = vehicles
+        staging.set_up_render(scene)
+        set_length(scene, _IMPORT_SECONDS)
+        add_ground(scene)
+        staging.add_daylight(scene)
+        frame_busiest_place(scene, network)
+        save(out)
+        bar.update()
+    return f"Wrote {out}: {len(network.lanes):,} lanes, {len(network.junctions):,} junctions, {vehicles:,} vehicles"
+
+
+def bake(file: Path, seconds: float | None, fps: float | None, seed: int | None, device: str, as_json: bool) -> str:
+    """Bake a scene, and save it."""
+    scene = open_scene(file)
+    check_savable()
+    check_output(file, file.suffix.lower())
+    if seconds is not None:
+        set_length(scene, seconds)
+    if seed is not None:
+        scene.throng.seed = seed
+    job = Bake(scene, device, **{name: value for name, value in {"seconds": seconds, "fps": fps}.items() if value})
+    try:
+        with progress_bar("Baking", job.world.frame_count, "frame") as bar:
+            while not job.poll():
+                bar.update(job.frames_done - bar.n)
+                time.sleep(0.02)
+            bar.update(bar.total - bar.n)
+    finally:
+        job.cancel()
+    save(file)
+    populations = [
+        {
+            "name": obj.name,
+            "system": obj.throng_population.system,
+            "folder": str(frames_folder(obj)),
+            "fps": job.world.fps,
+        }
+        for obj in populations_of(scene)
+    ]
+    return (
+        json.dumps({"populations": populations}) if as_json else f"Baked {job.world.frame_count} frames to {job.folder}"
+    )
+
+
+def render(file: Path, out: Path, frame: int | None, samples: int | None, percent: int | None) -> str:
+    """Render a still (.png) or the animation (.mp4)."""
+    scene = open_scene(file)
+    is_film = out.suffix.lower() == ".mp4"
+    if is_film and frame is not None:
+        raise ThrongError("--frame is for a still, so name a .png or leave it out.")
+    if scene.camera is None:
+        raise ThrongError(f"The scene in {file} has no camera.")
+    for population in populations_of(scene):
+        if not population.throng_population.folder:
+            raise ThrongError(f'"{population.name}" is not baked, so run `throng bake` first.')
+        verify(frames_folder(population).parent)
+    check_output(out, ".png", ".mp4")
+    if samples:
+        scene.cycles.samples = samples
+    scene.render.resolution_percentage = percent or scene.render.resolution_percentage
+    if is_film:
+        render_film(scene, out)
+    else:
+        render_still(scene, out, scene.frame_current if frame is None else frame)
+    return f"Wrote {out}"

@@ -1,0 +1,112 @@
+"""The command line: `throng …` and `blender -c throng …` alike."""
+
+import argparse
+import contextlib
+import ctypes
+import math
+import os
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import bpy
+
+from ...engine.errors import ThrongError
+from ...engine.presets import preset_names
+from ..properties import MAX_FPS, MAX_SEED, MIN_FPS
+from ..traffic import MAX_VEHICLES
+from . import actions
+
+_handles: list[object] = []
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        options = vars(_parser().parse_args(arguments))
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    try:
+        with _blender_silenced():
+            output = options.pop("action")(**options)
+    except ThrongError as error:
+        print(f"throng: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("throng: Cancelled.", file=sys.stderr)
+        return 130
+    print(output, flush=True)
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="throng", description="Simulated traffic for Blender.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, action: Callable[..., str], **files: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=action.__doc__, description=action.__doc__)
+        sub.set_defaults(action=action)
+        if name == "new":
+            sub.add_argument("preset", metavar="PRESET", help=", ".join(preset_names()))
+        for argument, shown in files.items():
+            sub.add_argument(argument, metavar=shown, type=lambda text: Path(text).absolute())
+        return sub
+
+    sub = command("devices", actions.devices)
+    sub.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
+
+    command("new", actions.new, out="OUT.blend")
+
+    sub = command("import", actions.import_, source="MAP", out="OUT.blend")
+    sub.add_argument("--vehicles", metavar="N", type=_number(int, 0, MAX_VEHICLES), help="default: 10 a km of lane")
+    sub.add_argument("--drive-side", choices=["left", "right"], default="right")
+
+    sub = command("bake", actions.bake, file="FILE.blend")
+    sub.add_argument("--seconds", metavar="S", type=_number(float, 0.01, 36_000), help="also sets the frame range")
+    sub.add_argument("--fps", metavar="F", type=_number(float, MIN_FPS, MAX_FPS), help="stored frames a second")
+    sub.add_argument("--seed", metavar="N", type=_number(int, 0, MAX_SEED))
+    sub.add_argument("--device", metavar="NAME", default="", help="default: the fastest that works")
+    sub.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
+
+    sub = command("render", actions.render, file="FILE.blend", out="OUT")
+    sub.add_argument("--frame", metavar="N", type=int, help="for a still; default: the scene's current frame")
+    sub.add_argument("--samples", metavar="N", type=_number(int, 1, 65_536), help="Cycles samples")
+    sub.add_argument("--percent", metavar="P", type=_number(int, 1, 800), help="of the scene's resolution")
+    return parser
+
+
+def _number(kind: Callable[[str], float], least: float, most: float) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        value = math.nan
+        with contextlib.suppress(ValueError):
+            value = kind(text)
+        if not least <= value <= most:
+            raise argparse.ArgumentTypeError(
+                f"{text} is not a {'whole ' * (kind is int)}number from {least:,} to {most:,}"
+            )
+        return value
+
+    return parse
+
+
+@contextlib.contextmanager
+def _blender_silenced() -> Iterator[None]:
+    """Blender's own C code logs to standard output, which must hold the command's answer alone."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
+def register() -> None:
+    _handles.append(bpy.utils.register_cli_command("throng", main))
+
+
+def unregister() -> None:
+    bpy.utils.unregister_cli_command(_handles.pop())

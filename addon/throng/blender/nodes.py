@@ -1,0 +1,59 @@
+"""Building node trees in code."""
+
+from collections import Counter
+from typing import Any
+
+import bpy
+
+Socket = bpy.types.NodeSocket
+
+
+class Nodes:
+    def __init__(self, tree: bpy.types.NodeTree) -> None:
+        self.tree = tree
+
+    def add(self, kind: str, inputs: dict[str | int, Any] | None = None, **settings: Any) -> bpy.types.Node:
+        node = self.tree.nodes.new(kind)
+        for name, value in settings.items():
+            setattr(node, name, value)
+        self.feed(node, inputs or {})
+        return node
+
+    def feed(self, node: bpy.types.Node, inputs: dict[str | int, Any]) -> None:
+        """An input's value is a socket to link, or a constant."""
+        for name, value in inputs.items():
+            if isinstance(value, Socket):
+                self.tree.links.new(value, node.inputs[name])
+            else:
+                node.inputs[name].default_value = value
+
+    def out(self, kind: str, inputs: dict[str | int, Any] | None = None, **settings: Any) -> Socket:
+        """A new node's first output."""
+        return next(socket for socket in self.add(kind, inputs, **settings).outputs if socket.enabled)
+
+    def math(self, operation: str, *operands: Any) -> Socket:
+        return self.out("ShaderNodeMath", dict(enumerate(operands)), operation=operation)
+
+    def vector(self, x: Any, y: Any, z: Any) -> Socket:
+        return self.out("ShaderNodeCombineXYZ", {0: x, 1: y, 2: z})
+
+    def attribute(self, name: str) -> Socket:
+        return self.out("GeometryNodeInputNamedAttribute", {"Name": name}, data_type="FLOAT")
+
+    def arrange(self) -> None:
+        """Lay the nodes out in columns, each left of everything that it feeds."""
+        columns = dict.fromkeys(self.tree.nodes, 0)
+        links = [(link.from_node, link.to_node) for link in self.tree.links]
+        while behind := [(source, target) for source, target in links if columns[source] <= columns[target]]:
+            for source, target in behind:
+                columns[source] = max(columns[source], columns[target] + 1)
+        rows: Counter[int] = Counter()
+        for node, column in columns.items():
+            node.location, node.select = (-220 * column, -220 * rows[column]), False
+            rows[column] += 1
+
+
+def geometry_group(name: str) -> Nodes:
+    tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
+    tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    return Nodes(tree)

@@ -1,0 +1,82 @@
+"""The Populations and Bake panels."""
+
+import bpy
+
+from . import ui, watch
+from .bake_operators import THRONG_OT_bake
+from .baking import Bake
+from .devices import AUTOMATIC, Listing
+from .playback.modifier import frames_folder
+from .systems import SYSTEMS, baked_populations, populations_of
+
+
+class THRONG_PT_populations(ui.Panel, bpy.types.Panel):
+    bl_label = "Populations"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        populations = populations_of(context.scene)
+        present = {obj.throng_population.system for obj in populations}
+        for system in SYSTEMS.values():
+            if not (system.single and system.name in present):
+                add = self.layout.operator("throng.add_population", text=f"Add {system.label}", icon=system.icon)
+                add.system = system.name
+        for obj in populations:
+            if system_ := SYSTEMS.get(obj.throng_population.system):
+                self.layout.label(text=obj.name, icon=system_.icon, translate=False)
+                system_.draw(self.layout, obj)
+
+
+class THRONG_PT_bake(ui.Panel, bpy.types.Panel):
+    bl_label = "Bake"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        Listing.request()
+        settings = context.scene.throng
+        form = ui.form(self.layout)
+        form.enabled = not Bake.running
+        form.prop(settings, "seed")
+        for heading, name in (("Length", "seconds"), ("Stored FPS", "fps")):
+            row = form.row(heading=heading, align=True)
+            row.prop(settings, f"use_{name}", text="")
+            if getattr(settings, f"use_{name}"):
+                row.prop(settings, name, text="")
+            else:
+                row.label(text="As the scene")
+        split = form.split(factor=0.4)
+        split.alignment = "RIGHT"
+        split.label(text="Device")
+        split.menu("THRONG_MT_devices", text=settings.device or AUTOMATIC)
+
+        row = self.layout.row(align=True)
+        row.scale_y = 1.4
+        if bake := Bake.running:
+            row.progress(factor=bake.frames_done / bake.world.frame_count, text=progress_text(bake))
+            row.operator("throng.cancel_bake", text="", icon="CANCEL")
+            return
+        row.operator("throng.bake", icon="PHYSICS")
+        row.operator("throng.free_bake", icon="X")
+        for text, icon in notices(context.scene):
+            ui.notice(context, self.layout, text, icon)
+
+
+def progress_text(bake: Bake) -> str:
+    if (left := bake.seconds_left()) is None:
+        return "Preparing…"
+    minutes, seconds = divmod(round(left), 60)
+    return f"{bake.frames_done / bake.world.frame_count:.0%}, {minutes}:{seconds:02d} left"
+
+
+def notices(scene: bpy.types.Scene) -> list[tuple[str, str]]:
+    problems = dict.fromkeys([Listing.error, watch.status(scene).problem, THRONG_OT_bake.failure])
+    found = [(problem, "ERROR") for problem in problems if problem]
+    baked = baked_populations(scene)
+    if missing := [obj.name for obj in baked if not frames_folder(obj).is_dir()]:
+        found.append((f'The baked frames of "{missing[0]}" are missing. Bake again.', "ERROR"))
+    elif watch.changed_since_bake(scene):
+        found.append(("The scene has changed since the bake.", "ERROR"))
+    elif baked:
+        found.append((f"{baked[0].throng_population.frames} frames baked.", "CHECKMARK"))
+    return found
+
+
+CLASSES = (THRONG_PT_populations, THRONG_PT_bake)

@@ -1,0 +1,1 @@
+"""Baked frames as Geometry Nodes instances, or as keyframed objects."""

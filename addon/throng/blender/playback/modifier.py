@@ -1,0 +1,83 @@
+"""A population's playback modifier and its inputs."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..systems import Model
+from .tree import MODELS_NODE, models_tree, playback_tree
+
+_MARK = "throng_playback"
+
+
+def find_modifier(population: bpy.types.Object) -> bpy.types.NodesModifier | None:
+    found = (m for m in population.modifiers if m.type == "NODES" and m.node_group and _MARK in m.node_group)
+    return next(found, None)
+
+
+def ensure_modifier(population: bpy.types.Object) -> bpy.types.NodesModifier:
+    if modifier := find_modifier(population):
+        return modifier
+    modifier = population.modifiers.new("Throng Playback", "NODES")
+    modifier.node_group = playback_tree()
+    modifier.node_group[_MARK] = True
+    population.modifiers.move(len(population.modifiers) - 1, 0)
+    return modifier
+
+
+def input_property(modifier: bpy.types.NodesModifier, name: str) -> tuple[bpy.types.bpy_struct, str]:
+    """The owner and path of an input, as `layout.prop` and `keyframe_insert` take them."""
+    identifier = modifier.node_group.interface.items_tree[name].identifier
+    if bpy.app.version >= (5, 2):
+        return getattr(modifier.properties.inputs, identifier), "value"
+    return modifier, f'["{identifier}"]'
+
+
+def get_input(modifier: bpy.types.NodesModifier, name: str) -> Any:
+    owner, path = input_property(modifier, name)
+    return owner.path_resolve(path)
+
+
+def set_input(modifier: bpy.types.NodesModifier, name: str, value: Any) -> None:
+    if get_input(modifier, name) == value:
+        return
+    owner, path = input_property(modifier, name)
+    if path == "value":
+        owner.value = value
+    else:
+        owner[path[2:-2]] = value
+    modifier.id_data.update_tag()
+
+
+def frames_folder(population: bpy.types.Object) -> Path:
+    return Path(bpy.path.abspath(population.throng_population.folder, library=population.library))
+
+
+def show_frames(population: bpy.types.Object, folder: str, frames: int, fps: float, rate: float, start: int) -> None:
+    if modifier := find_modifier(population):
+        values = {"Folder": folder, "Frames": frames, "FPS": float(fps), "Rate": float(rate), "Start": start}
+        for name, value in values.items():
+            set_input(modifier, name, value)
+
+
+def show_bake(population: bpy.types.Object) -> None:
+    """Play the last whole bake, or nothing if there is none."""
+    record = population.throng_population
+    show_frames(population, record.folder, record.frames if record.folder else 0, record.fps, record.rate, record.start)
+
+
+def use_models(population: bpy.types.Object, models: list[Model]) -> None:
+    parts = population.throng_population.parts
+    parts.clear()
+    for kind, model in enumerate(models):
+        for source, matrix in model.parts:
+            part = parts.add()
+            part.name, part.kind, part.source, part.matrix = model.name, kind, source, matrix
+    modifier = ensure_modifier(population)
+    if modifier.node_group.users > 1:
+        modifier.node_group = modifier.node_group.copy()
+    if node := modifier.node_group.nodes.get(MODELS_NODE):  # The user may have put their own nodes in its place.
+        old, node.node_tree = node.node_tree, models_tree(parts)
+        if old and not old.users:
+            bpy.data.node_groups.remove(old)

@@ -1,0 +1,93 @@
+"""Convert to Keyframes, and back."""
+
+import re
+
+import bpy
+import numpy as np
+from bpy.props import EnumProperty, FloatProperty, StringProperty
+
+from ...engine.cache.frames import read_frame
+from ...engine.cache.manifest import verify
+from ...engine.errors import ThrongError
+from .. import ui
+from ..systems import baked_populations, populations_of
+from .keyed import keyed_agents, remove_keyed_agents
+from .keyframes import Chooser, convert
+from .modifier import frames_folder
+from .times import stored_times
+
+
+class THRONG_OT_convert(ui.Operator, bpy.types.Operator):
+    """Turn agents into real objects, keyframed over the scene's frame range. They leave the instanced playback"""
+
+    bl_idname = "throng.convert"
+    bl_label = "Convert to Keyframes"
+
+    which: EnumProperty(
+        name="Agents",
+        items=[
+            ("ALL", "All", "Every agent that the frame range shows"),
+            ("CURSOR", "Near Cursor", "Those near the 3D cursor on the current frame"),
+            ("IDS", "By ID", "Those whose `agent` attribute is listed"),
+        ],
+    )
+    radius: FloatProperty(name="Radius", description="How near the cursor", default=5, min=0, unit="LENGTH")
+    ids: StringProperty(name="IDs", description="Such as: 3, 7, 10-20")
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(baked_populations(context.scene)) or ui.refuse(cls, "Bake first")
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self, confirm_text="Convert")
+
+    def draw(self, context: bpy.types.Context) -> None:
+        form = ui.form(self.layout)
+        form.prop(self, "which")
+        if self.which != "ALL":
+            form.prop(self, "ids" if self.which == "IDS" else "radius")
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene = context.scene
+        count = sum(len(convert(scene, obj, self._chooser(scene, obj))) for obj in baked_populations(scene))
+        if not count:
+            raise ThrongError("None of the chosen agents is in the instanced playback during the frame range.")
+        self.report({"INFO"}, f"Converted {count} agents")
+
+    def _chooser(self, scene: bpy.types.Scene, population: bpy.types.Object) -> Chooser:
+        if self.which == "ALL":
+            return lambda agents: np.ones(len(agents), bool)
+        if self.which == "IDS":
+            low, high = _ranges(self.ids)
+            return lambda agents: ((agents[:, None] >= low) & (agents[:, None] <= high)).any(axis=1)
+        verify(frames_folder(population).parent)
+        numbers, _ = stored_times(scene, population, np.array([scene.frame_current]))
+        rows = read_frame(frames_folder(population), numbers[0])
+        cursor = population.matrix_world.inverted_safe() @ scene.cursor.location
+        gaps = np.linalg.norm(np.column_stack([rows[axis] for axis in "xyz"]) - cursor, axis=1)
+        return lambda agents: np.isin(agents, rows["agent"][gaps <= self.radius])
+
+
+def _ranges(text: str) -> np.ndarray:
+    words = re.split(r"[,;\s]+", re.sub(r"\s*-\s*", "-", text).strip(",; "))
+    if not all(re.fullmatch(r"[0-9]{1,9}(-[0-9]{1,9})?", word) for word in words):
+        raise ThrongError(f'"{text}" is not a list of ids, such as: 3, 7, 10-20.')
+    return np.sort([[int(word.split("-")[0]), int(word.split("-")[-1])] for word in words]).T
+
+
+class THRONG_OT_unconvert(ui.Operator, bpy.types.Operator):
+    """Delete the keyframed objects, and return their agents to the instanced playback"""
+
+    bl_idname = "throng.unconvert"
+    bl_label = "Return to Playback"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return any(map(keyed_agents, populations_of(context.scene))) or ui.refuse(cls, "No agent is keyframed")
+
+    def run(self, context: bpy.types.Context) -> None:
+        for population in populations_of(context.scene):
+            remove_keyed_agents(population)
+
+
+CLASSES = (THRONG_OT_convert, THRONG_OT_unconvert)

@@ -1,0 +1,34 @@
+"""The Playback panel."""
+
+import bpy
+
+from .. import ui
+from ..systems import populations_of
+from .keyed import BAKE, keyed_agents
+from .modifier import find_modifier, get_input, input_property
+
+
+class THRONG_PT_playback(ui.Panel, bpy.types.Panel):
+    bl_label = "Playback"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        populations = populations_of(context.scene)
+        for population in populations:
+            if modifier := find_modifier(population):
+                if len(populations) > 1:
+                    self.layout.label(text=population.name, translate=False)
+                form = ui.form(self.layout)
+                form.use_property_decorate = True
+                keyed = get_input(modifier, "Use Keyed Time")
+                for name, text in [("Time", "Time (s)")] if keyed else [("Speed", "Speed"), ("Offset", "Offset (s)")]:
+                    form.prop(*input_property(modifier, name), text=text)
+                form.prop(*input_property(modifier, "Use Keyed Time"), text="Keyed Time")
+        self.layout.operator("throng.convert", icon="KEYINGSET")
+        keyed = [(obj, population) for population in populations for obj in keyed_agents(population)]
+        if keyed:
+            self.layout.operator("throng.unconvert", icon="LOOP_BACK")
+        if old := sum(obj.get(BAKE) != population.throng_population.inputs for obj, population in keyed):
+            ui.notice(context, self.layout, f"{old} keyframed agents still move as in an earlier bake.", "ERROR")
+
+
+CLASSES = (THRONG_PT_playback,)

@@ -1,0 +1,32 @@
+"""Which moment of a bake each scene frame shows."""
+
+import bpy
+import numpy as np
+
+from .modifier import ensure_modifier, get_input
+from .tree import FRAME_TOLERANCE, TIME_INPUTS
+
+
+def stored_times(
+    scene: bpy.types.Scene, population: bpy.types.Object, frames: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each scene frame, the stored frame's number and the seconds past it: the node tree's sums, in its floats."""
+    record = population.throng_population
+    speed, offset, use_keyed, keyed = _inputs(scene, population, frames)
+    fps, rate = np.float32(record.fps), np.float32(record.rate)
+    running = (frames - record.start).astype(np.float32) * speed * rate + offset * fps
+    time = np.clip(np.where(use_keyed > 0, keyed * fps, running), 0, record.frames - 1)
+    whole = np.floor(time + np.float32(FRAME_TOLERANCE))
+    return whole.astype(int) + 1, (time - whole) / fps
+
+
+def _inputs(scene: bpy.types.Scene, population: bpy.types.Object, frames: np.ndarray) -> np.ndarray:
+    modifier = ensure_modifier(population)
+    if population.animation_data is None:
+        return np.array([[get_input(modifier, name)] for name in TIME_INPUTS], np.float32)
+    now, values = (scene.frame_current, scene.frame_subframe), []
+    for frame in frames.tolist():  # Blender does the evaluating, so drivers and the NLA count too.
+        scene.frame_set(frame)
+        values.append([get_input(modifier, name) for name in TIME_INPUTS])
+    scene.frame_set(now[0], subframe=now[1])
+    return np.array(values, np.float32).T

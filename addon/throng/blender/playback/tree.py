@@ -1,0 +1,125 @@
+"""The playback node tree. It needs neither the add-on nor Python, so any Blender can render a bake."""
+
+import bpy
+
+from ..nodes import Nodes, Socket, geometry_group
+
+MODELS_NODE = "Models"
+# Added before rounding down, so that a time meant to be a stored frame never lands a hair before it.
+FRAME_TOLERANCE = 1e-3
+
+# Name: socket type, default and tooltip.
+_TIME_INPUTS = {
+    "Speed": ("Float", 1.0, "Simulated seconds for each second of the scene. Below 1 is slow motion"),
+    "Offset": ("Float", 0.0, "The simulated time at the scene's start frame, in seconds"),
+    "Use Keyed Time": ("Bool", False, "Show the time given below, instead of following the scene's time"),
+    "Time": ("Float", 0.0, "The simulated time to show, in seconds. Keyframe it to ramp the speed, freeze or rewind"),
+}
+_BAKE_INPUTS = {
+    "Folder": ("String", "", "Where the frames are"),
+    "Frames": ("Int", 0, "How many frames are stored"),
+    "FPS": ("Float", 24.0, "Stored frames for each simulated second"),
+    "Rate": ("Float", 1.0, "Stored frames for each frame of the scene"),
+    "Start": ("Int", 1, "The scene frame at which the bake starts"),
+}
+TIME_INPUTS = list(_TIME_INPUTS)
+
+
+def playback_tree() -> bpy.types.NodeTree:
+    nodes = geometry_group("Throng Playback")
+    tree = nodes.tree
+    tree.is_modifier = True
+    tree.interface.new_socket("Keyed Agents", socket_type="NodeSocketGeometry")
+    for panel, inputs in ((None, _TIME_INPUTS), (tree.interface.new_panel("Bake", default_closed=True), _BAKE_INPUTS)):
+        for name, (kind, default, tooltip) in inputs.items():
+            socket = tree.interface.new_socket(name, description=tooltip, socket_type=f"NodeSocket{kind}", parent=panel)
+            socket.default_value, socket.force_non_field = default, True
+    given = nodes.add("NodeGroupInput").outputs
+
+    number, seconds_past = _stored_frame(nodes, given)
+    agents = _agents(nodes, given, number)
+    velocity = nodes.vector(*map(nodes.attribute, ("vx", "vy", "vz")))
+    offset = nodes.out("ShaderNodeVectorMath", {0: velocity, "Scale": seconds_past}, operation="SCALE")
+    agents = nodes.out("GeometryNodeSetPosition", {"Geometry": agents, "Offset": offset})
+    # Without ids, motion blur would smear each agent toward whichever has its index in the next frame.
+    agents = nodes.out("GeometryNodeSetID", {"Geometry": agents, "ID": nodes.attribute("agent")})
+
+    def angle(name: str) -> Socket:
+        return nodes.math("MULTIPLY_ADD", nodes.attribute(f"{name}_rate"), seconds_past, nodes.attribute(name))
+
+    models = nodes.add("GeometryNodeGroup", name=MODELS_NODE, node_tree=geometry_group("Throng Models").tree)
+    instances = nodes.out(
+        "GeometryNodeInstanceOnPoints",
+        {
+            "Points": agents,
+            "Instance": models.outputs[0],
+            "Pick Instance": True,
+            "Instance Index": nodes.attribute("kind"),
+            "Rotation": nodes.vector(0, nodes.math("MULTIPLY", angle("pitch"), -1), angle("yaw")),
+        },
+    )
+    baked = nodes.math("GREATER_THAN", given["Frames"], 0)
+    nodes.add(
+        "NodeGroupOutput", {0: nodes.out("GeometryNodeSwitch", {0: baked, "True": instances}, input_type="GEOMETRY")}
+    )
+    nodes.arrange()
+    return tree
+
+
+def _stored_frame(nodes: Nodes, given: bpy.types.NodeOutputs) -> tuple[Socket, Socket]:
+    """The number of the frame to read, and how many seconds past it the scene is. `times.py` does the same sums."""
+    elapsed = nodes.math("SUBTRACT", nodes.add("GeometryNodeInputSceneTime").outputs["Frame"], given["Start"])
+    running = nodes.math(
+        "ADD",
+        nodes.math("MULTIPLY", nodes.math("MULTIPLY", elapsed, given["Speed"]), given["Rate"]),
+        nodes.math("MULTIPLY", given["Offset"], given["FPS"]),
+    )
+    keyed = nodes.math("MULTIPLY", given["Time"], given["FPS"])
+    time = nodes.out(
+        "GeometryNodeSwitch", {0: given["Use Keyed Time"], "False": running, "True": keyed}, input_type="FLOAT"
+    )
+    time = nodes.math("MAXIMUM", nodes.math("MINIMUM", time, nodes.math("SUBTRACT", given["Frames"], 1)), 0)
+    whole = nodes.math("FLOOR", nodes.math("ADD", time, FRAME_TOLERANCE))
+    return nodes.math("ADD", whole, 1), nodes.math("DIVIDE", nodes.math("SUBTRACT", time, whole), given["FPS"])
+
+
+def _agents(nodes: Nodes, given: bpy.types.NodeOutputs, number: Socket) -> Socket:
+    """The frame's points, without the placeholder and without those that are keyframed objects."""
+    path = nodes.add("FunctionNodeFormatString", {"Format": "{folder}/{number:06}.ply"})
+    path.format_items.new("STRING", "folder")  # An item, so that braces in it stay text.
+    path.format_items.new("INT", "number")
+    nodes.feed(path, {"folder": given["Folder"], "number": number})
+    points = nodes.out("GeometryNodeImportPLY", {"Path": path.outputs[0]})
+
+    # The object's own mesh has a vertex at (agent, 0, 0) for each keyframed agent.
+    agent = nodes.attribute("agent")
+    nearest = nodes.add(
+        "GeometryNodeProximity", {0: given["Keyed Agents"], 2: nodes.vector(agent, 0, 0)}, target_element="POINTS"
+    ).outputs
+    keyed = nodes.math("MULTIPLY", nearest["Is Valid"], nodes.math("LESS_THAN", nearest["Distance"], 0.5))
+    absent = nodes.math("MAXIMUM", keyed, nodes.math("LESS_THAN", agent, 0))
+    points = nodes.out("GeometryNodeDeleteGeometry", {"Geometry": points, "Selection": absent})
+
+    place = nodes.add("ShaderNodeSeparateXYZ", {0: nodes.out("GeometryNodeInputPosition")}).outputs
+    for name, value in zip("xyz", place, strict=True):
+        points = nodes.out("GeometryNodeStoreNamedAttribute", {"Geometry": points, "Name": name, "Value": value})
+    return points
+
+
+def models_tree(parts: bpy.types.bpy_prop_collection) -> bpy.types.NodeTree:
+    """One instance for each kind, in order."""
+    nodes = geometry_group("Throng Models")
+    gathered = nodes.add("GeometryNodeGeometryToInstance")
+    for kind in sorted({part.kind for part in parts}, reverse=True):  # A later link goes in ahead of an earlier one.
+        model = nodes.add("GeometryNodeJoinGeometry")
+        for part in (part for part in parts if part.kind == kind):
+            source = nodes.add("GeometryNodeObjectInfo", {"Object": part.source, "As Instance": True})
+            matrix = nodes.out(
+                "FunctionNodeCombineMatrix", dict(enumerate(v for column in part.matrix.col for v in column))
+            )
+            placed = nodes.out("GeometryNodeSetInstanceTransform", {0: source.outputs["Geometry"], "Transform": matrix})
+            nodes.feed(model, {0: placed})
+        nodes.feed(gathered, {0: model.outputs[0]})
+    nodes.add("NodeGroupOutput", {0: gathered.outputs[0]})
+    nodes.arrange()
+    return nodes.tree

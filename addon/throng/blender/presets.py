@@ -1,0 +1,52 @@
+"""Building a preset as a scene."""
+
+import bpy
+from bpy.props import EnumProperty
+
+from ..engine.client import require
+from ..engine.presets import Preset, preset_names, read_preset
+from . import staging, ui
+from .populations import add_population
+from .roads.curves import new_road, roads_collection
+from .roads.surface import add_ground, update_surface
+from .scene import set_length
+
+
+def build_preset(scene: bpy.types.Scene, preset: Preset) -> None:
+    """`scene` is empty."""
+    staging.set_up_render(scene)
+    set_length(scene, preset.scene["seconds"])
+    scene.throng.drive_side = preset.scene["drive_side"]
+    collection = roads_collection(scene, "Roads")
+    for road in preset.roads:
+        new_road(collection, **road)
+    for population in preset.populations:
+        settings = dict(population)
+        system = settings.pop("system")
+        group = getattr(add_population(scene, system), f"throng_{system}")
+        for name, value in settings.items():
+            setattr(group, name, value)
+    update_surface(scene)
+    add_ground(scene)
+    staging.add_daylight(scene)
+    staging.add_camera(scene, **preset.camera)
+    staging.show_whole_streets(150)
+
+
+class THRONG_OT_open_preset(ui.Operator, bpy.types.Operator):
+    """Add a ready-made scene to this file, and switch to it"""
+
+    bl_idname = "throng.open_preset"
+    bl_label = "Example Scene"
+
+    preset: EnumProperty(name="Preset", items=[(name, name.replace("-", " ").title(), "") for name in preset_names()])
+
+    def run(self, context: bpy.types.Context) -> None:
+        require("shapely")
+        scene = bpy.data.scenes.new(self.preset.replace("-", " ").title())
+        if context.window:
+            context.window.scene = scene
+        build_preset(scene, read_preset(self.preset))
+
+
+CLASSES = (THRONG_OT_open_preset,)

@@ -1,0 +1,78 @@
+"""What Throng stores on scenes and populations."""
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from .edits import edited
+
+DRIVE_SIDES = [("left", "Left", "Traffic keeps left", 1), ("right", "Right", "Traffic keeps right", 0)]
+MAX_SEED = 2**31 - 1
+MIN_FPS, MAX_FPS = 0.1, 1000.0
+
+
+class ThrongScene(bpy.types.PropertyGroup):
+    drive_side: EnumProperty(
+        name="Drive On",
+        description="The side of the road that traffic keeps to",
+        items=DRIVE_SIDES,
+        default="right",
+        update=edited,
+    )
+    seed: IntProperty(name="Seed", description="The same seed gives the same bake on every device", min=0, max=MAX_SEED)
+    use_seconds: BoolProperty(name="Own Length", description="Bake a set time instead of the scene's frame range")
+    seconds: FloatProperty(
+        name="Length", description="Simulated time to bake", default=10, min=0.01, unit="TIME_ABSOLUTE"
+    )
+    use_fps: BoolProperty(name="Own Rate", description="Store frames at a set rate instead of the scene's frame rate")
+    fps: FloatProperty(
+        name="Stored FPS",
+        description="Frames stored for each simulated second. Raise it for slow motion",
+        default=24,
+        min=MIN_FPS,
+        max=MAX_FPS,
+    )
+    device: StringProperty(name="Device", description="The OpenCL device to bake on. Empty means the fastest")
+    surface: PointerProperty(type=bpy.types.Object)
+    baked_content: StringProperty()  # The scene as it was when baked: see scene.content and scene.timing.
+    baked_timing: StringProperty()
+
+
+class ThrongPart(bpy.types.PropertyGroup):
+    """One object of one model, as it was at the bake."""
+
+    kind: IntProperty()
+    source: PointerProperty(type=bpy.types.Object)
+    matrix: FloatVectorProperty(size=(4, 4), subtype="MATRIX")
+
+
+class ThrongPopulation(bpy.types.PropertyGroup):
+    system: StringProperty()  # Empty on any other object.
+    # The last whole bake. The playback modifier has a copy, which a preview overwrites for a while.
+    folder: StringProperty()
+    inputs: StringProperty()  # The hash in its manifest.
+    frames: IntProperty()
+    fps: FloatProperty()
+    rate: FloatProperty()  # Stored frames a scene frame.
+    start: IntProperty()
+    parts: CollectionProperty(type=ThrongPart)
+
+
+CLASSES = (ThrongScene, ThrongPart, ThrongPopulation)
+
+
+def register() -> None:
+    bpy.types.Scene.throng = PointerProperty(type=ThrongScene)
+    bpy.types.Object.throng_population = PointerProperty(type=ThrongPopulation)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.throng, bpy.types.Object.throng_population

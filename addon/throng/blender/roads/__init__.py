@@ -1,0 +1,1 @@
+"""Curves as roads, and the surface made from them."""

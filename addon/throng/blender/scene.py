@@ -1,0 +1,51 @@
+"""Reading a scene as the engine's World."""
+
+from dataclasses import replace
+
+import bpy
+
+from ..engine.errors import ThrongError
+from ..engine.world import Population, World
+from .roads.curves import read_streets
+from .systems import populations_of, system_of
+
+
+def frame_rate(scene: bpy.types.Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
+
+
+def read_world(scene: bpy.types.Scene) -> World:
+    populations: list[Population] = []
+    for obj in populations_of(scene):
+        system = system_of(obj)
+        if system.single and populations and populations[-1].system == system.name:
+            names = f'"{populations[-1].name}" and "{obj.name}"'
+            raise ThrongError(f"A scene can have one {system.label.lower()} population, so delete one of {names}.")
+        populations.append(Population(obj.name, system.name, system.read(obj)))
+    return World(read_streets(scene), populations, _seconds(scene), _fps(scene), scene.throng.seed)
+
+
+def content(world: World) -> str:
+    """A hash of what is slow to read from a scene."""
+    return replace(world, seconds=0, fps=0, seed=0).digest()
+
+
+def timing(scene: bpy.types.Scene) -> str:
+    """The rest of what decides a bake, quick enough to read while drawing."""
+    return f"{scene.throng.seed} {_seconds(scene):.4f} {_fps(scene):.4f} {frame_rate(scene):.4f} {scene.frame_start}"
+
+
+def _seconds(scene: bpy.types.Scene) -> float:
+    if scene.throng.use_seconds:
+        return round(scene.throng.seconds, 4)
+    return (scene.frame_end - scene.frame_start + 1) / frame_rate(scene)
+
+
+def _fps(scene: bpy.types.Scene) -> float:
+    return round(scene.throng.fps, 4) if scene.throng.use_fps else frame_rate(scene)
+
+
+def set_length(scene: bpy.types.Scene, seconds: float) -> None:
+    """Make both the bake and the frame range this long."""
+    scene.throng.seconds = seconds
+    scene.frame_end = scene.frame_start + max(1, round(seconds * frame_rate(scene))) - 1

@@ -1,0 +1,85 @@
+"""Keeping bakes beside the .blend, wherever it is saved.
+
+Blender does not remap a path held by a node, so a population's path is always //throng_bakes/BAKE/FRAMES, and the
+bake is copied to wherever the file goes.
+"""
+
+import shutil
+from pathlib import Path
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..engine.cache.folders import BAKES, unwritable
+from ..engine.errors import ThrongError
+from .playback.modifier import frames_folder, show_bake
+
+_before_save: dict[bpy.types.Object, str] = {}
+
+
+def home() -> Path:
+    """The folder that bakes go beside. Until the file is saved, it is Blender's temporary folder."""
+    return Path(bpy.data.filepath).parent if bpy.data.filepath else Path(bpy.app.tempdir)
+
+
+def path_for(frames: Path) -> str:
+    """How a population in the open file names these frames, which are brought beside it first."""
+    return _bring(frames, home()) if bpy.data.filepath else str(frames)
+
+
+def _bring(frames: Path, beside: Path) -> str:
+    bake, copy = frames.parent, beside / BAKES / frames.parent.name
+    if not copy.exists():
+        partial = copy.with_suffix(".part")
+        try:
+            shutil.copytree(bake, partial, dirs_exist_ok=True)
+            partial.rename(copy)
+        except OSError as error:
+            shutil.rmtree(partial, ignore_errors=True)
+            raise unwritable(copy.parent, error) from error
+    return f"//{BAKES}/{bake.name}/{frames.name}"
+
+
+def _own_populations() -> list[bpy.types.Object]:
+    return [obj for obj in bpy.data.objects if obj.type == "MESH" and obj.throng_population.system and not obj.library]
+
+
+@persistent
+def _before_saving(filepath: str) -> None:
+    _before_save.clear()
+    for obj in _own_populations():
+        record = obj.throng_population
+        _before_save[obj] = record.folder
+        if filepath and record.folder and (frames := frames_folder(obj)).is_dir():
+            try:
+                record.folder = _bring(frames, Path(filepath).parent)
+            except ThrongError as error:
+                print(f"Throng: {error} The saved file will play the bake from {frames}.")
+                record.folder = str(frames)
+        show_bake(obj)  # Never a preview.
+
+
+@persistent
+def _after_saving(filepath: str) -> None:
+    if filepath != bpy.data.filepath:  # Save Copy, or a failed Save As: the open file is still where it was.
+        for obj, folder in _before_save.items():
+            obj.throng_population.folder = folder
+            show_bake(obj)
+    _before_save.clear()
+
+
+@persistent
+def _drop_previews(*_: object) -> None:
+    """An undo step or a recovery file may have been written during a preview."""
+    for obj in _own_populations():
+        show_bake(obj)
+
+
+HANDLERS = {
+    "save_pre": _before_saving,
+    "save_post": _after_saving,
+    "save_post_fail": _after_saving,
+    "load_post": _drop_previews,
+    "undo_post": _drop_previews,
+    "redo_post": _drop_previews,
+}

@@ -1,0 +1,49 @@
+"""What a system is to the Blender layer. Baking, playback and keyframing know no system by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from mathutils import Matrix
+
+from ..engine.errors import ThrongError
+
+
+@dataclass(frozen=True)
+class Model:
+    """What one kind of agent looks like: objects, placed so that it stands on the origin and faces +X."""
+
+    name: str
+    parts: list[tuple[bpy.types.Object, Matrix]]
+
+
+@dataclass(frozen=True)
+class System:
+    name: str  # As registered in the engine. A population's settings are in Object.throng_<name>.
+    label: str
+    description: str
+    icon: str
+    single: bool  # A scene has at most one population of it.
+    read: Callable[[bpy.types.Object], dict[str, Any]]  # The settings for the engine. Changes nothing.
+    models: Callable[[bpy.types.Object], list[Model]]  # In the order of the frames' `kind`.
+    draw: Callable[[bpy.types.UILayout, bpy.types.Object], None]
+
+
+SYSTEMS: dict[str, System] = {}
+
+
+def system_of(population: bpy.types.Object) -> System:
+    name = population.throng_population.system
+    if name not in SYSTEMS:
+        raise ThrongError(f'"{population.name}" uses the system "{name}", which this version of Throng lacks.')
+    return SYSTEMS[name]
+
+
+def populations_of(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    found = (obj for obj in scene.objects if obj.type == "MESH" and obj.throng_population.system)
+    return sorted(found, key=lambda obj: (obj.throng_population.system, obj.name))
+
+
+def baked_populations(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    return [obj for obj in populations_of(scene) if obj.throng_population.folder]

@@ -1,0 +1,64 @@
+"""What operators and panels have in common."""
+
+import textwrap
+
+import bpy
+
+from ..engine.errors import ThrongError
+
+
+class Operator:
+    """Subclasses write `run`. It raises ThrongError before changing anything, and that becomes an error report."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        raise NotImplementedError
+
+    def execute(self: bpy.types.Operator, context: bpy.types.Context) -> set[str]:
+        try:
+            self.run(context)
+        except ThrongError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class Panel:
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Throng"
+
+
+def refuse(operator: type[bpy.types.Operator], reason: str) -> bool:
+    """For `poll`: disable the button, and say why in its tooltip."""
+    operator.poll_message_set(reason)
+    return False
+
+
+def form(layout: bpy.types.UILayout) -> bpy.types.UILayout:
+    column = layout.column()
+    column.use_property_split, column.use_property_decorate = True, False
+    return column
+
+
+def notice(context: bpy.types.Context, layout: bpy.types.UILayout, text: str, icon: str = "INFO") -> None:
+    """A message wrapped to the sidebar's width."""
+    column = layout.box().column(align=True)
+    letters = int(context.region.width / context.preferences.system.ui_scale - 95) // 6
+    for index, line in enumerate(textwrap.wrap(text, max(letters, 16))[:12]):
+        column.label(text=line, icon="BLANK1" if index else icon)
+
+
+def redraw() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                area.tag_redraw()
+
+
+def select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:
+    for other in context.selected_objects:
+        other.select_set(False)
+    obj.select_set(True)
+    context.view_layer.objects.active = obj

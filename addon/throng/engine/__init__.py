@@ -1,0 +1,1 @@
+"""Everything that works without Blender. Nothing here imports bpy."""

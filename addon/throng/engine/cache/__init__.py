@@ -1,0 +1,1 @@
+"""A bake on disk: frames and their manifest."""

@@ -1,0 +1,43 @@
+"""A frame: binary little-endian PLY, one vertex an agent."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import ThrongError
+
+_PLY_TYPES = {"<f4": "float", "<i4": "int", "<u4": "uint"}
+_DTYPES = {name: code for code, name in _PLY_TYPES.items()}
+
+MAX_AGENT = 1 << 24  # Blender reads every property as a float, which is exact only this far.
+MAX_FRAMES = 999_999
+
+
+def frame_path(folder: Path, number: int) -> Path:
+    return folder / f"{number:06d}.ply"
+
+
+def write_frame(folder: Path, number: int, rows: np.ndarray) -> int:
+    """Write the frame whole or not at all, and return its size in bytes."""
+    if len(rows) == 0:  # Blender refuses a PLY with no vertices.
+        rows = np.zeros(1, rows.dtype)
+        rows["agent"] = -1
+    if rows["agent"].max() > MAX_AGENT:
+        raise ThrongError(f"Frame {number} needs more than {MAX_AGENT:,} agent ids, so bake a shorter time.")
+    properties = "".join(f"property {_PLY_TYPES[kind]} {name}\n" for name, kind, *_ in rows.dtype.descr)
+    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(rows)}\n{properties}end_header\n".encode()
+    path = frame_path(folder, number)
+    partial = path.with_suffix(".part")
+    with partial.open("wb") as file:
+        file.write(header)
+        file.write(rows.data)
+    partial.replace(path)
+    return len(header) + rows.nbytes
+
+
+def read_frame(folder: Path, number: int) -> np.ndarray:
+    """The frame's agents as a record array, without the placeholder."""
+    header, _, body = frame_path(folder, number).read_bytes().partition(b"end_header\n")
+    lines = [line.split() for line in header.decode().splitlines()]
+    rows = np.frombuffer(body, [(line[2], _DTYPES[line[1]]) for line in lines if line[0] == "property"])
+    return rows[rows["agent"] >= 0]

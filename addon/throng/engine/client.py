@@ -1,0 +1,135 @@
+"""Blender's side of the worker process. Nothing here blocks for long, starts a thread or loads an OpenCL driver."""
+
+import contextlib
+import importlib.util
+import itertools
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .errors import ThrongError
+from .resources import PACKAGE
+from .world import World
+
+_CANCEL_GRACE = 0.4  # Seconds for the worker to stop by itself, and so stay warm.
+_POLL_INTERVAL = 0.01
+
+
+def require(module: str) -> Path:
+    """The folder that holds one of the bundled libraries."""
+    spec = importlib.util.find_spec(module)
+    if spec is None or spec.origin is None:
+        raise ThrongError(f"This copy of Throng lacks {module}: install a zip made by `python3 tools/dev.py build`.")
+    return Path(spec.origin).parents[1]
+
+
+class Job:
+    """One request. Call `poll` until it returns True; `result` then holds the answer."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]", replies: Path) -> None:
+        self.progress = 0
+        self.result: Any = None
+        self.done = False
+        self._process, self._replies = process, replies
+        self._read = 0
+
+    def poll(self) -> bool:
+        """Raises ThrongError if the job has failed or the worker has died."""
+        if self.done:
+            return True
+        code = self._process.poll()
+        lines = []
+        with contextlib.suppress(FileNotFoundError), self._replies.open("rb") as file:  # Gone with a dead worker.
+            file.seek(self._read)
+            lines = [line for line in file if line.endswith(b"\n")]
+        self._read += sum(map(len, lines))
+        for reply in map(json.loads, lines):
+            self.progress = reply.get("progress", self.progress)
+            self.result, self.done = reply.get("result"), "progress" not in reply
+            if "error" in reply:
+                sys.stderr.write(reply.get("traceback", ""))
+                raise ThrongError(reply["error"])
+        if code is not None and not self.done:
+            self.done = True
+            raise ThrongError(f"The worker process died (exit code {code}): try again, or choose another device.")
+        return self.done
+
+    def wait(self, each_poll: Callable[[], None] = lambda: None) -> Any:
+        while not self.poll():
+            each_poll()
+            time.sleep(_POLL_INTERVAL)
+        return self.result
+
+    def cancel(self) -> None:
+        """Returns once the worker has stopped writing."""
+        with contextlib.suppress(OSError, ThrongError):
+            _send(self._process, task="cancel", replies=str(self._replies))
+            deadline = time.monotonic() + _CANCEL_GRACE
+            while not self.poll() and time.monotonic() < deadline:
+                time.sleep(_POLL_INTERVAL)
+        if not self.done:
+            self.done = True
+            self._process.kill()
+            self._process.wait()
+
+
+class Worker:
+    """Starts the process at the first request, and again after it has died. It does jobs in order."""
+
+    def __init__(self) -> None:
+        self.process: subprocess.Popen[bytes] | None = None
+        self._scratch = Path()
+        self._numbers = itertools.count()
+
+    def devices(self) -> Job:
+        return self._submit(task="devices")
+
+    def bake(self, world: World, folder: Path, device: str = "") -> Job:
+        """`folder` must be new and empty, because a bake that fails removes it."""
+        self._prepare()
+        inputs = self._scratch / f"{next(self._numbers)}.world"
+        inputs.write_text(world.to_json(), encoding="utf-8")
+        return self._submit(task="bake", world=str(inputs), folder=str(folder), device=device)
+
+    def close(self) -> None:
+        if self.process:
+            self.process.kill()
+            self.process.communicate()
+            shutil.rmtree(self._scratch, ignore_errors=True)
+        self.process = None
+
+    def _prepare(self) -> "subprocess.Popen[bytes]":
+        if self.process and self.process.poll() is None:
+            return self.process
+        self.close()
+        paths = dict.fromkeys(map(str, [PACKAGE.parent, require("pyopencl"), require("shapely")]))
+        self._scratch = Path(tempfile.mkdtemp(prefix="throng-"))
+        self.process = subprocess.Popen(
+            [sys.executable, "-s", "-P", "-m", "throng.engine.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
+            start_new_session=True,  # Ctrl-C is for the parent, which then cancels.
+        )
+        return self.process
+
+    def _submit(self, **request: str) -> Job:
+        process = self._prepare()
+        replies = self._scratch / f"{next(self._numbers)}.replies"
+        replies.touch()
+        with contextlib.suppress(OSError):  # A worker that has just died is reported by the next poll.
+            _send(process, replies=str(replies), **request)
+        return Job(process, replies)
+
+
+def _send(process: "subprocess.Popen[bytes]", **request: str) -> None:
+    assert process.stdin
+    process.stdin.write(json.dumps(request).encode() + b"\n")
+    process.stdin.flush()

@@ -1,0 +1,1 @@
+"""OpenCL devices, and the kernels that every system shares."""

@@ -1,0 +1,12 @@
+"""The host's side of the claim primitive in kernels_cl/common/claim.cl."""
+
+import numpy as np
+
+from .device import Buffer, Device
+
+MAX_SLOTS = (1 << 24) - 1
+
+
+def unclaimed(device: Device, count: int) -> Buffer:
+    """Claims for `count` resources that nobody wants yet."""
+    return device.upload(np.full(count, 0xFFFFFFFF, np.uint32))

@@ -1,0 +1,110 @@
+"""One open OpenCL device: its buffers, programs and launches."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import numpy.typing as npt
+import pyopencl as cl
+
+from ..errors import ThrongError
+from ..resources import KERNELS
+from .layout import Struct, defines
+
+Buffer = cl.Buffer
+Argument = cl.Buffer | int | float
+
+_ROUND_CORRECTLY = "-cl-fp32-correctly-rounded-divide-sqrt"
+
+
+class Kernel:
+    """Calling it runs `count` work-items. The kernel's first parameter is `uint count`; the rest follow."""
+
+    def __init__(self, device: "Device", kernel: cl.Kernel) -> None:
+        self._queue = device.queue
+        self._kernel = kernel
+        most = kernel.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, device.queue.device)
+        self._group = min(device.group_size, most)
+        self._typed = False
+
+    def __call__(self, count: int, *arguments: Argument) -> None:
+        if count == 0:
+            return
+        if not self._typed:
+            scalars = {int: np.uint32, float: np.float32}
+            self._kernel.set_scalar_arg_dtypes([np.uint32, *(scalars.get(type(value)) for value in arguments)])
+            self._typed = True
+        padded = -(-count // self._group) * self._group
+        self._kernel(self._queue, (padded,), (self._group,), count, *arguments)
+
+
+class Device:
+    """Work is queued in order, and runs while Python goes on. No result depends on `group_size`."""
+
+    def __init__(self, device: cl.Device, name: str, group_size: int = 64) -> None:
+        self.name = name
+        self.group_size = group_size
+        self.context = cl.Context([device])
+        self.queue = cl.CommandQueue(self.context)
+        self._programs: dict[str, dict[str, Kernel]] = {}
+        # Intel's CPU runtime honours this option without advertising it, so ask. A device that refuses still bakes.
+        self._options = ["-cl-std=CL1.2", _ROUND_CORRECTLY]
+        try:
+            self._build("kernel void nothing() {}", "an empty kernel")
+        except ThrongError:
+            self._options.remove(_ROUND_CORRECTLY)
+
+    def program(
+        self,
+        *files: str | Path,
+        structs: Sequence[Struct] = (),
+        constants: Mapping[str, float] | None = None,
+    ) -> dict[str, Kernel]:
+        """The kernels of these files, by name. A relative path is below kernels_cl.
+
+        Programs are kept here for the life of the process, and on disk by pyopencl or the driver.
+        """
+        parts = ["#pragma OPENCL FP_CONTRACT OFF", *defines(constants or {}), *(s.typedef() for s in structs)]
+        for file in files:
+            parts += [f'#line 1 "{Path(file).name}"', (KERNELS / file).read_text(encoding="utf-8")]
+        source = "\n".join(parts)
+        if source not in self._programs:
+            kernels = self._build(source, Path(files[-1]).name).all_kernels()
+            self._programs[source] = {kernel.function_name: Kernel(self, kernel) for kernel in kernels}
+        return self._programs[source]
+
+    def _build(self, source: str, label: str) -> cl.Program:
+        try:
+            with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
+                return cl.Program(self.context, source).build(self._options)
+        except cl.Error as error:
+            raise ThrongError(f"{self.name} could not build {label}. The compiler's log:\n{error}") from error
+
+    def empty(self, size: int) -> Buffer:
+        """A buffer of `size` bytes. OpenCL has no empty buffers, so the least is one word."""
+        most = self.queue.device.max_mem_alloc_size
+        if size > most:
+            raise ThrongError(f"This bake needs a buffer of {size >> 20} MB, and {self.name} allows {most >> 20} MB.")
+        return cl.Buffer(self.context, cl.mem_flags.READ_WRITE, max(size, 4))
+
+    def upload(self, array: np.ndarray) -> Buffer:
+        buffer = self.empty(array.nbytes)
+        if array.nbytes:
+            cl.enqueue_copy(self.queue, buffer, np.ascontiguousarray(array))
+        return buffer
+
+    def download(self, buffer: Buffer, dtype: npt.DTypeLike, count: int) -> np.ndarray:
+        array = np.empty(count, dtype)
+        if count:
+            self.begin_download(buffer, array).wait()
+        return array
+
+    def begin_download(self, buffer: Buffer, into: np.ndarray) -> cl.Event:
+        return cl.enqueue_copy(self.queue, into, buffer, is_blocking=False)
+
+    def copy(self, source: Buffer, target: Buffer) -> None:
+        cl.enqueue_copy(self.queue, target, source)
+
+    def finish(self) -> None:
+        self.queue.finish()

@@ -1,0 +1,47 @@
+"""Buffer layouts, declared once and given to both numpy and OpenCL C."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+_SCALARS = {"float": "<f4", "int": "<i4", "uint": "<u4"}
+
+
+class Struct:
+    """A record of 32-bit words, so that no compiler pads it.
+
+    A field is "float", "int", "uint" or a (Struct, count) array.
+    """
+
+    def __init__(self, name: str, /, **fields: "str | tuple[Struct, int]") -> None:
+        self.name = name
+        self.fields = fields
+        self.dtype: np.dtype = np.dtype(
+            [
+                (field, _SCALARS[kind]) if isinstance(kind, str) else (field, kind[0].dtype, (kind[1],))
+                for field, kind in fields.items()
+            ]
+        )
+
+    def zeros(self, count: int) -> np.ndarray:
+        return np.zeros(count, self.dtype)
+
+    def typedef(self) -> str:
+        members = (
+            f"{kind} {field};" if isinstance(kind, str) else f"{kind[0].name} {field}[{kind[1]}];"
+            for field, kind in self.fields.items()
+        )
+        return f"typedef struct {{ {' '.join(members)} }} {self.name};"
+
+
+def defines(constants: Mapping[str, float]) -> list[str]:
+    """Constants for a program. Floats are written in hexadecimal, which every compiler reads to the same bits."""
+    return [
+        f"#define {name} ({value if isinstance(value, int) else float(np.float32(value)).hex() + 'f'})"
+        for name, value in constants.items()
+    ]
+
+
+def quantise(values: np.ndarray | float) -> np.ndarray:
+    """Round to 1/1024, so that last-digit differences between host CPUs do not reach the device."""
+    return (np.round(np.asarray(values, np.float64) * 1024) / 1024 + 0.0).astype(np.float32)

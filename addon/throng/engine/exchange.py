@@ -1,0 +1,29 @@
+"""Where systems meet: named device buffers, which others read a tick late."""
+
+from .compute.device import Buffer, Device
+from .errors import ThrongError
+
+
+class Exchange:
+    """A reader sees a buffer as it was when its publisher last finished a tick, whatever order systems run in."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._published: dict[str, tuple[object, Buffer]] = {}
+        self._copies: dict[str, Buffer] = {}
+
+    def publish(self, owner: object, name: str, buffer: Buffer) -> None:
+        """Call while starting. `owner` is the simulation that writes the buffer."""
+        if name in self._published:
+            raise ThrongError(f'Two populations both publish "{name}", and a scene can have only one of them.')
+        self._published[name] = (owner, buffer)
+        self._copies[name] = self._device.empty(buffer.size)
+
+    def read(self, name: str) -> Buffer | None:
+        """Call while stepping. None if nothing in the scene publishes it."""
+        return self._copies.get(name)
+
+    def commit(self, owner: object) -> None:
+        for name, (publisher, buffer) in self._published.items():
+            if publisher is owner:
+                self._device.copy(buffer, self._copies[name])

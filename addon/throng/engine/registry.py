@@ -1,0 +1,58 @@
+"""What a system is to the rest of the engine. Baking and the cache know no system by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING, Protocol
+
+from .compute.layout import Struct
+from .errors import ThrongError
+from .world import Population, World
+
+if TYPE_CHECKING:
+    from .compute.device import Buffer, Device
+    from .exchange import Exchange
+
+
+class Simulation(Protocol):
+    """One population on the device. Its methods queue kernels, and read nothing back."""
+
+    period: Fraction  # Seconds a tick.
+    slots: int
+    row: Struct  # What a frame stores of an agent: see `frame_row`.
+
+    def step(self, tick: int) -> None:
+        """Go from this tick to the next."""
+
+    def sample(self, fraction: float, rows: "Buffer") -> None:
+        """Write a row for each slot, this far through the last step. An empty slot's `agent` is -1."""
+
+
+Start = Callable[["Device", World, Population, "Exchange"], Simulation]
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    start: Start
+
+
+_systems: dict[str, System] = {}
+
+
+def register(system: System) -> None:
+    _systems[system.name] = system
+
+
+def find(name: str) -> System:
+    if name not in _systems:
+        raise ThrongError(f'This version of Throng has no system called "{name}".')
+    return _systems[name]
+
+
+def frame_row(**own: str) -> Struct:
+    """The properties that every frame has, then a system's own.
+
+    A property NAME_rate makes NAME an angle, and is stored like vx: as the change to the next frame, per second.
+    """
+    return Struct("Row", x="float", y="float", z="float", agent="int", vx="float", vy="float", vz="float", **own)

@@ -1,0 +1,1 @@
+"""Roads to lanes, junctions, turns, conflicts and a surface."""

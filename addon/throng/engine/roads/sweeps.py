@@ -1,0 +1,96 @@
+"""Where vehicles on two tracks could touch, measured on the device.
+
+A track's sweep is a row of discs that covers every vehicle driving along it, overhangs included. A turn's sweep
+reaches into the lanes at both ends, because a vehicle swings there too. Each disc has a radius for both sizes.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from ..compute.device import Device
+from ..compute.layout import Struct, quantise
+from ..world import AXLE
+from .network import Network
+from .tracks import POINT, TRACK, Tracks
+from .trim import HEADROOM
+
+SMALL, LARGE = 0, 1
+LEAST_LEAD_IN = 8.0
+SPACING = 0.75
+
+SIZE = Struct("Size", length="float", width="float")
+_SWEEP = Struct("Sweep", entry="int", exit="int", first="int", count="int", start="float", step="float")
+_DISC = Struct("Disc", x="float", y="float", z="float", small="float", large="float")
+_PAIR = Struct("Pair", a="int", b="int", core_only="int")
+# Distances along tracks a and b, over all the discs that touch. With none, a_first > a_last.
+CONTACT = Struct(
+    "Contact", a_first="float", a_last="float", b_first="float", b_last="float", least_lead="float", most_lead="float"
+)
+TRACK_SOURCES = ("common/maths.cl", "roads/tracks.cl")
+TRACK_CONSTANTS = {"AXLE": AXLE}
+
+
+@dataclass(frozen=True)
+class Contacts:
+    """Pairs of tracks, with a <= b, and their contact for each size on a and each size on b."""
+
+    a: np.ndarray
+    b: np.ndarray
+    contacts: np.ndarray
+
+    @property
+    def touch(self) -> np.ndarray:
+        return self.contacts["a_first"] <= self.contacts["a_last"]
+
+
+def find_contacts(device: Device, network: Network, tracks: Tracks, sizes: np.ndarray) -> Contacts:
+    sweeps = _sweeps(network, tracks.tracks["length"], max(LEAST_LEAD_IN, float(sizes["length"].max())))
+    pairs = _candidates(network, sweeps, float(sizes["width"].max() + sizes["length"].max() / 2))
+    kernels = device.program(
+        *TRACK_SOURCES,
+        "roads/sweeps.cl",
+        structs=[TRACK, POINT, SIZE, _SWEEP, _DISC, _PAIR, CONTACT],
+        constants=TRACK_CONSTANTS | {"HEADROOM": HEADROOM - 0.5},
+    )
+    on_tracks, on_sweeps = device.upload(tracks.tracks), device.upload(sweeps)
+    discs = device.empty(int(sweeps["count"].sum()) * _DISC.dtype.itemsize)
+    widest = device.empty(4 * len(sweeps))
+    kernels["sweep"](
+        len(sweeps), on_tracks, device.upload(tracks.points), device.upload(sizes), on_sweeps, discs, widest
+    )
+    results = device.empty(4 * len(pairs) * CONTACT.dtype.itemsize)
+    kernels["touch"](len(pairs), device.upload(pairs), on_tracks, on_sweeps, discs, widest, results)
+    found = Contacts(pairs["a"], pairs["b"], device.download(results, CONTACT.dtype, 4 * len(pairs)).reshape(-1, 2, 2))
+    keep = found.touch.any(axis=(1, 2))
+    return Contacts(found.a[keep], found.b[keep], found.contacts[keep])
+
+
+def _sweeps(network: Network, lengths: np.ndarray, lead_in: float) -> np.ndarray:
+    sweeps, lanes = _SWEEP.zeros(len(lengths)), len(network.lanes)
+    sweeps["entry"] = [-1] * lanes + [turn.entry for turn in network.turns]
+    sweeps["exit"] = [-1] * lanes + [turn.exit for turn in network.turns]
+    before, after = (
+        np.where(sweeps[end] < 0, 0, np.minimum(lengths[sweeps[end]], quantise(lead_in))) for end in ("entry", "exit")
+    )
+    steps = np.ceil((before + lengths + after) / SPACING).astype(np.int32)
+    sweeps["count"], sweeps["start"], sweeps["step"] = steps + 1, -before, (before + lengths + after) / steps
+    sweeps["first"] = np.cumsum(steps + 1) - (steps + 1)
+    return sweeps
+
+
+def _candidates(network: Network, sweeps: np.ndarray, reach: float) -> np.ndarray:
+    """The pairs of tracks that come near each other, leaving out a turn and its own two lanes."""
+    lanes = len(network.lanes)
+    lines = [*network.lanes, *network.turns]
+    low = np.array([line.points[:, :2].min(axis=0) for line in lines]) - reach / 2
+    high = np.array([line.points[:, :2].max(axis=0) for line in lines]) + reach / 2
+    boxes = shapely.box(*low.T, *high.T)
+    a, b = shapely.STRtree(boxes).query(boxes)
+    keep = ((a < b) | ((a == b) & (a >= lanes))) & (sweeps["entry"][b] != a) & (sweeps["exit"][b] != a)
+    junction = np.array([-1] * lanes + [turn.junction for turn in network.turns])
+    pairs = _PAIR.zeros(int(keep.sum()))
+    pairs["a"], pairs["b"] = a[keep], b[keep]
+    pairs["core_only"] = (pairs["a"] >= lanes) & (junction[pairs["a"]] != junction[pairs["b"]])
+    return pairs

@@ -1,0 +1,52 @@
+"""One clock for every system."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+from . import registry
+from .compute.device import Device
+from .exchange import Exchange
+from .traffic.simulation import SYSTEM as TRAFFIC
+from .world import World
+
+registry.register(TRAFFIC)
+
+_TICKS_IN_FLIGHT = 32
+
+
+class Schedule:
+    """Runs each population at a whole multiple of the base tick: the longest that divides all their periods."""
+
+    def __init__(self, device: Device, world: World) -> None:
+        self._device = device
+        self._exchange = Exchange(device)
+        self.simulations = [
+            registry.find(population.system).start(device, world, population, self._exchange)
+            for population in world.populations
+        ]
+        periods = [simulation.period for simulation in self.simulations]
+        self.base = Fraction(math.gcd(*(p.numerator for p in periods)), math.lcm(*(p.denominator for p in periods)))
+        self._multiples = [int(period / self.base) for period in periods]
+        self._tick = 0
+
+    def advance(self, time: Fraction, pause: Callable[[], None] = lambda: None) -> list[float]:
+        """Step until every simulation's last step spans `time`, and return how far through each step it lies.
+
+        Every so often the queue is drained and `pause` is called, which may raise to stop.
+        """
+        while self._tick * self.base <= time:
+            due = [
+                (s, every)
+                for s, every in zip(self.simulations, self._multiples, strict=True)
+                if self._tick % every == 0
+            ]
+            for simulation, _ in due:
+                self._exchange.commit(simulation)
+            for simulation, every in due:
+                simulation.step(self._tick // every)
+            self._tick += 1
+            if self._tick % _TICKS_IN_FLIGHT == 0:
+                self._device.finish()
+                pause()
+        return [float(time / simulation.period % 1) for simulation in self.simulations]

@@ -1,0 +1,1 @@
+"""Road vehicles. docs/traffic.md describes the model."""

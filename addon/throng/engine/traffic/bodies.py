@@ -1,0 +1,99 @@
+"""The shapes of the built-in vehicles. Each stands on the origin, faces +X, and fills its kind's length and width."""
+
+import numpy as np
+
+from ..mesh import Mesh
+from ..shapes import Deck, box, drum, stack
+from ..world import AXLE
+from .settings import Kind
+
+_PROUD = 0.01  # Lamps and wheels stand this far out from the bodywork.
+
+
+def body(kind: Kind) -> Mesh:
+    mesh = Mesh()
+    {"Car": _car, "Van": _van, "Bus": _bus, "Scooter": _scooter}[kind.name](mesh, kind)
+    return mesh
+
+
+def _car(mesh: Mesh, kind: Kind) -> None:
+    end, side = kind.length / 2 - _PROUD, kind.width / 2 - 2 * _PROUD
+    decks = [
+        Deck(0.20, 0.12 - end, end - 0.12, side - 0.05, "Tyre"),
+        Deck(0.34, -end, end, side, "Body"),
+        Deck(0.76, -end, end, side, "Body"),
+        Deck(0.88, 0.05 - end, end - 0.25, side - 0.03, "Body"),
+        Deck(0.95, 0.30 - end, 1.10, side - 0.07, "Glass", "Body"),
+        Deck(1.38, 0.85 - end, 0.40, side - 0.21, "Body"),
+        Deck(1.44, 1.05 - end, 0.20, side - 0.30, "Body"),
+    ]
+    stack(mesh, decks, 0.17)
+    _running_gear(mesh, kind, wheel=0.33, lamps=0.67)
+
+
+def _van(mesh: Mesh, kind: Kind) -> None:
+    end, side = kind.length / 2 - _PROUD, kind.width / 2 - 2 * _PROUD
+    decks = [
+        Deck(0.24, 0.08 - end, end - 0.1, side - 0.04, "Tyre"),
+        Deck(0.48, -end, end, side, "Body"),
+        Deck(0.98, -end, end, side, "Body"),
+        Deck(1.25, -end, end - 0.65, side, "Body"),
+    ]
+    stack(mesh, decks, 0.14)
+    cab = [
+        Deck(1.25, 0.55, end - 0.68, side - 0.02, "Glass", "Body"),
+        Deck(1.90, 0.55, end - 1.20, side - 0.09, "Body"),
+        Deck(2.20, 0.55, end - 1.65, side - 0.16, "Body"),
+    ]
+    stack(mesh, cab, 0.12)
+    hold = [Deck(1.25, -end, 0.8, side, "Body"), Deck(2.14, -end, 0.8, side - 0.06, "Body")]
+    stack(mesh, [*hold, Deck(2.24, 0.08 - end, 0.75, side - 0.16, "Body")], 0.14)
+    _running_gear(mesh, kind, wheel=0.37, lamps=0.86)
+
+
+def _bus(mesh: Mesh, kind: Kind) -> None:
+    end, side = kind.length / 2 - _PROUD, kind.width / 2 - 2 * _PROUD
+    decks = [
+        Deck(0.32, -end, end, side, "Livery"),
+        Deck(1.35, -end, end, side, "Glass", "Livery"),
+        Deck(2.50, -end, end - 0.12, side, "Livery"),
+        Deck(2.85, -end, end - 0.16, side, "White"),
+        Deck(2.98, 0.15 - end, end - 0.35, side - 0.15, "White"),
+    ]
+    stack(mesh, decks, 0.16)
+    for x in np.linspace(-end, end, 8)[1:-1]:
+        box(mesh, (x, 0, 1.93), (0.12, 2 * side + _PROUD, 1.16), "Livery")
+    stack(mesh, [Deck(2.98, -2.6, -0.2, 0.8, "Trim"), Deck(3.18, -2.5, -0.35, 0.7, "Trim")], 0.15)
+    _running_gear(mesh, kind, wheel=0.5, lamps=0.8)
+
+
+def _running_gear(mesh: Mesh, kind: Kind, wheel: float, lamps: float) -> None:
+    side = kind.width / 2
+    for hand in (-1, 1):
+        for end, lamp in ((1, "Headlamp"), (-1, "Tail Lamp")):
+            drum(mesh, (end * AXLE * kind.length, hand * (side - 0.135), wheel), wheel, 0.26, "Tyre")
+            drum(mesh, (end * AXLE * kind.length, hand * (side - 0.05), wheel), wheel * 0.58, 0.1, "Trim")
+            box(mesh, (end * (kind.length / 2 - 0.05), hand * (side - 0.38), lamps), (0.1, 0.36, 0.14), lamp)
+
+
+def _scooter(mesh: Mesh, kind: Kind) -> None:
+    end = kind.length / 2
+    for x in (-AXLE * kind.length, AXLE * kind.length):
+        drum(mesh, (x, 0, 0.25), 0.25, 0.13, "Tyre")
+        drum(mesh, (x, 0, 0.25), 0.14, 0.15, "Trim")
+    box(mesh, (0.05, 0, 0.26), (0.62, 0.4, 0.08), "Tyre")
+    tail = [Deck(0.3, -0.7, -0.1, 0.17, "Body"), Deck(0.58, 0.02 - end, -0.05, 0.21, "Body")]
+    stack(mesh, [*tail, Deck(0.72, 0.04 - end, -0.05, 0.18, "Tyre"), Deck(0.8, -0.8, -0.1, 0.14, "Tyre")], 0.08)
+    shield = [Deck(0.26, 0.28, 0.4, 0.21, "Body"), Deck(0.5, 0.33, end, 0.15, "Body")]
+    stack(mesh, [*shield, Deck(0.64, 0.35, 0.66, 0.22, "Body"), Deck(1.04, 0.34, 0.48, 0.14, "Body")], 0.07)
+    box(mesh, (0.38, 0, 1.06), (0.05, kind.width, 0.05), "Tyre")
+    box(mesh, (0.49, 0, 1.0), (0.06, 0.16, 0.1), "Headlamp")
+    box(mesh, (0.03 - end, 0, 0.64), (0.06, 0.2, 0.08), "Tail Lamp")
+    torso = [Deck(0.8, -0.5, -0.18, 0.19, "Clothes"), Deck(1.3, -0.36, -0.08, 0.23, "Clothes")]
+    stack(mesh, [*torso, Deck(1.4, -0.28, -0.12, 0.12, "Clothes")], 0.07)
+    helmet = [Deck(1.4, -0.27, -0.07, 0.09, "White"), Deck(1.48, -0.32, -0.02, 0.13, "White")]
+    stack(mesh, [*helmet, Deck(1.6, -0.32, -0.03, 0.13, "White"), Deck(1.69, -0.25, -0.1, 0.07, "White")], 0.08)
+    for y in (-0.2, 0.2):
+        leg = [Deck(0.3, 0.02, 0.24, 0.05, "Tyre"), Deck(0.4, 0.03, 0.16, 0.06, "Tyre")]
+        stack(mesh, [*leg, Deck(0.72, 0.02, 0.2, 0.07, "Tyre"), Deck(0.9, -0.36, 0.1, 0.07, "Tyre")], 0.03, y)
+        stack(mesh, [Deck(1.05, 0.2, 0.4, 0.04, "Clothes"), Deck(1.32, -0.3, -0.08, 0.05, "Clothes")], 0.03, 1.25 * y)

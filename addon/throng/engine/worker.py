@@ -1,0 +1,99 @@
+"""The worker process: the only place where Blender's users meet an OpenCL driver.
+
+It reads one JSON request a line from standard input, and appends JSON replies to the file that the request names.
+A file, unlike a pipe, can be read without blocking or threads on every OS.
+"""
+
+import json
+import os
+import queue
+import shutil
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .bake import bake
+from .compute.devices import open_device, trials
+from .errors import ThrongError
+from .world import World
+
+Reply = Callable[..., None]
+
+_PROGRESS_INTERVAL = 0.05
+_ORPHAN_GRACE = 2.0
+_cancelled: set[str] = set()  # Requests, by their reply files.
+_orphaned = threading.Event()
+
+
+class _Cancelled(Exception):
+    pass
+
+
+def _devices(request: dict[str, Any], reply: Reply) -> Any:
+    return [vars(trial) for trial in trials()]
+
+
+def _bake(request: dict[str, Any], reply: Reply) -> Any:
+    reported = 0.0
+
+    def progress(frames: int) -> None:
+        nonlocal reported
+        if _orphaned.is_set() or request["replies"] in _cancelled:
+            raise _Cancelled
+        if time.monotonic() - reported > _PROGRESS_INTERVAL:
+            reported = time.monotonic()
+            reply(progress=frames)
+
+    inputs, folder = Path(request["world"]), Path(request["folder"])
+    try:
+        world = World.from_json(inputs.read_text(encoding="utf-8"))
+        inputs.unlink()
+        bake(open_device(request["device"]), world, folder, progress)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+
+
+def _serve(request: dict[str, Any]) -> None:
+    with Path(request["replies"]).open("a", encoding="utf-8") as replies:
+
+        def reply(**message: Any) -> None:
+            print(json.dumps(message), file=replies, flush=True)
+
+        try:
+            reply(result={"devices": _devices, "bake": _bake}[request["task"]](request, reply))
+        except _Cancelled:
+            reply(error="The bake was cancelled.")
+        except ThrongError as error:
+            reply(error=str(error))
+        except Exception as error:
+            reply(error=f"The worker failed with {error!r}.", traceback=traceback.format_exc())
+
+
+def _listen(requests: "queue.Queue[dict[str, Any] | None]") -> None:
+    for line in sys.stdin:
+        request = json.loads(line)
+        if request["task"] == "cancel":
+            _cancelled.add(request["replies"])
+        else:
+            requests.put(request)
+    # The input closes when Blender ends, however it ends. Tidy up if there is time, but never outlive it.
+    _orphaned.set()
+    requests.put(None)
+    time.sleep(_ORPHAN_GRACE)
+    os._exit(1)
+
+
+def main() -> None:
+    requests: queue.Queue[dict[str, Any] | None] = queue.Queue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    while request := requests.get():
+        _serve(request)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,23 @@
+"""The `throng` script, which runs the command on the `bpy` module instead of inside Blender."""
+
+import os
+import sys
+import tempfile
+
+
+def main() -> int:
+    # An empty profile, or bpy would load an installed extension's wheels ahead of this environment's own.
+    with tempfile.TemporaryDirectory(prefix="throng-", ignore_cleanup_errors=True) as profile:
+        os.environ["BLENDER_USER_RESOURCES"] = profile
+        try:
+            from . import blender
+        except ModuleNotFoundError as error:
+            if error.name != "bpy":
+                raise
+            print("throng: Blender's bpy module is missing; it exists for Python 3.11 and 3.13.", file=sys.stderr)
+            return 1
+        blender.register()
+        try:
+            return blender.command.main(sys.argv[1:])
+        finally:
+            blender.unregister()

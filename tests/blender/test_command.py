@@ -1,0 +1,105 @@
+import json
+from pathlib import Path
+
+import bpy
+import pytest
+
+from blender_support import pixels, throng
+from support import CROSS_MAP, digest, frames_in, osm, outside_audit
+from throng.engine.compute.devices import installed
+from throng.engine.presets import preset_names
+
+
+def succeeds(*arguments):
+    done = throng(*arguments)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def fails(cause, *arguments, **environment):
+    done = throng(*arguments, **environment)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert cause in done.stderr
+    assert len(done.stderr.splitlines()) == 1, done.stderr
+
+
+@pytest.fixture
+def town(tmp_path):
+    (tmp_path / "town.osm").write_text(CROSS_MAP, encoding="utf-8")
+    succeeds("import", tmp_path / "town.osm", tmp_path / "town.blend", "--vehicles", 12)
+    return tmp_path / "town.blend"
+
+
+def test_devices():
+    found = json.loads(succeeds("devices", "--json"))
+    assert sorted((device["name"], device["works"]) for device in found) == [
+        (name, True) for name in sorted(installed())
+    ]
+
+
+def test_from_a_map_to_a_film(town, device, tmp_path):
+    fails("not baked", "render", town, tmp_path / "early.png")
+    bakes = [
+        json.loads(succeeds("bake", town, "--seconds", 0.25, "--seed", 4, "--json", *more))["populations"][0]
+        for more in (("--fps", 8), ("--device", device.name), ())
+    ]
+    assert [(bake["name"], bake["system"], bake["fps"]) for bake in bakes] == [
+        ("Traffic", "traffic", f) for f in (8, 24, 24)
+    ]
+    frames = [frames_in(Path(bake["folder"])) for bake in bakes]
+    assert [len(bake) for bake in frames] == [2, 6, 6]
+    assert len(frames[0][0]) == 12
+    assert digest(frames[1]) == digest(frames[2])
+
+    succeeds("render", town, tmp_path / "#1 {still}.png", "--frame", 3, "--percent", 10)
+    assert pixels(tmp_path / "#1 {still}.png").std() > 0.05
+    succeeds("render", town, tmp_path / "film.mp4", "--percent", 7)
+    assert bpy.data.movieclips.load(str(tmp_path / "film.mp4")).frame_duration == 6
+
+    (Path(bakes[2]["folder"]) / "000005.ply").unlink()
+    fails("000005.ply is missing", "render", town, tmp_path / "late.png")
+
+
+@pytest.mark.parametrize("name", preset_names())
+def test_every_preset_bakes(name, device, tmp_path):
+    succeeds("new", name, tmp_path / "a.blend")
+    result = json.loads(succeeds("bake", tmp_path / "a.blend", "--seconds", 1, "--device", device.name, "--json"))
+    assert all(len(rows) > 10 for rows in frames_in(Path(result["populations"][0]["folder"])))
+
+
+@pytest.mark.parametrize(
+    ("text", "more", "cause"),
+    [
+        (None, (), "does not exist"),
+        ("", (), "is empty"),
+        (CROSS_MAP[:500], (), "cut off"),
+        (osm([([(0, 0), (90, 0)], {"highway": "footway"})]), (), "has no roads"),
+        (CROSS_MAP, ("--vehicles", 900), "hold at most"),
+    ],
+    ids=["missing", "empty", "cut-off", "roadless", "overfull"],
+)
+def test_a_bad_import_writes_nothing(tmp_path, text, more, cause):
+    if text is not None:
+        (tmp_path / "map.osm").write_text(text, encoding="utf-8")
+    fails(cause, "import", tmp_path / "map.osm", tmp_path / "out.blend", *more)
+    assert not (tmp_path / "out.blend").exists()
+
+
+def test_a_bad_bake_leaves_the_file_alone(town, tmp_path):
+    before = town.read_bytes()
+    (tmp_path / "no drivers").mkdir()
+    fails("No OpenCL device was found: install", "bake", town, OCL_ICD_VENDORS=str(tmp_path / "no drivers"))
+    fails("not a .blend file", "bake", tmp_path / "town.osm")
+    fails("can't be written", "new", "crossroads", town / "inside.blend")
+    fails('no preset "nowhere"', "new", "nowhere", town)
+    (tmp_path / "throng_bakes").write_text("a file in the way")
+    fails("throng_bakes can't be written", "bake", town)
+    assert town.read_bytes() == before
+
+
+def test_taipei_passes_the_outside_audit(shared, tmp_path):
+    succeeds("import", shared / "maps" / "taipei.osm", tmp_path / "city.blend", "--vehicles", 100)
+    result = json.loads(succeeds("bake", tmp_path / "city.blend", "--seconds", 20, "--fps", 24, "--json"))
+    report = outside_audit(Path(result["populations"][0]["folder"]), 24)
+    assert report["first_cases"] == {}
+    assert report["mean_present"] >= 85

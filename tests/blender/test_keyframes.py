@@ -1,0 +1,91 @@
+import bpy
+import numpy as np
+import pytest
+
+from blender_support import census, go_to, played, stored
+from support import circle, places
+from throng.blender import watch
+from throng.blender.playback.keyed import AGENT, keyed_agents
+from throng.blender.playback.modifier import find_modifier, input_property, set_input
+from throng.blender.roads.curves import new_road
+
+
+def visible(frame):
+    go_to(frame)
+    shown = [obj for obj in keyed_agents(bpy.data.objects["Traffic"]) if not obj.hide_viewport]
+    assert not any(obj.hide_render for obj in shown)
+    return sorted(shown, key=lambda obj: obj[AGENT])
+
+
+def assert_conversion_matches(frames):
+    before = [played(frame) for frame in frames]
+    bpy.ops.throng.convert()
+    for frame, shown in zip(frames, before, strict=True):
+        objects = visible(frame)
+        assert [obj[AGENT] for obj in objects] == shown["agent"].tolist()
+        assert np.array([obj.matrix_world for obj in objects]) == pytest.approx(shown["matrix"], abs=1e-3)
+        assert [obj["tint"] for obj in objects] == pytest.approx(shown["tint"])
+        assert not len(played(frame)["agent"])
+    return before
+
+
+def test_objects_match_the_playback_through_births_and_deaths(scene, traffic):
+    scene.frame_end = 400
+    bpy.ops.throng.bake()
+    before = assert_conversion_matches([*np.arange(1, 400, 6.5), 400])
+    assert set(before[0]["agent"]) - set(before[-1]["agent"])
+    assert set(before[-1]["agent"]) - set(before[0]["agent"])
+    assert len({obj.data for obj in keyed_agents(traffic) if obj.data}) <= 4
+
+
+def test_objects_match_a_retimed_playback(scene, traffic):
+    scene.frame_end = 200
+    bpy.ops.throng.bake()
+    modifier = find_modifier(traffic)
+    set_input(modifier, "Speed", 0.3)
+    owner, path = input_property(modifier, "Offset")
+    for frame, seconds in ((1, 0.0), (90, 6.0), (200, 0.0)):
+        set_input(modifier, "Offset", seconds)
+        owner.keyframe_insert(path, frame=frame)
+    assert_conversion_matches(range(1, 200, 9))
+
+
+def test_nothing_spins_going_round_a_ring(scene):
+    new_road(scene.collection, "Ring", [(x, y, 0) for x, y in circle(20)])
+    bpy.ops.throng.add_population()
+    scene.objects["Traffic"].throng_traffic.count, scene.frame_end = 2, 600
+    bpy.ops.throng.bake()
+    bpy.ops.throng.convert()
+    yaws = np.array([[obj.rotation_euler.z for obj in visible(frame)] for frame in range(1, 600, 3)])
+    assert np.abs(np.diff(yaws, axis=0)).max() < 0.1
+    assert (np.ptp(yaws, axis=0) > 2 * np.pi).all()
+
+
+def test_chosen_agents_show_once(scene, baked):
+    bpy.ops.throng.convert(which="IDS", ids="1, 4 - 6")
+    scene.cursor.location = places(stored(1))[8]
+    go_to(1)
+    bpy.ops.throng.convert(which="CURSOR", radius=1)
+    assert [obj[AGENT] for obj in visible(1)] == [1, 4, 5, 6, 8]
+    assert played(1)["agent"].tolist() == [0, 2, 3, 7, 9]
+    bpy.ops.throng.bake()
+    assert played(1)["agent"].tolist() == [0, 2, 3, 7, 9]
+    bpy.data.objects.remove(visible(1)[0])
+    watch.refresh(scene)
+    assert played(1)["agent"].tolist() == [0, 1, 2, 3, 7, 9]
+
+
+def test_returning_to_playback_leaves_nothing_behind(baked):
+    before = census()
+    bpy.ops.throng.convert()
+    bpy.ops.throng.unconvert()
+    assert census() == before
+    assert len(played(1)["agent"]) == 10
+
+
+@pytest.mark.parametrize(("ids", "cause"), [("one", "not a list of ids"), ("", "not a list"), ("999", "None of the")])
+def test_bad_choices_change_nothing(baked, ids, cause):
+    before = census()
+    with pytest.raises(RuntimeError, match=cause):
+        bpy.ops.throng.convert(which="IDS", ids=ids)
+    assert census() == before

@@ -1,0 +1,146 @@
+import json
+import shutil
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+
+from blender_support import drawn, go_to, in_blender, pixels, played, stored
+from support import places, wrapped
+from throng.blender import staging
+from throng.blender.playback.modifier import find_modifier, input_property, set_input
+from throng.engine.traffic.settings import BUILT_IN
+
+
+def test_every_property_is_an_attribute(baked):
+    shown, rows = played(7), stored(7)
+    assert len(rows) == 10
+    for name in rows.dtype.names:
+        assert shown[name] == pytest.approx(rows[name]), name
+    assert shown["id"].tolist() == rows["agent"].tolist()
+    assert shown["place"] == pytest.approx(places(rows))
+
+
+def test_sub_frames_lie_between_frames(scene, traffic):
+    scene.frame_end = 240
+    bpy.ops.throng.bake()
+    for frame in range(1, 240, 7):
+        shown, before, after = played(frame + 0.25), stored(frame), stored(frame + 1)
+        _, old, new = np.intersect1d(before["agent"], after["agent"], return_indices=True)
+        expected = 0.75 * places(before)[old] + 0.25 * places(after)[new]
+        assert shown["place"][old] == pytest.approx(expected, abs=1e-4)
+        yaw = before["yaw"][old] + 0.25 * wrapped(after["yaw"][new] - before["yaw"][old])
+        assert shown["matrix"][old, :2, 0] == pytest.approx(np.column_stack([np.cos(yaw), np.sin(yaw)]), abs=1e-4)
+
+
+def test_it_holds_outside_the_bake(baked):
+    assert played(-20)["place"] == pytest.approx(places(stored(1)))
+    assert played(900)["place"] == pytest.approx(places(stored(48)))
+
+
+def test_each_kind_has_its_model_at_its_stored_size(traffic):
+    traffic.throng_traffic.count = 24
+    traffic.throng_traffic.van = traffic.throng_traffic.bus = traffic.throng_traffic.scooter = 70
+    bpy.ops.throng.bake()
+    rows, instances = stored(1), drawn(1)
+    assert set(rows["kind"]) == {0, 1, 2, 3}
+    for row, place in zip(rows, places(rows), strict=True):
+        name = min(instances, key=lambda instance: np.linalg.norm(instance[1][:3, 3] - place))[0]
+        assert name == f"Throng {BUILT_IN[row['kind']].name}"
+        assert bpy.data.objects[name].dimensions[:2] == pytest.approx((row["length"], row["width"]), abs=0.03)
+
+
+def test_own_models_are_measured_turned_and_stood_on_the_road(scene, traffic):
+    own = traffic.throng_traffic.collection = bpy.data.collections.new("Mine")
+    bpy.ops.mesh.primitive_cube_add(size=1, location=(40, 7, 3))
+    hull = bpy.context.object
+    hull.name, hull.scale = "Hull", (1.6, 4, 1)
+    bpy.ops.mesh.primitive_cube_add(size=0.2, location=(0, -0.4, 0.5))
+    nose = bpy.context.object
+    nose.name, nose.parent = "Nose", hull
+    for obj in (hull, nose):
+        scene.collection.objects.unlink(obj)
+        own.objects.link(obj)
+    bpy.ops.throng.bake()
+    rows, instances = stored(5), drawn(5)
+    assert (rows["length"], rows["width"]) == (pytest.approx(4), pytest.approx(1.6))
+    hulls, noses = (np.array([m[:3, 3] for name, m in instances if name == wanted]) for wanted in ("Hull", "Nose"))
+    for row, place in zip(rows, places(rows), strict=True):
+        ahead = 1.6 * np.array([np.cos(row["yaw"]), np.sin(row["yaw"]), 0])
+        assert np.linalg.norm(hulls - place - (0, 0, 0.5), axis=1).min() < 1e-3
+        assert np.linalg.norm(noses - place - ahead - (0, 0, 1), axis=1).min() < 1e-3
+
+
+def test_time_can_be_offset_scaled_and_keyed(baked):
+    modifier = find_modifier(baked)
+    set_input(modifier, "Speed", 0.25)
+    set_input(modifier, "Offset", 0.5)
+    assert played(9)["place"] == pytest.approx(places(stored(15)), abs=1e-4)
+    set_input(modifier, "Use Keyed Time", True)
+    owner, path = input_property(modifier, "Time")
+    for frame, seconds in ((1, 1.5), (21, 0.5)):
+        set_input(modifier, "Time", seconds)
+        owner.keyframe_insert(path, frame=frame)
+    bpy.ops.throng.bake()
+    assert played(11)["place"] == pytest.approx(places(stored(25)), abs=1e-3)
+
+
+def test_another_start_frame_and_stored_rate(scene, traffic):
+    scene.frame_end, scene.frame_start = 1096, 1001
+    scene.throng.use_fps, scene.throng.fps = True, 2
+    bpy.ops.throng.bake()
+    assert traffic.throng_population.frames == 8
+    assert played(1037)["place"] == pytest.approx(places(stored(4)), abs=1e-4)
+
+
+def test_no_placeholder_is_drawn(traffic):
+    traffic.throng_traffic.count = 0
+    bpy.ops.throng.bake()
+    assert drawn(3) == []
+
+
+def look_down(scene, target, height):
+    staging.set_up_render(scene)
+    staging.add_daylight(scene)
+    staging.add_camera(scene, (target[0], target[1] - 0.01, height), target, 35)
+    scene.render.resolution_x = scene.render.resolution_y = 96
+
+
+def render(scene, path):
+    scene.render.filepath = str(path)
+    bpy.ops.render.render(write_still=True)
+    return pixels(path)
+
+
+def test_motion_blur_is_that_of_real_objects(scene, baked, tmp_path):
+    rows = stored(20)
+    look_down(scene, places(rows)[rows["speed"].argmax()], 12)
+    scene.cycles.samples, scene.render.motion_blur_shutter, scene.render.use_persistent_data = 64, 2, False
+    go_to(20)
+    instanced = render(scene, tmp_path / "instanced.png")
+    bpy.ops.throng.convert()
+    keyed = render(scene, tmp_path / "keyed.png")
+    scene.render.use_motion_blur = False
+    sharp = render(scene, tmp_path / "sharp.png")
+    assert np.abs(instanced - keyed).mean() < 0.15 * np.abs(instanced - sharp).mean()
+
+
+def test_it_plays_and_renders_with_no_add_on_after_a_move(scene, baked, tmp_path):
+    look_down(scene, places(stored(30))[0], 15)
+    expected = played(30)["place"]
+    here = render(scene, tmp_path / "here.png")
+    bpy.ops.wm.save_mainfile()
+    moved = Path(shutil.move(Path(bpy.data.filepath).parent, tmp_path / "farm"))
+    code = """
+bpy.ops.wm.open_mainfile(filepath=sys.argv[1], use_scripts=False)
+scene = bpy.context.scene
+assert not hasattr(scene, "throng")
+scene.render.filepath = sys.argv[2]
+bpy.ops.render.render(write_still=True)
+instances = bpy.context.evaluated_depsgraph_get().object_instances
+print("RESULT", [list(i.matrix_world.translation) for i in instances if i.is_instance])
+"""
+    found = json.loads(in_blender(code, moved / "scene.blend", tmp_path / "there.png", profile=tmp_path / "profile"))
+    assert np.linalg.norm(expected[:, None] - found, axis=2).min(axis=1).max() < 1e-4
+    assert pixels(tmp_path / "there.png") == pytest.approx(here, abs=0.02)

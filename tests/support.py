@@ -1,0 +1,129 @@
+"""Small worlds, and a judge of their frames that shares no code with the engine's geometry."""
+
+import hashlib
+import importlib.util
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from throng.engine.bake import bake
+from throng.engine.cache.frames import read_frame
+from throng.engine.traffic.settings import traffic_settings
+from throng.engine.world import Population, Road, Streets, World
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+
+
+def road(*points, forward=1, backward=1, kmh=50, width=3.25):
+    return Road("Road", [(*point, 0)[:3] for point in points], forward, backward, width, kmh / 3.6)
+
+
+def crossroads(reach=100, **section):
+    return [road((-reach, 0), (reach, 0), **section), road((0, -reach), (0, reach), **section)]
+
+
+def circle(radius, points=48):
+    angles = np.arange(points) * 2 * np.pi / points
+    ring = (radius * np.column_stack([np.cos(angles), np.sin(angles)])).tolist()
+    return [*ring, ring[0]]
+
+
+def random_roads(seed):
+    rng = np.random.default_rng(seed)
+    roads = []
+    for _ in range(rng.integers(3, 7)):
+        angle = rng.uniform(0, 2 * np.pi)
+        line = np.linspace(-170, 170, 5)[:, None] * (np.cos(angle), np.sin(angle))
+        line += rng.uniform(-70, 70, 2) + rng.uniform(-20, 20, (5, 2))
+        section = {"forward": int(rng.integers(1, 3)), "backward": int(rng.integers(0, 3))}
+        roads.append(road(*line.round(2).tolist(), **section, kmh=int(rng.choice([30, 50, 70]))))
+    return roads
+
+
+def world(roads, count, seconds=20, fps=10, seed=0, side="right", **settings):
+    streets = roads if isinstance(roads, Streets) else Streets(roads, side)
+    return World(streets, [Population("Traffic", "traffic", traffic_settings(count, **settings))], seconds, fps, seed)
+
+
+def frames_in(folder):
+    return [read_frame(folder, int(path.stem)) for path in sorted(folder.glob("*.ply"))]
+
+
+def simulate(device, scene):
+    with tempfile.TemporaryDirectory() as folder:
+        manifest = bake(device, scene, Path(folder))
+        return frames_in(Path(folder) / manifest.populations[0].folder)
+
+
+def digest(frames):
+    return hashlib.sha256(b"".join(frame.tobytes() for frame in frames)).hexdigest()
+
+
+def trails(frames):
+    """Each agent's rows, in order."""
+    rows = np.concatenate(frames)
+    rows = rows[np.argsort(rows["agent"], kind="stable")]
+    return np.split(rows, np.flatnonzero(np.diff(rows["agent"])) + 1)
+
+
+def places(rows):
+    return np.column_stack([rows[axis] for axis in "xyz"]).astype(float)
+
+
+def wrapped(angles):
+    return np.angle(np.exp(1j * angles))
+
+
+def footprints(rows):
+    corners = (rows["length"][:, None] * (1, -1, -1, 1) + 1j * rows["width"][:, None] * (1, 1, -1, -1)) / 2
+    corners = corners * np.exp(1j * rows["yaw"][:, None]) + (rows["x"] + 1j * rows["y"])[:, None]
+    return shapely.polygons(np.dstack([corners.real, corners.imag]))
+
+
+def assert_sound(frames, fps):
+    """Nothing overlaps, brakes impossibly, spins or slides."""
+    for number, rows in enumerate(frames, 1):
+        shapes = footprints(rows)
+        a, b = shapely.STRtree(shapes).query(shapes, "intersects")
+        hit = (a < b) & (np.abs(rows["z"][a] - rows["z"][b]) < 3)
+        assert not hit.any(), f"frame {number}: {rows['agent'][a[hit]]} overlap {rows['agent'][b[hit]]}"
+    for trail in trails(frames):
+        who = f"vehicle {trail['agent'][0]}"
+        velocity = np.diff(places(trail), axis=0) * fps
+        turning = wrapped(np.diff(trail["yaw"]))
+        slip = wrapped(np.arctan2(velocity[:, 1], velocity[:, 0]) - trail["yaw"][:-1] - turning / 2)
+        assert (np.linalg.norm(np.diff(velocity, axis=0), axis=1) * fps < 12).all(), f"{who} jumps"
+        assert (np.abs(turning) * fps < 2).all(), f"{who} spins"
+        assert (np.abs(slip[np.hypot(*velocity[:, :2].T) > 1]) < np.radians(12)).all(), f"{who} slides"
+
+
+def outside_audit(folder, fps):
+    spec = importlib.util.spec_from_file_location("audit_traffic", SHARED / "tools" / "audit_traffic.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module.audit(folder, fps)
+
+
+def osm(ways, nodes=None, extra="", origin=(10.0, 50.0)):
+    """An .osm file's text. A way is (points in metres, tags); ways share a node where they share a point."""
+    ids = {}
+    body = ""
+    for number, (points, tags) in enumerate(ways, 1):
+        refs = "".join(f'<nd ref="{ids.setdefault(tuple(point), len(ids) + 1)}"/>' for point in points)
+        body += f'<way id="{number}">{refs}{_tags({"highway": "residential"} | tags)}</way>\n'
+    head = "".join(
+        f'<node id="{number}" lon="{origin[0] + x / 71695.8:.7f}" lat="{origin[1] + y / 111229.1:.7f}">'
+        f"{_tags((nodes or {}).get((x, y), {}))}</node>\n"
+        for (x, y), number in ids.items()
+    )
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<osm version="0.6">\n{head}{body}{extra}</osm>\n'
+
+
+def _tags(tags):
+    return "".join(f'<tag k="{key}" v="{value}"/>' for key, value in tags.items())
+
+
+CROSS_MAP = osm([([(-120, 0), (0, 0), (120, 0)], {"name": "Straße 路"}), ([(0, -120), (0, 0), (0, 120)], {})])

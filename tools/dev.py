@@ -1,0 +1,68 @@
+#!/usr/bin/env python3
+"""Throng's development commands. Each sets up whatever it needs first."""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+from environment import BLENDER_FOR, ROOT, Environment, run
+
+OUT = ROOT / "out"
+
+
+def demo(env: Environment, rest: list[str]) -> None:
+    """Build a preset, bake it and render a picture."""
+    env.prepare()
+    scene, picture = OUT / "demo.blend", OUT / "demo.png"
+    run(env.script("throng"), "new", "crossroads", scene)
+    run(env.script("throng"), "bake", scene)
+    run(env.script("throng"), "render", scene, picture, "--frame", "240", "--samples", "64")
+    print(f"\nThe picture is {picture}\nThe scene is {scene}")
+
+
+def test(env: Environment, rest: list[str]) -> None:
+    """Lint, check types and run the tests. Further arguments go to pytest."""
+    env.prepare("test")
+    run(env.python, "-m", "ruff", "check")
+    run(env.python, "-m", "ruff", "format", "--check")
+    run(env.python, "-m", "mypy")
+    run(env.python, "-m", "pytest", *rest)
+
+
+def build(env: Environment, rest: list[str]) -> None:
+    """Write the extension zips and a wheel to dist/."""
+    env.prepare("test")
+    run(env.python, ROOT / "tools" / "package.py", *rest)
+
+
+def bench(env: Environment, rest: list[str]) -> None:
+    """Time a SYSTEM beside its peer. The last line is JSON."""
+    _run_named(env, "benchmarks", rest, "bench")
+
+
+def _run_named(env: Environment, folder: str, rest: list[str], extra: str) -> None:
+    names = sorted(path.stem.removeprefix("run_") for path in (ROOT / folder).glob("run_*.py"))
+    if not rest or rest[0] not in names:
+        sys.exit(f"Name one of: {', '.join(names)}.")
+    env.prepare(extra)
+    run(env.python, Path(folder) / f"run_{rest[0]}.py", *rest[1:])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in (demo, test, build, bench):
+        sub = commands.add_parser(command.__name__, help=command.__doc__, description=command.__doc__)
+        sub.add_argument("--python", choices=BLENDER_FOR, help="use this Python, and so its version of bpy")
+        sub.set_defaults(command=command)
+    options, rest = parser.parse_known_args()
+    try:
+        options.command(Environment(options.python), rest)
+    except subprocess.CalledProcessError as error:
+        return error.returncode
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

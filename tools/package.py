@@ -1,0 +1,79 @@
+"""Builds the extension zips, with wheels for both of Blender's Pythons, and the wheel."""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+import bpy
+
+from environment import BLENDER_FOR, ROOT
+
+# Blender brings numpy, and requests, which osmium asks for.
+BUNDLED = [
+    "osmium==4.4.0",
+    "platformdirs==4.16.0",
+    "pyopencl==2026.1.5",
+    "pytools==2026.1.1",
+    "shapely==2.2.0",
+    "siphash24==1.9",
+    "tqdm==4.70.2",
+    "typing_extensions==4.16.0",
+]
+PLATFORMS = {
+    "linux-x64": ["manylinux_2_28_x86_64", "manylinux_2_17_x86_64"],
+    "windows-x64": ["win_amd64"],
+    "macos-arm64": ["macosx_11_0_arm64"],
+}
+_SHIPPED = ["__init__.py", "LICENSE", "README.md", "addon", "kernels_cl", "presets"]
+
+
+def blender_ext(*arguments: str | Path) -> None:
+    """Blender's own packager and validator."""
+    script = Path(bpy.utils.system_resource("SCRIPTS")) / "addons_core" / "bl_pkg" / "cli" / "blender_ext.py"
+    subprocess.run([sys.executable, script, *arguments], check=True)
+
+
+def build_zip(platform: str, out: Path) -> Path:
+    with tempfile.TemporaryDirectory() as scratch:
+        stage = Path(scratch)
+        for name in _SHIPPED:
+            if (ROOT / name).is_dir():
+                shutil.copytree(ROOT / name, stage / name, ignore=shutil.ignore_patterns("__pycache__"))
+            else:
+                shutil.copyfile(ROOT / name, stage / name)
+        tags = [f"--platform={tag}" for tag in PLATFORMS[platform]]
+        for version in BLENDER_FOR:
+            download = ["download", "--quiet", "--disable-pip-version-check", "--no-deps", "--only-binary=:all:"]
+            target = [f"--python-version={version}", *tags, f"--dest={stage / 'wheels'}"]
+            subprocess.run([sys.executable, "-m", "pip", *download, *target, *BUNDLED], check=True)
+        wheels = sorted(f"./wheels/{wheel.name}" for wheel in (stage / "wheels").iterdir())
+        manifest = (ROOT / "blender_manifest.toml").read_text(encoding="utf-8")
+        manifest = manifest.replace(
+            "wheels = []", f"platforms = {json.dumps([platform])}\nwheels = {json.dumps(wheels)}"
+        )
+        (stage / "blender_manifest.toml").write_text(manifest, encoding="utf-8")
+        out.mkdir(parents=True, exist_ok=True)
+        built = out / f"throng-{tomllib.loads(manifest)['version']}-{platform}.zip"
+        blender_ext("build", f"--source-dir={stage}", f"--output-filepath={built}")
+    blender_ext("validate", built)
+    return built
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--platform", choices=PLATFORMS, action="append", help="default: all")
+    parser.add_argument("--out", type=Path, default=ROOT / "dist")
+    options = parser.parse_args()
+    for platform in options.platform or PLATFORMS:
+        build_zip(platform, options.out.absolute())
+    wheel = ["build", "--target=wheel", f"--directory={options.out.absolute()}"]
+    subprocess.run([sys.executable, "-m", "hatchling", *wheel], cwd=ROOT, check=True)
+
+
+if __name__ == "__main__":
+    main()
