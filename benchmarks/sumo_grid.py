@@ -62,7 +62,7 @@ def _write_routes(folder: Path, grid: Grid) -> None:
     """Like Throng's: each starts anywhere, and takes a shortest way to a random place on the map's edge."""
     rng, edges = np.random.default_rng(0), _edges(grid)
     exits = [edge for edge in edges if not _inside(edge[1], grid)]
-    vehicles = []
+    vehicles: list[str] = []
     while len(vehicles) < grid.vehicles:
         path, (last, out) = list(edges[rng.integers(len(edges))]), exits[rng.integers(len(exits))]
         if _inside(path[-1], grid):

@@ -40,7 +40,8 @@ _registered: list[ModuleType] = []
 
 
 def register() -> None:
-    atexit.register(unregister)  # The bpy module crashes at exit if anything is still registered.
+    if not bpy.app.binary_path:  # The bpy module crashes at exit if anything is still registered.
+        atexit.register(unregister)
     for module in _MODULES:
         for cls in getattr(module, "CLASSES", ()):
             bpy.utils.register_class(cls)

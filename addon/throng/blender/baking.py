@@ -23,14 +23,16 @@ class Bake:
 
     running: "Bake | None" = None
 
-    def __init__(self, scene: bpy.types.Scene, device: str = "", **overrides: float) -> None:
-        """`overrides` replace the World's `seconds` or `fps` for this bake alone."""
+    def __init__(
+        self, scene: bpy.types.Scene, device: str = "", seconds: float | None = None, fps: float | None = None
+    ) -> None:
+        """`seconds` and `fps` replace the scene's own for this bake alone."""
         if Bake.running:
             raise ThrongError("A bake is already running, so wait for it or cancel it.")
         world = read_world(scene)
         if not world.populations:
             raise ThrongError("There is nothing to bake, so add a population first.")
-        self.world = replace(world, **overrides)
+        self.world = replace(world, seconds=seconds or world.seconds, fps=fps or world.fps)
         self._content, self._timing = content(world), timing(scene)
         self._scene, self._start = scene.session_uid, scene.frame_start
         self._rate = self.world.fps / frame_rate(scene)

@@ -112,7 +112,7 @@ class Worker:
         paths = dict.fromkeys(map(str, [PACKAGE.parent, require("pyopencl"), require("shapely")]))
         self._scratch = Path(tempfile.mkdtemp(prefix="throng-"))
         self.process = subprocess.Popen(
-            [sys.executable, "-s", "-P", "-m", "throng.engine.worker"],
+            [sys.executable, "-s", "-P", "-Wignore", "-m", "throng.engine.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},

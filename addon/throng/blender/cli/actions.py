@@ -73,7 +73,7 @@ def bake(file: Path, seconds: float | None, fps: float | None, seed: int | None,
         set_length(scene, seconds)
     if seed is not None:
         scene.throng.seed = seed
-    job = Bake(scene, device, **{name: value for name, value in {"seconds": seconds, "fps": fps}.items() if value})
+    job = Bake(scene, device, seconds, fps)
     try:
         with progress_bar("Baking", job.world.frame_count, "frame") as bar:
             while not job.poll():

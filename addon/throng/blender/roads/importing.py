@@ -38,7 +38,7 @@ def import_map(scene: bpy.types.Scene, path: Path, drive_side: str) -> "Network"
 
 def frame_busiest_place(scene: bpy.types.Scene, network: "Network") -> None:
     """Add a camera that looks at wherever most lanes and turns are."""
-    tracks = [*network.lanes, *network.turns] or network.junctions[0].pieces
+    tracks = network.tracks or network.junctions[0].pieces
     points = np.vstack([track.points[::8] for track in tracks])
     _, cell, counts = np.unique(np.floor(points[:, :2] / 50), axis=0, return_inverse=True, return_counts=True)
     target = points[cell.ravel() == counts.argmax()].mean(axis=0)

@@ -61,7 +61,7 @@ def _read(path: Path) -> tuple[list[_Way], dict[int, tuple[float, float]]]:
     """Two passes, since editors and Overpass write ways before nodes, in any order, and with negative ids."""
     file = osmium.io.File(str(path.absolute()), _FORMATS[path.suffix.lower()])
     ways: dict[int, _Way] = {}
-    places = {}
+    places: dict[int, tuple[float, float]] = {}
     for way in osmium.FileProcessor(file, osmium.osm.WAY).with_filter(osmium.filter.KeyFilter("highway")):
         assert isinstance(way, osmium.osm.Way)
         tags = dict(way.tags)

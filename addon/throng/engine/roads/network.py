@@ -24,6 +24,10 @@ class Network:
     entries: list[int]  # Lanes that start at the map's edge.
     exits: list[int]  # Lanes that end there.
 
+    @property
+    def tracks(self) -> list[Lane | Turn]:
+        return [*self.lanes, *self.turns]
+
 
 def compile_streets(streets: Streets) -> Network:
     kerb = 1 if streets.drive_side == "left" else -1

@@ -83,7 +83,7 @@ def _sweeps(network: Network, lengths: np.ndarray, lead_in: float) -> np.ndarray
 def _candidates(network: Network, sweeps: np.ndarray, reach: float) -> np.ndarray:
     """The pairs of tracks that come near each other, leaving out a turn and its own two lanes."""
     lanes = len(network.lanes)
-    lines = [*network.lanes, *network.turns]
+    lines = network.tracks
     low = np.array([line.points[:, :2].min(axis=0) for line in lines]) - reach / 2
     high = np.array([line.points[:, :2].max(axis=0) for line in lines]) + reach / 2
     boxes = shapely.box(*low.T, *high.T)

@@ -24,7 +24,7 @@ class Tracks:
 
 
 def flatten(network: Network) -> Tracks:
-    lines = [*network.lanes, *network.turns]
+    lines = network.tracks
     tracks, seconds = TRACK.zeros(len(lines)), np.zeros(len(lines))
     rows, first = [np.zeros((0, 4))], 1
     for index, line in enumerate(lines):

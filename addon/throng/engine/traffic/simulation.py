@@ -34,7 +34,7 @@ _SETUP = Struct(
     small_kinds="int",
     small_need="int",
 )
-_SOURCES = ("common/random.cl", "common/claim.cl", *TRACK_SOURCES)
+_SOURCES: tuple[str, ...] = ("common/random.cl", "common/claim.cl", *TRACK_SOURCES)
 _SOURCES += tuple(f"traffic/{name}.cl" for name in ("map", "admit", "follow", "ask", "tick", "pose"))
 
 
