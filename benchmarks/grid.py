@@ -8,8 +8,9 @@ import numpy as np
 
 from throng.engine.compute.device import Device
 from throng.engine.schedule import Schedule
-from throng.engine.traffic.settings import Kind, traffic_settings
-from throng.engine.world import Population, Road, Streets, World
+from throng.engine.streets import SIGNALS, JunctionRule, Road, Streets, plain_strips
+from throng.engine.traffic.settings import Kind, Settings
+from throng.engine.world import Population, World
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,14 @@ class Timing:
 def grid_world(grid: Grid) -> World:
     places = [(i - (grid.side - 1) / 2) * grid.block for i in range(grid.side)]
     reach = places[-1] + grid.block
-    lines = [[(at, -reach, 0.0), (at, reach, 0.0)] for at in places]
-    lines += [[(-reach, at, 0.0), (reach, at, 0.0)] for at in places]
-    roads = [Road("Street", line, grid.lanes, grid.lanes, 3.2) for line in lines]
-    streets = Streets(roads, "right", [(x, y, 0.0) for x in places for y in places])
-    cars = traffic_settings(grid.vehicles, [Kind("Car", 5.0, 1.8, 1)], grid.tick)
-    return World(streets, [Population("Traffic", "traffic", cars)], grid.warm_up + grid.seconds, 1)
+    strips = plain_strips(grid.lanes, grid.lanes, 3.2)
+    avenues = [Road("Avenue", f"a{at}", ((at, -reach, 0), (at, reach, 0)), strips) for at in places]
+    streets = [Road("Street", f"s{at}", ((-reach, at, 0), (reach, at, 0)), strips) for at in places]
+    # SUMO's default plan: 42 s of green and 3 s of amber each way.
+    plans = [JunctionRule(f"{a.id} {s.id} 1", SIGNALS, greens=(42, 42), all_red=0) for a in avenues for s in streets]
+    cars = Settings(grid.vehicles, kinds=(Kind("Car", 5.0, 1.8, 1),), tick=grid.tick)
+    city = Streets((*avenues, *streets), rules=tuple(plans))
+    return World(city, (Population("Traffic", "traffic", cars.as_dict()),), grid.warm_up + grid.seconds, 1)
 
 
 def time_throng(device: Device, grid: Grid) -> Timing:

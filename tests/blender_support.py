@@ -18,7 +18,7 @@ def go_to(frame):
 
 
 def played(frame, name="Traffic"):
-    """The instances' attributes by name, with their matrices, sorted by agent."""
+    """The bodies' attributes by name, with their matrices, sorted by agent."""
     go_to(frame)
     geometry = bpy.data.objects[name].evaluated_get(bpy.context.evaluated_depsgraph_get()).evaluated_geometry()
     points = geometry.instances_pointcloud()
@@ -30,6 +30,7 @@ def played(frame, name="Traffic"):
     found["matrix"] = found.pop("instance_transform")
     found["place"] = found["matrix"][:, :3, 3]
     order = np.argsort(found["agent"])
+    order = order[(found.get("part", 0 * order) == 0)[order] & (found["id"] >= 0)[order]]
     return {key: values[order] for key, values in found.items()}
 
 

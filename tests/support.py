@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import tempfile
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -10,19 +11,23 @@ import shapely
 
 from throng.engine.bake import bake
 from throng.engine.cache.frames import read_frame
-from throng.engine.traffic.settings import traffic_settings
-from throng.engine.world import Population, Road, Streets, World
+from throng.engine.maps.importing import import_map
+from throng.engine.streets import Road, Streets, plain_strips
+from throng.engine.traffic.settings import Settings
+from throng.engine.world import Population, World
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 
 
-def road(*points, forward=1, backward=1, kmh=50, width=3.25):
-    return Road("Road", [(*point, 0)[:3] for point in points], forward, backward, width, kmh / 3.6)
+def road(*points, forward=1, backward=1, kmh=50, width=3.25, id=None, strips=None, **more):
+    points = tuple(tuple(map(float, (*point, 0)[:3])) for point in points)
+    number = id or f"{zlib.crc32(repr(points).encode()):x}"
+    return Road(f"Road {number}", number, points, strips or plain_strips(forward, backward, width), kmh / 3.6, **more)
 
 
 def crossroads(reach=100, **section):
-    return [road((-reach, 0), (reach, 0), **section), road((0, -reach), (0, reach), **section)]
+    return [road((-reach, 0), (reach, 0), id="x", **section), road((0, -reach), (0, reach), id="y", **section)]
 
 
 def circle(radius, points=48):
@@ -43,9 +48,10 @@ def random_roads(seed):
     return roads
 
 
-def world(roads, count, seconds=20, fps=10, seed=0, side="right", **settings):
-    streets = roads if isinstance(roads, Streets) else Streets(roads, side)
-    return World(streets, [Population("Traffic", "traffic", traffic_settings(count, **settings))], seconds, fps, seed)
+def world(roads, count, seconds=20, fps=10, seed=0, warm_up=0, **settings):
+    streets = roads if isinstance(roads, Streets) else Streets(tuple(roads))
+    traffic = Population("Traffic", "traffic", Settings(count, **settings).as_dict())
+    return World(streets, (traffic,), seconds, fps, seed, warm_up)
 
 
 def frames_in(folder):
@@ -120,6 +126,17 @@ def osm(ways, nodes=None, extra="", origin=(10.0, 50.0)):
         for (x, y), number in ids.items()
     )
     return f'<?xml version="1.0" encoding="UTF-8"?>\n<osm version="0.6">\n{head}{body}{extra}</osm>\n'
+
+
+def imported(text, **options):
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder) / "map.osm").write_text(text, encoding="utf-8")
+        return import_map(path, **options)
+
+
+def restriction(kind, *members):
+    listed = "".join(f'<member type="{t}" ref="{ref}" role="{role}"/>' for t, ref, role in members)
+    return f'<relation id="1">{listed}{_tags({"type": "restriction", "restriction": kind})}</relation>\n'
 
 
 def _tags(tags):

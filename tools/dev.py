@@ -41,18 +41,23 @@ def bench(env: Environment, rest: list[str]) -> None:
     _run_named(env, "benchmarks", rest, "bench")
 
 
-def _run_named(env: Environment, folder: str, rest: list[str], extra: str) -> None:
-    names = sorted(path.stem.removeprefix("run_") for path in (ROOT / folder).glob("run_*.py"))
+def validate(env: Environment, rest: list[str]) -> None:
+    """Print a SYSTEM's figures beside the published ones, and plot them. Fails if one is outside its band."""
+    _run_named(env, "validation", rest, "validate")
+
+
+def _run_named(env: Environment, folder: str, rest: list[str], command: str) -> None:
+    names = sorted(path.stem.removeprefix(f"{command}_") for path in (ROOT / folder).glob(f"{command}_*.py"))
     if not rest or rest[0] not in names:
         sys.exit(f"Name one of: {', '.join(names)}.")
-    env.prepare(extra)
-    run(env.python, Path(folder) / f"run_{rest[0]}.py", *rest[1:])
+    env.prepare(command)
+    run(env.python, Path(folder) / f"{command}_{rest[0]}.py", *rest[1:])
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (demo, test, build, bench):
+    for command in (demo, test, build, validate, bench):
         sub = commands.add_parser(command.__name__, help=command.__doc__, description=command.__doc__)
         sub.add_argument("--python", choices=BLENDER_FOR, help="use this Python, and so its version of bpy")
         sub.set_defaults(command=command)

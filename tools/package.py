@@ -13,11 +13,13 @@ import bpy
 
 from environment import BLENDER_FOR, ROOT
 
-# Blender brings numpy, and requests, which osmium asks for.
+# Blender brings numpy, and the requests and certifi that osmium and pyproj ask for.
 BUNDLED = [
     "osmium==4.4.0",
     "platformdirs==4.16.0",
     "pyopencl==2026.1.5",
+    "pyproj==3.7.2",
+    "pyshp==3.2.0",
     "pytools==2026.1.1",
     "shapely==2.2.0",
     "siphash24==1.9",
@@ -27,7 +29,7 @@ BUNDLED = [
 PLATFORMS = {
     "linux-x64": ["manylinux_2_28_x86_64", "manylinux_2_17_x86_64"],
     "windows-x64": ["win_amd64"],
-    "macos-arm64": ["macosx_11_0_arm64"],
+    "macos-arm64": ["macosx_14_0_arm64"],
 }
 _SHIPPED = ["__init__.py", "LICENSE", "README.md", "addon", "kernels_cl", "presets"]
 

@@ -1,44 +1,54 @@
 // What every traffic kernel is given, and small questions about it.
 
-#define MAP_PARAMETERS                                                                                            \
-    global const Setup *setup, global const Track *tracks, global const Point *points,                            \
-        global const Junction *junctions, global const Conflict *conflicts, global const Entry *entries,          \
-        global const Kind *kinds, global const float *appeal, global const Lane *lanes, global const Turn *turns, \
-        global const int *costs, global Vehicle *vehicles, global Queue *queues, global Ticket *tickets,          \
-        global int *ticket_counts
-#define MAP                                                                                                       \
-    setup, tracks, points, junctions, conflicts, entries, kinds, appeal, lanes, turns, costs, vehicles, queues, \
-        tickets, ticket_counts
+typedef struct {
+    MAP_MEMBERS;
+} Buffers;
+typedef const Buffers *Map;
+#define GATHER_MAP                           \
+    const Buffers buffers = {MAP_ARGUMENTS}; \
+    Map m = &buffers
 
-#define HEADWAY 1.1f        // Seconds behind the vehicle ahead.
-#define STOP_SHORT 0.3f     // Metres short of a stop line.
+#define STOP_SHORT 0.3f  // Metres short of a stop line.
 #define FAR 1e9f
 
-enum { STREAM_PLACE, STREAM_ENTER, STREAM_DRIVER, STREAM_TRIP, STREAM_TURN };
+enum { STREAM_PLACE, STREAM_ENTER, STREAM_ARRIVE, STREAM_DRIVER, STREAM_LOOK, STREAM_TRIP, STREAM_TURN, STREAM_SHARE };
+enum { PRIORITY, YIELD, STOP };
+// Motion.state: unable to take its turn; on its way, or waiting for a gap; going as soon as the junction is clear.
+enum { HELD, COMING, NEXT };
+// Vehicle.request
+enum { BEGIN_CHANGE, END_CHANGE, LEAVE_ROAD, APPEAR };
 
 // From one odometer reading to another. Readings wrap, and their difference does not.
 float metres(uint from, uint to) { return (float)as_int(to - from) * (1.0f / UNITS); }
 
-uint counts(float distance) { return (uint)(distance * UNITS); }
+uint counts(float distance) { return as_uint((int)(distance * UNITS)); }
 
-global const Track *turn_track(MAP_PARAMETERS, int turn) { return tracks + setup->lanes + turn; }
+global const Track *turn_track(Map m, int turn) { return m->tracks + m->setup->lanes + turn; }
 
-global const int *costs_from(MAP_PARAMETERS, int lane, int size) {
-    return costs + ((size_t)lane * 2 + size) * (setup->destinations + 1);
+global const Track *driveway_track(Map m, int driveway) { return m->tracks + m->driveways[driveway].track; }
+
+size_t route(Map m, int lane, int access, int destination) {
+    return ((size_t)lane * CLASSES + access) * (m->setup->destinations + 1) + destination;
 }
 
-// What queueing vehicles have booked of a lane. Those already let into the next junction are sure to leave it.
-int booked(MAP_PARAMETERS, int lane) {
-    return lanes[lane].junction < 0 ? 0 : as_int(queues[lane].booked - queues[lane].released);
+int route_cost(Map m, int lane, int access, int destination) { return m->costs[route(m, lane, access, destination)].value; }
+
+// Whether it is this slot's moment for something done every `seconds`. Slots take turns, to spread the work.
+bool is_due(Map m, int slot, uint tick, float seconds) { return (tick + slot) % max((uint)(seconds / m->setup->dt), 1u) == 0; }
+
+// The number of the track under a vehicle's nose, and how far along it the nose is.
+int track_under(Map m, global const Vehicle *vehicle, uint odometer, float *along) {
+    for (int i = vehicle->legs - 1;; i--) {
+        Leg leg = vehicle->leg[i];
+        *along = metres(leg.start, odometer);
+        if (*along >= 0.0f || i == 0) return leg.lane;
+        *along += turn_track(m, leg.turn)->length;
+        if (*along >= 0.0f) return m->setup->lanes + leg.turn;
+    }
 }
 
-bool has_room(MAP_PARAMETERS, int lane, int need) { return booked(MAP, lane) + need <= lanes[lane].storage; }
-
-// How far along its turn the holder's tail is, or FAR if it has left the map.
-float ticket_tail(Ticket ticket, Motion holder) {
-    return holder.agent == ticket.agent ? metres(ticket.start, holder.odometer) - holder.length : FAR;
-}
-
-Conflict conflict_with(MAP_PARAMETERS, int turn, int size, Ticket earlier) {
-    return conflicts[(size_t)(turns[turn].row + earlier.column) * 4 + size * 2 + earlier.size];
+// Seconds to cover a distance, speeding up steadily to a limit.
+float time_to(float distance, float speed, float acceleration, float limit) {
+    distance = fmax(distance, 0.0f);
+    return fmax((sqrt(speed * speed + 2.0f * acceleration * distance) - speed) / acceleration, distance / fmax(speed, limit));
 }

@@ -1,72 +1,149 @@
-// A tick of traffic: drive, then grant, then enter.
+// A tick of traffic: drive, then grant, then splice.
 
-// One work-item moves one slot's vehicle and makes its claim. It reads others only in `before`, the queues and the
-// tickets, which nobody writes in this pass, and writes only its own Vehicle and its own word of `after`.
-kernel void drive(uint count, MAP_PARAMETERS, uint tick, global const Motion *before, global Motion *after,
-                  global uint *junction_claims, global uint *entry_claims) {
-    uint slot = get_global_id(0);
-    if (slot >= count) return;
-    global Vehicle *vehicle = vehicles + slot;
-    Motion motion = before[slot];
-    if (motion.agent < 0) {
-        ask_to_enter(MAP, before, slot, tick, entry_claims);
-        return;
-    }
+// Forget lanes that the tail has left, and follow what the last splice did to the lists.
+void catch_up(Map m, global Vehicle *vehicle, Motion motion) {
     while (vehicle->legs > 1 &&
-           metres(vehicle->leg[1].start, motion.odometer) - motion.length >= lanes[vehicle->leg[1].lane].clear) {
+           metres(vehicle->leg[1].start, motion.odometer) - motion.length >= m->lanes[vehicle->leg[1].lane].clear) {
         vehicle->legs--;
         for (int i = 0; i < vehicle->legs; i++) vehicle->leg[i] = vehicle->leg[i + 1];
     }
+    global Leg *last = vehicle->leg + vehicle->legs - 1;
+    if (!vehicle->off_road) last->place = own_place(m, *last, motion.agent);
+    if (vehicle->leaving[0].lane >= 0) vehicle->leaving[0].place = own_place(m, vehicle->leaving[0], motion.agent);
+}
+
+bool has_arrived(Map m, global const Vehicle *vehicle, Motion motion) {
+    if (vehicle->off_road) return metres(vehicle->driveway_start, motion.odometer) >= driveway_track(m, vehicle->driveway)->length;
     Leg last = vehicle->leg[vehicle->legs - 1];
-    if (lanes[last.lane].junction < 0 && metres(last.start, motion.odometer) >= tracks[last.lane].length) {
+    bool listed_twice = vehicle->leaving[0].lane >= 0;
+    return m->lanes[last.lane].junction < 0 && !listed_twice && metres(last.start, motion.odometer) >= m->tracks[last.lane].length;
+}
+
+// What the vehicle wants of its carriageway, or -1. While it is on a driveway or changing lane it is `busy`.
+int next_request(Map m, global const Motion *motions, int slot, uint tick, bool *busy) {
+    global Vehicle *vehicle = m->vehicles + slot;
+    Motion motion = motions[slot];
+    *busy = true;
+    if (vehicle->leaving[0].lane >= 0) {
+        return metres(vehicle->change_start, motion.odometer) - motion.length >= vehicle->change_length ? END_CHANGE : -1;
+    }
+    if (vehicle->driveway < 0 && m->lanes[vehicle->leg[vehicle->legs - 1].lane].district == vehicle->destination) {
+        choose_driveway(m, vehicle, motion);
+    }
+    if (vehicle->driveway >= 0) {
+        float tail = metres(vehicle->driveway_start, motion.odometer) - motion.length;
+        if (!m->driveways[vehicle->driveway].outward) return !vehicle->off_road && tail >= DRIVEWAY_BEND ? LEAVE_ROAD : -1;
+        if (tail < driveway_track(m, vehicle->driveway)->length) return -1;
+        vehicle->driveway = -1;
+    }
+    *busy = false;
+    if (motion.wish >= 0 || m->lanes[vehicle->leg[vehicle->legs - 1].lane].junction < 0) {
+        if (!is_due(m, slot, tick, vehicle->urge < 0 ? 1.0f : 0.2f)) return -1;
+    }
+    vehicle->target = choose_lane(m, motions, slot);
+    return vehicle->target < 0 ? -1 : BEGIN_CHANGE;
+}
+
+// One work-item moves one slot's vehicle and makes its claims. It reads others only in `before`, the lists and
+// the tickets, which nobody writes in this pass, and writes only its own Vehicle and its own part of `after`.
+kernel void drive(uint count, MAP_PARAMETERS, uint tick, global const Motion *before, global Motion *after,
+                  global uint *junction_claims, global uint *carriageway_claims, global uint *room_claims) {
+    uint slot = get_global_id(0);
+    if (slot >= count) return;
+    GATHER_MAP;
+    global Vehicle *vehicle = vehicles + slot;
+    if (before[slot].agent < 0) {
+        ask_to_appear(m, before, slot, tick, carriageway_claims);
+        return;
+    }
+    catch_up(m, vehicle, before[slot]);
+    if (has_arrived(m, vehicle, before[slot])) {
         after[slot].agent = -1;
         return;
     }
-    after[slot] = moved(MAP, before, slot);
-    ask_for_turn(MAP, before, slot, tick, junction_claims);
+    Motion motion = moved(m, before, slot);
+    motion.state = COMING;
+    bool busy;
+    vehicle->request = next_request(m, before, slot, tick, &busy);
+    if (vehicle->request >= 0) {
+        claim(carriageway_claims, lanes[vehicle->leg[vehicle->legs - 1].lane].carriageway, vehicle->request == BEGIN_CHANGE, slot);
+    } else if (!busy) {
+        ask_for_turn(m, before, slot, tick, junction_claims, room_claims, &motion);
+    }
+    if (busy) motion.wish = -1;
+    after[slot] = motion;
 }
 
 // One work-item gives one junction's next ticket to the winner of its claim. It alone writes that junction's tickets,
-// the ends of queues that lead to it, the starts of those that leave it, and the winner, who claimed nothing else.
-kernel void grant(uint count, MAP_PARAMETERS, global const Motion *motions, global uint *claims) {
+// the served ends of lists that lead to it, the open ends of those that leave it, and the winner, who claimed nothing
+// else. Of other vehicles it reads only where they are, which nobody writes in this pass.
+kernel void grant(uint count, MAP_PARAMETERS, uint tick, global Motion *motions, global uint *claims) {
     uint junction = get_global_id(0);
     if (junction >= count) return;
     int slot = take_winner(claims, junction);
     if (slot < 0) return;
+    GATHER_MAP;
     global Ticket *own = tickets + junctions[junction].first_ticket;
-    int held = 0;
-    for (int i = 0; i < ticket_counts[junction]; i++) {
-        if (ticket_tail(own[i], motions[own[i].slot]) < own[i].done) own[held++] = own[i];
+    int held = 0, wish = motions[slot].wish, agent = motions[slot].agent;
+    for (int i = 0; i < ticket_counts[junction].value; i++) {
+        if (ticket_tail(own + i, motions) < own[i].done) own[held++] = own[i];
     }
-    ticket_counts[junction] = held;
-    if (held == junctions[junction].capacity) return;
+    ticket_counts[junction].value = held;
+    Turn turn = turns[wish];
+    if (held == junctions[junction].capacity || !can_list(m, motions, turn.exit)) return;
 
     global Vehicle *vehicle = vehicles + slot;
     Kind kind = kinds[vehicle->kind];
-    Turn turn = turns[vehicle->wish];
-    int agent = motions[slot].agent;
     uint start = vehicle->leg[vehicle->legs - 1].start + counts(tracks[turn.entry].length);
-    float length = turn_track(MAP, vehicle->wish)->length;
-    own[held] = (Ticket){slot, agent, vehicle->wish, turn.column, kind.size, start, length + lanes[turn.exit].clear};
-    ticket_counts[junction]++;
+    float length = turn_track(m, wish)->length;
+    own[held] = (Ticket){slot, agent, wish, turn.column, kind.size, start, length + lanes[turn.exit].clear};
+    ticket_counts[junction].value++;
+    tallies[setup->lanes + wish].passed++;
     queues[turn.entry].served++;
     queues[turn.entry].released += kind.need;
-    admit(MAP, slot, agent, vehicle->wish, turn.exit, start + counts(length));
-    if (costs_from(MAP, turn.exit, kind.size)[vehicle->destination] >= UNREACHABLE) {
-        vehicle->destination = draw_destination(MAP, turn.exit, kind.size, agent, start);
+    queues[turn.entry].free_at = tick * setup->tick_ms + (uint)(1000.0f * (vehicle->arrival + turn.follow_up));
+    Occupant who = {slot, agent, start + counts(length)};
+    vehicle->leg[vehicle->legs++] = enlist(m, turn.exit, queues[turn.exit].next, who, wish, kind.need);
+
+    for (int i = HISTORY - 1; i > 0; i--) vehicle->history[i] = vehicle->history[i - 1];
+    vehicle->history[0].value = turn.movement;
+    Carriageway way = carriageways[lanes[turn.exit].carriageway];
+    vehicle->movement = way.has_shares ? draw_movement(m, way.first_turn, way.turns, agent, start) : -1;
+    vehicle->blocked = motions[slot].waited = 0;
+    motions[slot].wish = -1;
+    motions[slot].state = COMING;
+    if (route_cost(m, turn.exit, kind.access, vehicle->destination) >= UNREACHABLE) {
+        vehicle->destination = draw_destination(m, turn.exit, kind.access, agent, start);
     }
 }
 
-// One work-item lets the winner of one entry onto the map. It alone writes that lane's queue and the winner's slot.
-// The lane's last vehicle may have left, and its slot be refilled here; it then fails the check of its id either way.
-kernel void enter(uint count, MAP_PARAMETERS, global Motion *motions, global uint *claims) {
-    uint entry = get_global_id(0);
-    if (entry >= count) return;
-    int slot = take_winner(claims, entry);
+// One work-item serves the winner of one carriageway's claim. It alone writes that carriageway's lists and gates, and
+// the winner's slot. A list may still name a slot that is being refilled elsewhere: its id fails to match either way.
+kernel void splice(uint count, MAP_PARAMETERS, uint tick, global Motion *motions, global uint *claims, global uint *room_claims) {
+    uint way = get_global_id(0);
+    if (way >= count) return;
+    for (int lane = carriageways[way].first_lane, i = 0; i < carriageways[way].lanes; i++, lane++) {
+        int longest = take_winner(room_claims, lane);
+        queues[lane].promised_to = longest;
+        queues[lane].promised = longest < 0 ? 0 : kinds[vehicles[longest].kind].need;
+    }
+    for (int i = 0; setup->by_flow && i < carriageways[way].entries; i++) {
+        int entry = carriageways[way].first_entry + i;
+        gates[entry].waiting += random4(setup->seed, STREAM_ARRIVE, entry, tick).x < entries[entry].chance;
+    }
+    int slot = take_winner(claims, way);
     if (slot < 0) return;
-    int lane = entries[entry].lane;
-    float length = kinds[vehicles[slot].kind].length;
-    float2 gap = entry_gap(MAP, motions, lane, length);
-    int agent = setup->slots + queues[lane].admitted * count + entry;
-    motions[slot] = create(MAP, slot, agent, lane, length, gap.x, gap.y);
+    GATHER_MAP;
+    global Vehicle *vehicle = vehicles + slot;
+    if (vehicle->request == APPEAR) {
+        appear(m, motions, slot);
+    } else if (vehicle->request == BEGIN_CHANGE) {
+        begin_change(m, motions, slot);
+    } else if (vehicle->request == END_CHANGE) {
+        delist(m, vehicle->leaving[0], kinds[vehicle->kind].need);
+        vehicle->leaving[0].lane = -1;
+    } else {
+        delist(m, vehicle->leg[vehicle->legs - 1], kinds[vehicle->kind].need);
+        vehicle->off_road = 1;
+    }
 }

@@ -16,7 +16,7 @@ def scene(tmp_path, device):
     """An empty scene of 48 frames, saved in a folder with an awkward name."""
     bpy.ops.wm.read_homefile(use_empty=True)
     scene = bpy.context.scene
-    scene.frame_end, scene.throng.device = 48, device.name
+    scene.frame_end, scene.throng.device, scene.throng.warm_up = 48, device.name, 0
     (tmp_path / "shot {1} é").mkdir()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot {1} é" / "scene.blend"))
     return scene

@@ -10,8 +10,8 @@ from support import CROSS_MAP, ROOT
 
 INSTALL_AND_BAKE = """
 import json, os, pathlib
-# Like a stock Blender, this one has numpy and nothing else that Throng needs.
-import numpy
+# Like a stock Blender, this one has numpy and certifi, and nothing else that Throng needs.
+import certifi, numpy
 sys.path[:] = [path for path in sys.path if not path.endswith(("site-packages", "addon"))]
 zipped, source, out = sys.argv[1:]
 bpy.ops.extensions.package_install_files(filepath=zipped, repo="user_default", enable_on_install=True)
@@ -26,7 +26,7 @@ bpy.ops.throng.bake()
 worker = sys.modules[module + ".addon.throng.blender.baking"].WORKER.process
 print("RESULT", json.dumps({
     "instances": sum(i.is_instance for i in bpy.context.evaluated_depsgraph_get().object_instances),
-    "libraries": [sys.modules[name].__file__ for name in ("osmium", "shapely")],
+    "libraries": [sys.modules[name].__file__ for name in ("osmium", "pyproj", "shapely")],
     "worker": pathlib.Path(f"/proc/{worker.pid}/maps").read_text(),
 }))
 """

@@ -2,8 +2,8 @@ import bpy
 import numpy as np
 import pytest
 
-from blender_support import census, go_to, played, stored
-from support import circle, places
+from blender_support import census, drawn, go_to, played, stored
+from support import circle, places, road
 from throng.blender import watch
 from throng.blender.playback.keyed import AGENT, keyed_agents
 from throng.blender.playback.modifier import find_modifier, input_property, set_input
@@ -50,8 +50,21 @@ def test_objects_match_a_retimed_playback(scene, traffic):
     assert_conversion_matches(range(1, 200, 9))
 
 
+def test_wheels_and_lamps_are_keyed_too(scene, traffic):
+    scene.frame_end = 200
+    bpy.ops.throng.bake()
+    wheels = np.array([matrix for name, matrix in drawn(150) if name.endswith("Wheel")])
+    shown = played(150)
+    bpy.ops.throng.convert()
+    bodies = visible(150)
+    keyed = np.array([child.matrix_world for obj in bodies for child in obj.children])
+    assert len(keyed) == len(wheels) > 2 * len(bodies)
+    assert np.abs(keyed[:, None] - wheels).max(axis=(2, 3)).min(axis=1).max() < 2e-3
+    assert [obj["braking"] for obj in bodies] == pytest.approx(shown["braking"])
+
+
 def test_nothing_spins_going_round_a_ring(scene):
-    new_road(scene.collection, "Ring", [(x, y, 0) for x, y in circle(20)])
+    new_road(scene.collection, road(*circle(20)))
     bpy.ops.throng.add_population()
     scene.objects["Traffic"].throng_traffic.count, scene.frame_end = 2, 600
     bpy.ops.throng.bake()

@@ -48,7 +48,17 @@ def test_each_kind_has_its_model_at_its_stored_size(traffic):
     for row, place in zip(rows, places(rows), strict=True):
         name = min(instances, key=lambda instance: np.linalg.norm(instance[1][:3, 3] - place))[0]
         assert name == f"Throng {BUILT_IN[row['kind']].name}"
-        assert bpy.data.objects[name].dimensions[:2] == pytest.approx((row["length"], row["width"]), abs=0.03)
+        near = sorted(instances, key=lambda instance: np.linalg.norm(instance[1][:3, 3] - place))
+        kind = BUILT_IN[row["kind"]]
+        axes = near[0][1][:3, :3]
+        parts = [(n, m) for n, m in near if (np.abs((m[:3, 3] - place) @ axes)[:2] < (kind.length / 2, kind.width / 2)).all()]
+        assert len(parts) == (3 if kind.leans else 5)
+        corners = np.vstack(
+            [[m[:3, :3] @ v.co + m[:3, 3] for v in bpy.data.objects[n].data.vertices] for n, m in parts]
+        )
+        own = (corners - place) @ axes
+        assert own[:, :2].max(axis=0) == pytest.approx((row["length"] / 2, row["width"] / 2), abs=0.03)
+        assert own.min(axis=0) == pytest.approx((-row["length"] / 2, -row["width"] / 2, 0), abs=0.03)
 
 
 def test_own_models_are_measured_turned_and_stood_on_the_road(scene, traffic):

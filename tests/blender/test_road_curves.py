@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 
 from blender_support import census
-from support import CROSS_MAP
+from support import CROSS_MAP, imported, road
 from throng.blender import watch
-from throng.blender.roads.curves import new_road, read_streets
-from throng.engine.maps.osm import read_osm
+from throng.blender.roads.curves import new_road
+from throng.blender.roads.streets import read_streets
 
 
 @pytest.mark.parametrize("kind", ["bezier_circle", "nurbs_circle"])
@@ -27,12 +27,12 @@ def test_any_curve_gives_its_centre_line(scene, kind, dressed):
 
 
 def test_each_spline_is_a_road(scene):
-    curve = new_road(scene.collection, "Two", [(0, 0, 0), (50, 20, 0), (100, 0, 0)], smooth=True).data
+    curve = new_road(scene.collection, road((0, 0), (50, 20), (100, 0)), smooth=True).data
     spline = curve.splines.new("POLY")
     spline.points.add(1)
     spline.points[0].co, spline.points[1].co = (50, -40, 0, 1), (50, 60, 0, 1)
     ends = [(road.points[0], road.points[-1]) for road in read_streets(scene).roads]
-    assert ends == [([0, 0, 0], [100, 0, 0]), ([50, -40, 0], [50, 60, 0])]
+    assert ends == [((0, 0, 0), (100, 0, 0)), ((50, -40, 0), (50, 60, 0))]
 
 
 def test_the_surface_follows_edits_and_keeps_the_users_material(scene):
@@ -46,7 +46,7 @@ def test_the_surface_follows_edits_and_keeps_the_users_material(scene):
     assert max(vertex.co.x for vertex in surface.data.vertices) == pytest.approx(200)
     assert surface.data.materials[0] == mine
     assert not surface.data.validate()
-    assert all(face.normal.z > 0.99 for face in surface.data.polygons)
+    assert all(face.normal.z > -0.01 for face in surface.data.polygons)
 
 
 def test_an_import_gives_editable_roads(scene, tmp_path):
@@ -55,7 +55,7 @@ def test_an_import_gives_editable_roads(scene, tmp_path):
     streets = read_streets(scene)
     assert scene.objects["Straße 路"].type == "CURVE"
     assert streets.drive_side == "left"
-    assert [road.points for road in streets.roads] == sorted(road.points for road in read_osm(path))
+    assert set(streets.roads) == set(imported(CROSS_MAP, drive_side="left").streets.roads)
 
 
 def test_bad_roads_and_maps_change_nothing(scene, tmp_path):
@@ -69,3 +69,42 @@ def test_bad_roads_and_maps_change_nothing(scene, tmp_path):
     with pytest.raises(RuntimeError, match="cut off"):
         bpy.ops.throng.import_map(filepath=str(tmp_path / "cut.osm"))
     assert census() == before
+
+
+def test_the_cross_section_can_be_edited(scene):
+    bpy.ops.throng.add_road()
+    settings = bpy.context.object.throng_road
+    settings.lanes_forward, settings.lane_width = 2, 3.0
+    bpy.ops.throng.edit_strips(action="ADD", kind="cycle")
+    bpy.ops.throng.edit_strips(action="ADD", kind="bus")
+    bpy.ops.throng.edit_strips(action="UP")
+    settings.lanes_backward = 0
+    strips = [(strip.kind, strip.width) for strip in read_streets(scene).roads[0].strips]
+    assert strips == [("pavement", 2), ("bus", 3.25), ("cycle", 1.5), ("driving", 3), ("driving", 3), ("pavement", 2)]
+    settings.lanes_forward, settings.active_strip = 0, 1
+    with pytest.raises(RuntimeError, match="needs a driving or bus lane"):
+        bpy.ops.throng.edit_strips(action="REMOVE")
+
+
+def test_a_road_can_be_draped_on_a_mesh(scene):
+    bpy.ops.throng.add_road()
+    bpy.ops.mesh.primitive_plane_add(size=2, location=(0, 0, 9), rotation=(0, -0.1, 0))
+    bpy.context.object.scale = (100, 100, 1)
+    scene.objects["Road"].select_set(True)
+    bpy.ops.throng.drape_roads()
+    points = np.array(read_streets(scene).roads[0].points)
+    assert points[:, 2] == pytest.approx(9.05 + np.tan(0.1) * points[:, 0], abs=0.05)
+    assert scene.objects["Road"].data.splines[0].bezier_points[0].co.z == 0
+
+
+def test_flat_faces_become_buildings(scene):
+    bpy.ops.throng.add_road()
+    bpy.ops.mesh.primitive_plane_add(size=12, location=(0, -16, 0))
+    bpy.ops.throng.make_buildings()
+    solid = bpy.context.object.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    assert max(vertex.co.z for vertex in solid.data.vertices) == pytest.approx(9)
+    assert len(read_streets(scene).buildings) == 1
+    assert "Throng Path" in scene.throng.surface.data.materials
+    bpy.ops.mesh.primitive_cube_add()
+    with pytest.raises(RuntimeError, match="must lie flat"):
+        bpy.ops.throng.make_buildings()

@@ -14,7 +14,10 @@ from throng.engine.cache.manifest import read_manifest, verify
 from throng.engine.compute.device import Device
 from throng.engine.compute.devices import installed
 from throng.engine.errors import ThrongError
-from throng.engine.world import Population, Streets, World
+from throng.engine.presets import read_preset
+from throng.engine.streets import Streets
+from throng.engine.world import Population, World
+from throng.engine.world import digest as inputs
 
 COUNTER = """
 kernel void count(uint n, global int *own, global const int *other) {
@@ -46,6 +49,9 @@ def counters(tmp_path):
         def sample(self, fraction, rows):
             self.kernels["show"](1, fraction, self.state, rows)
 
+        def write_extras(self, frames):
+            pass
+
     registry.register(registry.System("counter", Counter))
 
 
@@ -64,12 +70,13 @@ def test_systems_share_a_clock_and_read_only_finished_ticks(device, counters, tm
     assert slow["seen"].tolist() == (twentieths // 5 * 5 // 2).tolist()
 
 
-def test_the_bytes_are_the_same_on_every_device_and_group_size():
+@pytest.mark.parametrize("streets", [random_roads(3), read_preset("crossroads").streets], ids=["random", "town"])
+def test_the_bytes_are_the_same_on_every_device_and_group_size(streets):
     if len(installed()) < 2:
         pytest.skip("only one OpenCL device is installed")
-    scene = world(random_roads(3), 90, seconds=60, fps=3, seed=5)
+    scene = world(streets, 70, seconds=60, fps=3, seed=5)
     digests = {
-        digest(simulate(Device(device, name, size), scene)) for name, device in installed().items() for size in (1, 50)
+        digest(simulate(Device(device, name, size), scene)) for name, device in installed().items() for size in (7, 64)
     }
     assert len(digests) == 1
 
@@ -99,9 +106,11 @@ def test_the_manifest_describes_the_bake(device, tmp_path):
     scene = world(crossroads(), 5, seconds=1, fps=24, seed=7)
     bake(device, scene, tmp_path)
     data = json.loads((tmp_path / "manifest.json").read_text())
-    assert (data["format"], data["seed"], data["inputs"], data["frames"]) == (1, 7, scene.digest(), 24)
+    assert (data["format"], data["seed"], data["inputs"], data["frames"]) == (1, 7, inputs(scene), 24)
     assert sorted(path.name for path in (tmp_path / "traffic-1").iterdir()) == [f"{n:06d}.ply" for n in range(1, 25)]
-    assert World.from_json(scene.to_json()).digest() == scene.digest() != replace(scene, seed=8).digest()
+    assert inputs(World.from_json(scene.to_json())) == inputs(scene) != inputs(replace(scene, seed=8))
+    town = world(read_preset("crossroads").streets, 5)
+    assert World.from_json(town.to_json()).streets == town.streets
 
 
 def test_damage_is_found(device, tmp_path):

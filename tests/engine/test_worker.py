@@ -8,7 +8,7 @@ from throng.engine.client import Worker
 from throng.engine.errors import ThrongError
 
 SHORT = world(crossroads(), 8, seconds=2)
-ENDLESS = world(crossroads(), 8, seconds=30_000, fps=0.1)
+ENDLESS = world(crossroads(), 8, seconds=30_000, fps=0.5)
 
 
 @pytest.fixture

@@ -10,15 +10,21 @@ import bpy
 
 from . import bake_operators, baking, devices, panels, populations, presets, properties, storage, traffic, watch
 from .cli import command
+from .junctions import operators as junction_operators
+from .junctions import panels as junction_panels
+from .junctions import properties as junction_properties
+from .maps import operators as map_operators
 from .playback import operators as playback_operators
 from .playback import panels as playback_panels
 from .roads import operators as road_operators
 from .roads import panels as road_panels
 from .roads import properties as road_properties
+from .traffic import results
 
 _MODULES = (
     properties,
     road_properties,
+    junction_properties,
     traffic,
     baking,
     devices,
@@ -27,11 +33,15 @@ _MODULES = (
     populations,
     presets,
     road_operators,
+    junction_operators,
+    map_operators,
     bake_operators,
     playback_operators,
     road_panels,
+    junction_panels,
     panels,
     playback_panels,
+    results,
     command,
 )
 

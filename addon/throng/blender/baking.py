@@ -9,6 +9,7 @@ import bpy
 from ..engine.cache.folders import new_bake_folder, population_folders
 from ..engine.client import Worker
 from ..engine.errors import ThrongError
+from ..engine.world import digest
 from . import storage
 from .playback.modifier import show_bake, show_frames, use_models
 from .roads.surface import update_surface
@@ -106,7 +107,7 @@ class Bake:
         for obj, models, path in ready:
             record = obj.throng_population
             record.folder, record.frames, record.fps = path, self.world.frame_count, self.world.fps
-            record.inputs, record.rate, record.start = self.world.digest(), self._rate, self._start
+            record.inputs, record.rate, record.start = digest(self.world), self._rate, self._start
             use_models(obj, models)
             show_bake(obj)
 

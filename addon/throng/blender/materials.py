@@ -9,7 +9,15 @@ Colour = tuple[float, float, float]
 # Linear colour and roughness.
 _PLAIN: dict[str, tuple[Colour, float]] = {
     "Asphalt": ((0.062, 0.066, 0.075), 0.9),
-    "Verge": ((0.46, 0.44, 0.40), 0.9),
+    "Bus Lane": ((0.17, 0.055, 0.045), 0.9),
+    "Cycle Lane": ((0.055, 0.15, 0.11), 0.9),
+    "Pavement": ((0.43, 0.41, 0.38), 0.9),
+    "Kerb": ((0.52, 0.51, 0.48), 0.9),
+    "Path": ((0.36, 0.33, 0.28), 0.9),
+    "Roof": ((0.27, 0.26, 0.26), 0.9),
+    "Pole": ((0.10, 0.11, 0.12), 0.6),
+    "Sign": ((0.65, 0.02, 0.02), 0.5),
+    "Bus Sign": ((0.02, 0.20, 0.60), 0.5),
     "Paint": ((0.82, 0.82, 0.78), 0.8),
     "Ground": ((0.20, 0.29, 0.13), 1.0),
     "Glass": ((0.015, 0.025, 0.035), 0.15),
@@ -17,8 +25,17 @@ _PLAIN: dict[str, tuple[Colour, float]] = {
     "Trim": ((0.55, 0.56, 0.58), 0.4),
     "White": ((0.8, 0.8, 0.78), 0.4),
     "Headlamp": ((0.95, 0.92, 0.75), 0.2),
-    "Tail Lamp": ((0.5, 0.01, 0.01), 0.3),
 }
+# Colour when lit, and the attribute and sign that light it. With no attribute it is always lit.
+_LAMPS: dict[str, tuple[Colour, str, int]] = {
+    "Brake Lamp": ((1.0, 0.01, 0.005), "braking", 1),
+    "Left Indicator": ((1.0, 0.28, 0.0), "blinker", 1),
+    "Right Indicator": ((1.0, 0.28, 0.0), "blinker", -1),
+    "Red Light": ((1.0, 0.01, 0.005), "", 1),
+    "Amber Light": ((1.0, 0.22, 0.0), "", 1),
+    "Green Light": ((0.0, 0.8, 0.12), "", 1),
+}
+_LAMP_STRENGTH = 3.0
 # An agent's `tint`, from 0 to 1, picks one of these.
 _PALETTES: dict[str, list[Colour]] = {
     "Body": [
@@ -35,6 +52,7 @@ _PALETTES: dict[str, list[Colour]] = {
         (0.62, 0.55, 0.40),
         (0.12, 0.13, 0.15),
     ],
+    "Wall": [(0.62, 0.56, 0.46), (0.44, 0.22, 0.15), (0.66, 0.65, 0.62), (0.52, 0.40, 0.28), (0.40, 0.44, 0.47)],
     "Livery": [(0.60, 0.03, 0.02), (0.02, 0.28, 0.16), (0.85, 0.50, 0.02), (0.02, 0.16, 0.50)],
     "Clothes": [(0.03, 0.05, 0.12), (0.30, 0.04, 0.03), (0.04, 0.04, 0.04), (0.10, 0.20, 0.10), (0.45, 0.40, 0.30)],
 }
@@ -46,9 +64,28 @@ def material(name: str) -> bpy.types.Material:
     made = bpy.data.materials.new(f"Throng {name}")
     nodes = shader_nodes(made)
     surface = nodes.add("ShaderNodeBsdfPrincipled")
-    if name in _PALETTES:
+    if name == "Heat":
+        colour, roughness = (0.8, 0.4, 0.1), 1.0
+        nodes.feed(
+            surface, {"Base Color": nodes.out("ShaderNodeAttribute", attribute_name="heat"), "Specular IOR Level": 0}
+        )
+    elif name == "Wall":
+        colour, roughness = _PALETTES[name][0], 0.8
+        nodes.feed(surface, {"Base Color": _with_windows(nodes, _by_tint(nodes, _PALETTES[name], "GEOMETRY"))})
+    elif name in _PALETTES:
         colour, roughness = _PALETTES[name][0], 0.3
-        nodes.feed(surface, {"Base Color": _by_tint(nodes, _PALETTES[name])})
+        nodes.feed(surface, {"Base Color": _by_tint(nodes, _PALETTES[name], "INSTANCER")})
+    elif name in _LAMPS:
+        (colour, switch, sign), roughness = _LAMPS[name], 0.3
+        lit = (
+            nodes.math("MULTIPLY", _attribute(nodes, switch, "INSTANCER"), sign * _LAMP_STRENGTH)
+            if switch
+            else _LAMP_STRENGTH
+        )
+        glow = {"Emission Color": (*colour, 1), "Emission Strength": nodes.math("MAXIMUM", lit, 0)}
+        nodes.feed(surface, {"Base Color": (*(0.22 * part for part in colour), 1), **glow})
+        if cycles := getattr(made, "cycles", None):
+            cycles.emission_sampling = "NONE"  # Thousands of tiny lights would take every sample from the sun.
     else:
         colour, roughness = _PLAIN[name]
         nodes.feed(surface, {"Base Color": (*colour, 1), "Specular IOR Level": 0.5 if roughness < 0.7 else 0.0})
@@ -67,10 +104,29 @@ def shader_nodes(owner: bpy.types.Material | bpy.types.World) -> Nodes:
     return Nodes(owner.node_tree)
 
 
-def _by_tint(nodes: Nodes, palette: list[Colour]) -> Socket:
-    # On a keyframed object, which has no instancer, this reads the object's own `tint`.
-    tint = nodes.add("ShaderNodeAttribute", attribute_type="INSTANCER", attribute_name="tint").outputs[2]
-    node = nodes.add("ShaderNodeValToRGB", {0: tint})
+def _attribute(nodes: Nodes, name: str, owner: str) -> Socket:
+    """On a keyframed object, which has no instancer, INSTANCER reads the object's own custom property."""
+    return nodes.add("ShaderNodeAttribute", attribute_type=owner, attribute_name=name).outputs[2]
+
+
+def _with_windows(nodes: Nodes, wall: Socket) -> Socket:
+    geometry = nodes.add("ShaderNodeNewGeometry").outputs
+    sideways = nodes.out("ShaderNodeVectorMath", {0: geometry["True Normal"], 1: (0, 0, 1)}, operation="CROSS_PRODUCT")
+    along = nodes.out("ShaderNodeVectorMath", {0: sideways, 1: geometry["Position"]}, operation="DOT_PRODUCT")
+    up = nodes.math(
+        "SUBTRACT",
+        nodes.add("ShaderNodeSeparateXYZ", {0: geometry["Position"]}).outputs["Z"],
+        _attribute(nodes, "floor", "GEOMETRY"),
+    )
+    column, row = (
+        nodes.math("COMPARE", nodes.math("FLOORED_MODULO", place, pitch), middle, half)
+        for place, pitch, middle, half in ((along, 2.6, 1.3, 0.7), (up, 3.1, 1.7, 0.72))
+    )
+    return nodes.out("ShaderNodeMixRGB", {0: nodes.math("MULTIPLY", column, row), 1: wall, 2: (0.05, 0.075, 0.1, 1)})
+
+
+def _by_tint(nodes: Nodes, palette: list[Colour], owner: str) -> Socket:
+    node = nodes.add("ShaderNodeValToRGB", {0: _attribute(nodes, "tint", owner)})
     ramp = node.color_ramp
     ramp.interpolation = "CONSTANT"
     ramp.elements.remove(ramp.elements[1])

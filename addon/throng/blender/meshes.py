@@ -26,3 +26,10 @@ def fill_mesh(target: bpy.types.Mesh, source: Mesh) -> bpy.types.Mesh:
     target.shade_flat()
     target.update(calc_edges=True)
     return target
+
+
+def new_object(name: str, mesh: Mesh, collection: bpy.types.Collection | None = None) -> bpy.types.Object:
+    obj = bpy.data.objects.new(name, fill_mesh(bpy.data.meshes.new(name), mesh))
+    if collection:
+        collection.objects.link(obj)
+    return obj

@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ..engine.errors import ThrongError
-from .systems import Model
+from .systems import Model, Part
 
 FACINGS = [
     ("AUTO", "Automatic", "+X if a model is longest along X, and otherwise -Y", 0),
@@ -70,5 +70,5 @@ def _measured(name: str, objects: list[bpy.types.Object], corners: np.ndarray, f
     footprint = Matrix.Translation((-(low[0] + high[0]) / 2, -(low[1] + high[1]) / 2, -low[2]))
     into_place = Matrix(((x, y, 0), (-y, x, 0), (0, 0, 1))).to_4x4() @ footprint
     length, width = size[:2] if x else size[1::-1]
-    model = Model(name, [(obj, into_place @ _placing(obj)) for obj in objects])
+    model = Model(name, [Part(obj, into_place @ _placing(obj)) for obj in objects])
     return Measured(model, round(float(length), 3), round(float(width), 3))

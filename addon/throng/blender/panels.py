@@ -35,13 +35,9 @@ class THRONG_PT_bake(ui.Panel, bpy.types.Panel):
         form = ui.form(self.layout)
         form.enabled = not Bake.running
         form.prop(settings, "seed")
-        for heading, name in (("Length", "seconds"), ("Stored FPS", "fps")):
-            row = form.row(heading=heading, align=True)
-            row.prop(settings, f"use_{name}", text="")
-            if getattr(settings, f"use_{name}"):
-                row.prop(settings, name, text="")
-            else:
-                row.label(text="As the scene")
+        form.prop(settings, "warm_up")
+        ui.optional(form, settings, "seconds", "Own Length")
+        ui.optional(form, settings, "fps", "Own FPS")
         split = form.split(factor=0.4)
         split.alignment = "RIGHT"
         split.label(text="Device")

@@ -7,8 +7,8 @@ from ..engine.client import require
 from ..engine.presets import Preset, preset_names, read_preset
 from . import staging, ui
 from .populations import add_population
-from .roads.curves import new_road, roads_collection
-from .roads.surface import add_ground, update_surface
+from .roads.streets import add_streets
+from .roads.surface import update_surface
 from .scene import set_length
 
 
@@ -16,10 +16,8 @@ def build_preset(scene: bpy.types.Scene, preset: Preset) -> None:
     """`scene` is empty."""
     staging.set_up_render(scene)
     set_length(scene, preset.scene["seconds"])
-    scene.throng.drive_side = preset.scene["drive_side"]
-    collection = roads_collection(scene, "Roads")
-    for road in preset.roads:
-        new_road(collection, **road)
+    scene.throng.warm_up = preset.scene["warm_up"]
+    add_streets(scene, "Town", preset.streets, preset.smooth)
     for population in preset.populations:
         settings = dict(population)
         system = settings.pop("system")
@@ -27,7 +25,7 @@ def build_preset(scene: bpy.types.Scene, preset: Preset) -> None:
         for name, value in settings.items():
             setattr(group, name, value)
     update_surface(scene)
-    add_ground(scene)
+    staging.add_ground(scene)
     staging.add_daylight(scene)
     staging.add_camera(scene, **preset.camera)
     staging.show_whole_streets(150)

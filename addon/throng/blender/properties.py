@@ -28,6 +28,16 @@ class ThrongScene(bpy.types.PropertyGroup):
         update=edited,
     )
     seed: IntProperty(name="Seed", description="The same seed gives the same bake on every device", min=0, max=MAX_SEED)
+    warm_up: FloatProperty(
+        name="Warm-Up",
+        description="Time simulated before the first frame, so that it is already busy",
+        default=30,
+        min=0,
+        max=3600,
+        step=500,
+        precision=0,
+        unit="TIME_ABSOLUTE",
+    )
     use_seconds: BoolProperty(name="Own Length", description="Bake a set time instead of the scene's frame range")
     seconds: FloatProperty(
         name="Length", description="Simulated time to bake", default=10, min=0.01, unit="TIME_ABSOLUTE"
@@ -42,6 +52,9 @@ class ThrongScene(bpy.types.PropertyGroup):
     )
     device: StringProperty(name="Device", description="The OpenCL device to bake on. Empty means the fastest")
     surface: PointerProperty(type=bpy.types.Object)
+    origin: StringProperty()  # The longitude and latitude of the imported map's centre. Text keeps every digit.
+    bounds: FloatVectorProperty(size=4)  # Of the imported map: west, south, east and north, in metres.
+    terrain: PointerProperty(type=bpy.types.Object)
     baked_content: StringProperty()  # The scene as it was when baked: see scene.content and scene.timing.
     baked_timing: StringProperty()
 
@@ -50,6 +63,7 @@ class ThrongPart(bpy.types.PropertyGroup):
     """One object of one model, as it was at the bake."""
 
     kind: IntProperty()
+    role: StringProperty()  # See systems.Part.
     source: PointerProperty(type=bpy.types.Object)
     matrix: FloatVectorProperty(size=(4, 4), subtype="MATRIX")
 

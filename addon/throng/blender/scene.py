@@ -5,8 +5,8 @@ from dataclasses import replace
 import bpy
 
 from ..engine.errors import ThrongError
-from ..engine.world import Population, World
-from .roads.curves import read_streets
+from ..engine.world import Population, World, digest
+from .roads.streets import read_streets
 from .systems import populations_of, system_of
 
 
@@ -22,17 +22,32 @@ def read_world(scene: bpy.types.Scene) -> World:
             names = f'"{populations[-1].name}" and "{obj.name}"'
             raise ThrongError(f"A scene can have one {system.label.lower()} population, so delete one of {names}.")
         populations.append(Population(obj.name, system.name, system.read(obj)))
-    return World(read_streets(scene), populations, _seconds(scene), _fps(scene), scene.throng.seed)
+    return World(
+        read_streets(scene),
+        tuple(populations),
+        _seconds(scene),
+        _fps(scene),
+        scene.throng.seed,
+        round(scene.throng.warm_up, 1),
+    )
 
 
 def content(world: World) -> str:
     """A hash of what is slow to read from a scene."""
-    return replace(world, seconds=0, fps=0, seed=0).digest()
+    return digest(replace(world, seconds=0, fps=0, seed=0, warm_up=0))
 
 
 def timing(scene: bpy.types.Scene) -> str:
     """The rest of what decides a bake, quick enough to read while drawing."""
-    return f"{scene.throng.seed} {_seconds(scene):.4f} {_fps(scene):.4f} {frame_rate(scene):.4f} {scene.frame_start}"
+    values = (
+        scene.throng.seed,
+        scene.throng.warm_up,
+        _seconds(scene),
+        _fps(scene),
+        frame_rate(scene),
+        scene.frame_start,
+    )
+    return " ".join(f"{value:.4f}" for value in values)
 
 
 def _seconds(scene: bpy.types.Scene) -> float:

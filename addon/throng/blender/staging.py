@@ -8,18 +8,17 @@ import numpy as np
 from mathutils import Vector
 
 from ..engine.mesh import Mesh
+from ..engine.streets import GROUND
 from .materials import shader_nodes
-from .meshes import fill_mesh
+from .meshes import new_object
 
 _FAR = 20_000.0
 
 
-def add_ground(scene: bpy.types.Scene, height: float) -> None:
-    plane = Mesh()
-    plane.add_polygons(
-        np.array([[(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]]) * _FAR / 4 + (0, 0, height), "Ground"
-    )
-    scene.collection.objects.link(bpy.data.objects.new("Ground", fill_mesh(bpy.data.meshes.new("Ground"), plane)))
+def add_ground(scene: bpy.types.Scene) -> None:
+    plane, corners = Mesh(), np.array([[(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]])
+    plane.add_polygons(corners * _FAR / 4 + (0, 0, GROUND), "Ground")
+    new_object("Ground", plane, scene.collection)
 
 
 def add_camera(scene: bpy.types.Scene, position: Sequence[float], target: Sequence[float], lens: float) -> None:

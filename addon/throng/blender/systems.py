@@ -9,13 +9,24 @@ from mathutils import Matrix
 
 from ..engine.errors import ThrongError
 
+WHEEL, STEERED_WHEEL, PROP = "wheel", "steered wheel", "prop"
+
+
+@dataclass(frozen=True)
+class Part:
+    """A wheel turns about its own Y by the `wheel` attribute, and a steered one about Z by `steering` too."""
+
+    source: bpy.types.Object
+    matrix: Matrix
+    role: str = ""
+
 
 @dataclass(frozen=True)
 class Model:
     """What one kind of agent looks like: objects, placed so that it stands on the origin and faces +X."""
 
     name: str
-    parts: list[tuple[bpy.types.Object, Matrix]]
+    parts: list[Part]
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,7 @@ class System:
     single: bool  # A scene has at most one population of it.
     read: Callable[[bpy.types.Object], dict[str, Any]]  # The settings for the engine. Changes nothing.
     models: Callable[[bpy.types.Object], list[Model]]  # In the order of the frames' `kind`.
+    props: Callable[[], list[bpy.types.Object]]  # In the order of the props' `kind`.
     draw: Callable[[bpy.types.UILayout, bpy.types.Object], None]
 
 

@@ -24,6 +24,12 @@ class Operator:
         return {"FINISHED"}
 
 
+class ObjectModeOperator(Operator):
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return context.mode == "OBJECT" or refuse(cls, "Switch to Object Mode first")
+
+
 class Panel:
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
@@ -40,6 +46,22 @@ def form(layout: bpy.types.UILayout) -> bpy.types.UILayout:
     column = layout.column()
     column.use_property_split, column.use_property_decorate = True, False
     return column
+
+
+def fold(layout: bpy.types.UILayout, key: str, title: str) -> bpy.types.UILayout | None:
+    """A form under a heading, or None while it is folded away."""
+    header, body = layout.panel(key, default_closed=True)
+    header.label(text=title)
+    return body and form(body)
+
+
+def optional(form: bpy.types.UILayout, owner: bpy.types.PropertyGroup, name: str, heading: str) -> None:
+    """A value that counts only while its `use_` box is ticked."""
+    row = form.row(heading=heading, align=True)
+    row.prop(owner, f"use_{name}", text="")
+    value = row.row()
+    value.active = getattr(owner, f"use_{name}")
+    value.prop(owner, name, text="")
 
 
 def notice(context: bpy.types.Context, layout: bpy.types.UILayout, text: str, icon: str = "INFO") -> None:

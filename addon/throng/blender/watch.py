@@ -12,13 +12,14 @@ from bpy.app.handlers import persistent
 from ..engine.errors import ThrongError
 from . import edits, ui
 from .baking import Bake
+from .junctions.listing import list_turns
 from .playback.keyed import hide_keyed_agents
-from .roads.surface import is_current, update_surface
+from .roads.surface import compile_network, is_current, update_surface
 from .scene import content, read_world, timing
 from .systems import baked_populations, populations_of
 
 _PAUSE = 0.25
-_LIVE_ROADS = 200  # With more, the surface waits for its button or the next bake.
+_LIVE_ROADS = 1000  # With more, the surface waits for its button or the next bake.
 
 
 @dataclass
@@ -58,6 +59,8 @@ def refresh(scene: bpy.types.Scene) -> None:
         found.content = content(world)
         if scene.throng.surface and len(world.streets.roads) <= _LIVE_ROADS:
             update_surface(scene, world.streets)
+            if scene.throng_junctions.rules and world.streets.roads:
+                list_turns(scene, compile_network(world.streets))
         found.surface_behind = not is_current(scene, world.streets)
     except ThrongError as error:
         found.problem = str(error)

@@ -11,7 +11,7 @@ from .cache.recorder import Recorder
 from .compute.device import Device
 from .errors import ThrongError
 from .schedule import Schedule
-from .world import World
+from .world import World, digest
 
 
 def bake(device: Device, world: World, folder: Path, progress: Callable[[int], None] = lambda _: None) -> Manifest:
@@ -32,7 +32,9 @@ def bake(device: Device, world: World, folder: Path, progress: Callable[[int], N
             progress(recorders[-1].written)
 
         for frame in range(world.frame_count):
-            fractions = schedule.advance(frame / Fraction(world.fps), report)
+            fractions = schedule.advance(
+                Fraction(world.warm_up).limit_denominator(1000) + frame / Fraction(world.fps), report
+            )
             for recorder, fraction in zip(recorders, fractions, strict=True):
                 recorder.record(fraction)
             report()
@@ -40,7 +42,7 @@ def bake(device: Device, world: World, folder: Path, progress: Callable[[int], N
         for population, name, recorder in zip(world.populations, names, recorders, strict=True):
             recorder.close()
             stored.append(Stored(population.name, population.system, name, recorder.size))
-        manifest = Manifest(world.seed, world.digest(), world.fps, world.frame_count, device.name, stored)
+        manifest = Manifest(world.seed, digest(world), world.fps, world.frame_count, device.name, stored)
         write_manifest(folder, manifest)
     except OSError as error:
         raise unwritable(folder, error) from error

@@ -27,7 +27,7 @@ def require(module: str) -> Path:
     spec = importlib.util.find_spec(module)
     if spec is None or spec.origin is None:
         raise ThrongError(f"This copy of Throng lacks {module}: install a zip made by `python3 tools/dev.py build`.")
-    return Path(spec.origin).parents[1]
+    return Path(spec.origin).parents[bool(spec.submodule_search_locations)]
 
 
 class Job:

@@ -1,22 +1,29 @@
 """Meshes as plain arrays, put together from parts."""
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 
-@dataclass
-class Mesh:
-    """Faces are stored as in Blender: the vertex at each corner, and how many corners each face has."""
+class _Part(NamedTuple):
+    """As in Blender: the vertex at each corner of each face, and how many corners each face has."""
 
-    materials: list[str] = field(default_factory=list)
-    _parts: list[tuple[np.ndarray, np.ndarray, int]] = field(default_factory=list)
+    vertices: np.ndarray
+    corners: np.ndarray
+    sizes: np.ndarray
+
+
+class Mesh:
+    def __init__(self) -> None:
+        self._parts: dict[str, list[_Part]] = {}  # By material.
+
+    @property
+    def materials(self) -> list[str]:
+        return list(self._parts)
 
     def add(self, vertices: np.ndarray, faces: np.ndarray, material: str) -> None:
         """`faces` is (count, corners) indices into `vertices`, anticlockwise from outside."""
-        if material not in self.materials:
-            self.materials.append(material)
-        self._parts.append((vertices, faces, self.materials.index(material)))
+        self._parts.setdefault(material, []).append(_Part(vertices, faces.ravel(), np.full(len(faces), faces.shape[1])))
 
     def add_polygons(self, corners: np.ndarray, material: str) -> None:
         """Separate faces, from (count, corners, 3) points."""
@@ -29,17 +36,29 @@ class Mesh:
         self.add(np.vstack([left, right]), first + np.array([0, len(left), len(left) + 1, 1]), material)
 
     def extend(self, other: "Mesh") -> None:
-        for vertices, faces, material in other._parts:
-            self.add(vertices, faces, other.materials[material])
+        for material, parts in other._parts.items():
+            if len(parts) > 1:  # Joined once, for all the times that a remembered mesh is used.
+                parts[:] = [_joined(parts)]
+            self._parts.setdefault(material, []).append(parts[0])
+
+    def placed(self, origin: np.ndarray, ahead: np.ndarray) -> "Mesh":
+        """A copy, upright, with its origin here and its X along `ahead`."""
+        mesh, (cosine, sine) = Mesh(), ahead[:2]
+        for material, parts in self._parts.items():
+            part = _joined(parts)
+            x, y, z = part.vertices.T
+            turned = np.column_stack([x * cosine - y * sine, x * sine + y * cosine, z])
+            mesh._parts[material] = [part._replace(vertices=turned + origin)]
+        return mesh
 
     def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """Vertices, corners, face sizes and face materials."""
-        vertices, faces, materials = zip((np.zeros((0, 3)), np.zeros((0, 3), int), 0), *self._parts, strict=True)
-        firsts = np.cumsum([0, *map(len, vertices)])
-        counts = [len(part) for part in faces]
-        return (
-            np.vstack(vertices),
-            np.concatenate([part.ravel() + first for part, first in zip(faces, firsts, strict=False)]),
-            np.repeat([part.shape[1] for part in faces], counts),
-            np.repeat(materials, counts),
-        )
+        """Vertices, corners, face sizes and each face's place in `materials`."""
+        parts = [_joined(own) for own in self._parts.values()]
+        whole = _joined([_Part(np.zeros((0, 3)), np.zeros(0, int), np.zeros(0, int)), *parts])
+        return *whole, np.repeat(np.arange(len(parts)), [len(part.sizes) for part in parts])
+
+
+def _joined(parts: list[_Part]) -> _Part:
+    vertices, corners, sizes = zip(*parts, strict=True)
+    firsts = np.repeat(np.cumsum([0, *map(len, vertices[:-1])]), list(map(len, corners)))
+    return _Part(np.concatenate(vertices), np.concatenate(corners) + firsts, np.concatenate(sizes))

@@ -1,22 +1,27 @@
-"""Ready-made scenes, read from the TOML files in presets/."""
+"""Ready-made scenes, read from the TOML files in presets/. docs/formats.md describes them."""
 
+import math
 import tomllib
+import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from .errors import ThrongError
 from .resources import PRESETS
+from .streets import USUAL_WIDTHS, Building, Marker, Point, Road, Streets, Strip, plain_strips
+
+_CIRCLE_POINTS = 48
+_PLOT, _PLOT_GAP = 17.0, 2.5
 
 
 @dataclass(frozen=True)
 class Preset:
-    """The tables are described in docs/formats.md."""
-
-    name: str
-    description: str
     scene: dict[str, Any]
     camera: dict[str, Any]
-    roads: list[dict[str, Any]]
+    streets: Streets
+    smooth: set[str]  # The roads that become Bézier curves.
     populations: list[dict[str, Any]]
 
 
@@ -28,4 +33,54 @@ def read_preset(name: str) -> Preset:
     if name not in preset_names():
         raise ThrongError(f'There is no preset "{name}"; the presets are: {", ".join(preset_names())}.')
     data = tomllib.loads((PRESETS / f"{name}.toml").read_text(encoding="utf-8"))
-    return Preset(name, data["description"], data["scene"], data["camera"], data["road"], data["population"])
+    roads, smooth = list[Road](), set()
+    for table, points in _placed(data["road"]):
+        roads.append(_road(str(len(roads) + 1), points, **table))
+        smooth |= {roads[-1].id} if table.get("smooth") else set()
+    markers = tuple(
+        Marker(table["kind"], point) for table, points in _placed(data.get("marker", [])) for point in points
+    )
+    buildings = tuple(b for table, corners in _placed(data.get("block", [])) for b in _block(corners, **table))
+    streets = Streets(tuple(roads), data["scene"]["drive_side"], markers, buildings=buildings)
+    return Preset(data["scene"], data["camera"], streets, smooth, data["population"])
+
+
+def _placed(tables: list[dict[str, Any]]) -> Iterator[tuple[dict[str, Any], tuple[Point, ...]]]:
+    """Each table's other values and its points, once for every place that it is repeated in."""
+    for table in tables:
+        radius, angles = (
+            table.pop("circle", 0),
+            [i % _CIRCLE_POINTS * math.tau / _CIRCLE_POINTS for i in range(_CIRCLE_POINTS + 1)],
+        )
+        points = table.pop("points", None) or [(radius * math.cos(a), radius * math.sin(a)) for a in angles]
+        for east, north in product(table.pop("east", [0]), table.pop("north", [0])):
+            yield table, tuple((round(x + east, 3), round(y + north, 3), float(sum(z))) for x, y, *z in points)
+
+
+def _road(
+    number: str,
+    points: tuple[Point, ...],
+    name: str,
+    strips: list[str] | None = None,
+    kmh: float = 50,
+    smooth: bool = False,
+    **rest: Any,
+) -> Road:
+    own = tuple(
+        Strip(words[0], USUAL_WIDTHS[words[0]], "back" not in words, "".join(filter(str.isupper, words)))
+        for words in map(str.split, strips or [])
+    )
+    return Road(name, number, points, own or plain_strips(), kmh / 3.6, **rest)
+
+
+def _block(corners: tuple[Point, ...], storeys: list[int]) -> Iterator[Building]:
+    """Buildings round the edge of a rectangle, of heights between the two numbers of storeys."""
+    (west, south, z), (east, north, _) = corners
+    columns, rows = (max(1, round(size / _PLOT)) for size in (east - west, north - south))
+    width, depth = (east - west + _PLOT_GAP) / columns, (north - south + _PLOT_GAP) / rows
+    for column, row in product(range(columns), range(rows)):
+        if column in (0, columns - 1) or row in (0, rows - 1):
+            x, y = west + column * width, south + row * depth
+            right, top = x + width - _PLOT_GAP, y + depth - _PLOT_GAP
+            count = storeys[0] + zlib.crc32(f"{x:.0f} {y:.0f}".encode()) % (storeys[1] - storeys[0] + 1)
+            yield Building(((x, y, z), (right, y, z), (right, top, z), (x, top, z)), 3.1 * count + 0.6)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from .compute.layout import Struct
@@ -15,17 +16,20 @@ if TYPE_CHECKING:
 
 
 class Simulation(Protocol):
-    """One population on the device. Its methods queue kernels, and read nothing back."""
+    """One population on the device. Stepping and sampling queue kernels, and read nothing back."""
 
     period: Fraction  # Seconds a tick.
     slots: int
     row: Struct  # What a frame stores of an agent: see `frame_row`.
 
     def step(self, tick: int) -> None:
-        """Go from this tick to the next."""
+        """Go from this tick to the next. Tick 0 is the start of the warm-up."""
 
     def sample(self, fraction: float, rows: "Buffer") -> None:
         """Write a row for each slot, this far through the last step. An empty slot's `agent` is -1."""
+
+    def write_extras(self, frames: Path) -> None:
+        """After the last tick, write any props and results beside the frames' folder: see `extra_path`."""
 
 
 Start = Callable[["Device", World, Population, "Exchange"], Simulation]
@@ -53,6 +57,6 @@ def find(name: str) -> System:
 def frame_row(**own: str) -> Struct:
     """The properties that every frame has, then a system's own.
 
-    A property NAME_rate makes NAME an angle, and is stored like vx: as the change to the next frame, per second.
+    A property NAME_rate is stored like vx: as NAME's change to the next frame, per second. `yaw` goes the short way.
     """
     return Struct("Row", x="float", y="float", z="float", agent="int", vx="float", vy="float", vz="float", **own)

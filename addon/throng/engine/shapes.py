@@ -49,6 +49,13 @@ def drum(mesh: Mesh, middle: Sequence[float], radius: float, width: float, mater
     prism(mesh, ring - (0, width / 2, 0), ring + (0, width / 2, 0), material)
 
 
+def disc(mesh: Mesh, middle: Sequence[float], radius: float, depth: float, material: str, sides: int = 16) -> None:
+    """A cylinder whose axis is along X, with a flat side at the top."""
+    angles = (np.arange(sides) + 0.5) * 2 * np.pi / sides
+    ring = middle + radius * np.column_stack([np.zeros(sides), -np.sin(angles), np.cos(angles)])
+    prism(mesh, ring - (depth / 2, 0, 0), ring + (depth / 2, 0, 0), material)
+
+
 def prism(mesh: Mesh, low: np.ndarray, high: np.ndarray, material: str) -> None:
     """A solid between two rings, both anticlockwise when seen from the high side."""
     mesh.add_polygons(_walls(low, high), material)

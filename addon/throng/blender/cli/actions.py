@@ -11,11 +11,13 @@ from ...engine.roads import polyline
 from .. import staging
 from ..baking import WORKER, Bake
 from ..devices import remark
+from ..maps.camera import frame_busiest_place
+from ..maps.importing import import_map, import_parcels, import_signals
 from ..playback.modifier import frames_folder
 from ..populations import add_population
 from ..presets import build_preset
-from ..roads.importing import frame_busiest_place, import_map
-from ..roads.surface import add_ground
+from ..roads.streets import read_streets
+from ..roads.surface import compile_network, update_surface
 from ..scene import set_length
 from ..systems import populations_of
 from .files import check_output, check_savable, empty_scene, open_scene, save
@@ -41,27 +43,45 @@ def new(preset: str, out: Path) -> str:
     return f"Wrote {out}"
 
 
-def import_(source: Path, out: Path, vehicles: int | None, drive_side: str) -> str:
+def import_(
+    source: Path,
+    out: Path,
+    vehicles: int | None,
+    drive_side: str,
+    elevation: Path | None,
+    parcels: Path | None,
+    signals: Path | None,
+    crop: list[float] | None,
+) -> str:
     """Make a scene from an OpenStreetMap file, ready to bake and render."""
     check_output(out, ".blend")
     scene = empty_scene()
-    with progress_bar("Importing", 2, "step") as bar:
-        network = import_map(scene, source, drive_side)
+    with progress_bar("Importing", 3, "step") as bar:
+        report = import_map(scene, source, drive_side, elevation, crop)
+        report += import_parcels(scene, parcels) if parcels else []
+        report += import_signals(scene, signals) if signals else []
         bar.update()
+        streets = read_streets(scene)
+        network = compile_network(streets)
         from ...engine.traffic.placement import check_room
 
         if vehicles is None:
             vehicles = round(sum(polyline.length(lane.points) for lane in network.lanes) / _LANE_A_VEHICLE)
         check_room(vehicles, network)
+        update_surface(scene, streets)
+        bar.update()
         add_population(scene, "traffic").throng_traffic.count = vehicles
+        scene.throng.warm_up = 0  # So that the first frame has exactly that many.
         staging.set_up_render(scene)
         set_length(scene, _IMPORT_SECONDS)
-        add_ground(scene)
+        if not elevation:
+            staging.add_ground(scene)
         staging.add_daylight(scene)
         frame_busiest_place(scene, network)
         save(out)
         bar.update()
-    return f"Wrote {out}: {len(network.lanes):,} lanes, {len(network.junctions):,} junctions, {vehicles:,} vehicles"
+    summary = f"Wrote {out}: {len(network.lanes):,} lanes, {len(network.junctions):,} junctions, {vehicles:,} vehicles"
+    return "\n".join([*report, summary])
 
 
 def bake(file: Path, seconds: float | None, fps: float | None, seed: int | None, device: str, as_json: bool) -> str:

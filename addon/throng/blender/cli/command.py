@@ -59,6 +59,13 @@ def _parser() -> argparse.ArgumentParser:
     sub = command("import", actions.import_, source="MAP", out="OUT.blend")
     sub.add_argument("--vehicles", metavar="N", type=_number(int, 0, MAX_VEHICLES), help="default: 10 a km of lane")
     sub.add_argument("--drive-side", choices=["left", "right"], default="right")
+    for name, what in (
+        ("elevation", "terrain, from .hgt or a zip of tiles"),
+        ("parcels", ".kml or .kmz"),
+        ("signals", ".shp or .zip"),
+    ):
+        sub.add_argument(f"--{name}", metavar="FILE", type=Path, help=what)
+    sub.add_argument("--crop", nargs=4, type=float, metavar=("WEST", "SOUTH", "EAST", "NORTH"), help="in degrees")
 
     sub = command("bake", actions.bake, file="FILE.blend")
     sub.add_argument("--seconds", metavar="S", type=_number(float, 0.01, 36_000), help="also sets the frame range")

@@ -9,12 +9,14 @@ from mathutils import Matrix
 from ...engine.cache.frames import read_frame
 from ...engine.cache.manifest import verify
 from ...engine.errors import ThrongError
+from ..systems import PROP, STEERED_WHEEL, WHEEL
 from .keyed import AGENT, BAKE, hide_keyed_agents, keyed_agents
 from .modifier import frames_folder
 from .times import stored_times
 
 MAX_KEYED_POSES = 10_000_000
 _CONSTANT, _LINEAR = 0, 1
+_LOOKS = ("braking", "blinker")
 
 Chooser = Callable[[np.ndarray], np.ndarray]  # From ids to whether each is wanted.
 
@@ -46,16 +48,21 @@ def convert(scene: bpy.types.Scene, population: bpy.types.Object, chosen: Choose
     for own in np.split(order, np.flatnonzero(np.diff(rows["agent"][order])) + 1):
         first = rows[own[0]]
         kind = first["kind"] if "kind" in rows.dtype.names else 0
-        root, *children = objects = _objects([part for part in parts if part.kind == kind], int(first["agent"]))
+        own_parts = [part for part in parts if part.kind == kind and part.role != PROP]
+        root, objects = _objects(own_parts, int(first["agent"]))
         root.parent, root[AGENT], root[BAKE] = population, int(first["agent"]), population.throng_population.inputs
-        for obj in objects:
-            obj["tint"] = float(_column(rows[own[:1]], "tint")[0])
+        keys = _Keys(frames[when[own]], rows[own], seconds[when[own]], steps[when[own][-1]])
+        for obj, role in objects.items():
+            obj["tint"] = float(keys.column("tint")[0])
             collection.objects.link(obj)
-        at = when[own]
-        curves = _curves(root)
-        _key_motion(curves, frames[at], rows[own], seconds[at], steps[at])
-        for target in (curves, *map(_curves, children)):
-            _key_visibility(target, frames[at], scene)
+            curves = _curves(obj)
+            _key_visibility(curves, keys.frames[:-1], scene)
+            if obj is root:
+                keys.motion(curves)
+            if role in (WHEEL, STEERED_WHEEL):
+                keys.wheel(curves, role == STEERED_WHEEL)
+            elif obj.type != "EMPTY":
+                keys.looks(curves, obj)
         made.append(root)
     hide_keyed_agents(population)
     return made
@@ -70,20 +77,19 @@ def _collection(scene: bpy.types.Scene, population: bpy.types.Object) -> bpy.typ
     return collection
 
 
-def _objects(parts: list[bpy.types.PropertyGroup], agent: int) -> list[bpy.types.Object]:
-    """The object to key, then its children. A model that is one object, already in place, needs no empty above it."""
+def _objects(parts: list[bpy.types.PropertyGroup], agent: int) -> tuple[bpy.types.Object, dict[bpy.types.Object, str]]:
+    """The object that moves, and all with their roles. A first part already in place needs no empty above it."""
     name = f"{parts[0].name} {agent}"
     copies = [part.source.copy() for part in parts]
-    alone = len(parts) == 1 and parts[0].matrix == Matrix.Identity(4)
-    root = copies[0] if alone else bpy.data.objects.new(name, None)
-    for copy, part in zip(copies, parts, strict=True):
+    root = copies[0] if parts[0].matrix == Matrix.Identity(4) else bpy.data.objects.new(name, None)
+    for number, (copy, part) in enumerate(zip(copies, parts, strict=True)):
         copy.animation_data_clear()
         copy.constraints.clear()
-        copy.name, copy.rotation_mode = name if alone else f"{name} {part.source.name}", "XYZ"
+        copy.name, copy.rotation_mode = name if copy is root else f"{name} Part {number}", "XYZ"
         copy.delta_location, copy.delta_rotation_euler, copy.delta_scale = (0, 0, 0), (0, 0, 0), (1, 1, 1)
-        copy.parent = None if alone else root
+        copy.parent = None if copy is root else root
         copy.matrix_basis, copy.matrix_parent_inverse = Matrix.Identity(4), part.matrix
-    return [root] if alone else [root, *copies]
+    return root, {root: ""} | {copy: part.role for copy, part in zip(copies, parts, strict=True)}
 
 
 def _curves(obj: bpy.types.Object) -> bpy.types.bpy_prop_collection:
@@ -94,21 +100,36 @@ def _curves(obj: bpy.types.Object) -> bpy.types.bpy_prop_collection:
     return action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(slot, ensure=True).fcurves
 
 
-def _column(rows: np.ndarray, name: str) -> np.ndarray:
-    return rows[name].astype(float) if name in (rows.dtype.names or ()) else np.zeros(len(rows))
+class _Keys:
+    """One agent's rows, with a key more after its last frame so that it keeps moving until it vanishes."""
 
+    def __init__(self, frames: np.ndarray, rows: np.ndarray, seconds: np.ndarray, last_step: float) -> None:
+        self.frames, self._rows = np.append(frames, frames[-1] + 1), np.append(rows, rows[-1:])
+        self._seconds = np.append(seconds, seconds[-1] + last_step)
 
-def _key_motion(
-    curves: bpy.types.bpy_prop_collection, frames: np.ndarray, rows: np.ndarray, seconds: np.ndarray, steps: np.ndarray
-) -> None:
-    # One key more after the agent's last frame, so that it keeps moving until it vanishes.
-    rows, frames = np.append(rows, rows[-1:]), np.append(frames, frames[-1] + 1)
-    seconds = np.append(seconds, seconds[-1] + steps[-1])
-    for index, axis in enumerate("xyz"):
-        _key(curves, "location", index, frames, _column(rows, axis) + _column(rows, f"v{axis}") * seconds, _LINEAR)
-    for index, name, sign in ((1, "pitch", -1), (2, "yaw", 1)):
-        angles = np.unwrap(_column(rows, name) + _column(rows, f"{name}_rate") * seconds)
-        _key(curves, "rotation_euler", index, frames, sign * angles, _LINEAR)
+    def column(self, name: str) -> np.ndarray:
+        return self._rows[name].astype(float) if name in (self._rows.dtype.names or ()) else np.zeros(len(self._rows))
+
+    def _moving(self, name: str, rate: str = "") -> np.ndarray:
+        return self.column(name) + self.column(rate or f"{name}_rate") * self._seconds
+
+    def motion(self, curves: bpy.types.bpy_prop_collection) -> None:
+        angles = (-self._moving("lean"), -self._moving("pitch"), np.unwrap(self._moving("yaw")))
+        for index, (axis, angle) in enumerate(zip("xyz", angles, strict=True)):
+            _key(curves, "location", index, self.frames, self._moving(axis, f"v{axis}"), _LINEAR)
+            _key(curves, "rotation_euler", index, self.frames, angle, _LINEAR)
+
+    def wheel(self, curves: bpy.types.bpy_prop_collection, steered: bool) -> None:
+        _key(curves, "rotation_euler", 1, self.frames, self._moving("wheel"), _LINEAR)
+        if steered:
+            _key(curves, "rotation_euler", 2, self.frames, self.column("steering"), _CONSTANT)
+
+    def looks(self, curves: bpy.types.bpy_prop_collection, obj: bpy.types.Object) -> None:
+        """As custom properties, where a shader's Attribute node finds them under the same names."""
+        for name in filter((self._rows.dtype.names or ()).__contains__, _LOOKS):
+            obj[name], values = 0.0, self.column(name)
+            changes = np.concatenate([[True], values[1:] != values[:-1]])
+            _key(curves, f'["{name}"]', 0, self.frames[changes], values[changes], _CONSTANT)
 
 
 def _key_visibility(curves: bpy.types.bpy_prop_collection, frames: np.ndarray, scene: bpy.types.Scene) -> None:

@@ -4,9 +4,11 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from mathutils import Matrix
 
-from ..systems import Model
-from .tree import MODELS_NODE, models_tree, playback_tree
+from ..systems import PROP, Model, Part, system_of
+from .models import models_tree
+from .tree import MODELS_NODE, playback_tree
 
 _MARK = "throng_playback"
 
@@ -70,10 +72,11 @@ def show_bake(population: bpy.types.Object) -> None:
 def use_models(population: bpy.types.Object, models: list[Model]) -> None:
     parts = population.throng_population.parts
     parts.clear()
-    for kind, model in enumerate(models):
-        for source, matrix in model.parts:
-            part = parts.add()
-            part.name, part.kind, part.source, part.matrix = model.name, kind, source, matrix
+    props = [Model(obj.name, [Part(obj, Matrix.Identity(4), PROP)]) for obj in system_of(population).props()]
+    for kind, model in (*enumerate(models), *enumerate(props)):
+        for part in model.parts:
+            own = parts.add()
+            own.name, own.kind, own.source, own.matrix, own.role = model.name, kind, part.source, part.matrix, part.role
     modifier = ensure_modifier(population)
     if modifier.node_group.users > 1:
         modifier.node_group = modifier.node_group.copy()

@@ -2,7 +2,9 @@
 
 import bpy
 
+from ...engine.cache.frames import PROPS
 from ..nodes import Nodes, Socket, geometry_group
+from .models import models_tree
 
 MODELS_NODE = "Models"
 # Added before rounding down, so that a time meant to be a stored frame never lands a hair before it.
@@ -47,17 +49,16 @@ def playback_tree() -> bpy.types.NodeTree:
     def angle(name: str) -> Socket:
         return nodes.math("MULTIPLY_ADD", nodes.attribute(f"{name}_rate"), seconds_past, nodes.attribute(name))
 
-    models = nodes.add("GeometryNodeGroup", name=MODELS_NODE, node_tree=geometry_group("Throng Models").tree)
-    instances = nodes.out(
-        "GeometryNodeInstanceOnPoints",
-        {
-            "Points": agents,
-            "Instance": models.outputs[0],
-            "Pick Instance": True,
-            "Instance Index": nodes.attribute("kind"),
-            "Rotation": nodes.vector(0, nodes.math("MULTIPLY", angle("pitch"), -1), angle("yaw")),
-        },
+    rotation = nodes.vector(
+        nodes.math("MULTIPLY", angle("lean"), -1), nodes.math("MULTIPLY", angle("pitch"), -1), angle("yaw")
     )
+    models = nodes.add("GeometryNodeGroup", name=MODELS_NODE, node_tree=models_tree([]))
+    nodes.feed(models, {"Agents": agents, "Rotation": rotation, "Wheel": angle("wheel")})
+    seconds = nodes.math("ADD", nodes.math("DIVIDE", nodes.math("SUBTRACT", number, 1), given["FPS"]), seconds_past)
+    joined = nodes.add("GeometryNodeJoinGeometry", {0: _props(nodes, given, seconds, models.outputs["Props"])})
+    nodes.feed(joined, {0: models.outputs["Wheels"]})
+    nodes.feed(joined, {0: _instances(nodes, agents, models.outputs["Geometry"], rotation)})
+    instances = joined.outputs[0]
     baked = nodes.math("GREATER_THAN", given["Frames"], 0)
     nodes.add(
         "NodeGroupOutput", {0: nodes.out("GeometryNodeSwitch", {0: baked, "True": instances}, input_type="GEOMETRY")}
@@ -85,11 +86,7 @@ def _stored_frame(nodes: Nodes, given: bpy.types.NodeOutputs) -> tuple[Socket, S
 
 def _agents(nodes: Nodes, given: bpy.types.NodeOutputs, number: Socket) -> Socket:
     """The frame's points, without the placeholder and without those that are keyframed objects."""
-    path = nodes.add("FunctionNodeFormatString", {"Format": "{folder}/{number:06}.ply"})
-    path.format_items.new("STRING", "folder")  # An item, so that braces in it stay text.
-    path.format_items.new("INT", "number")
-    nodes.feed(path, {"folder": given["Folder"], "number": number})
-    points = nodes.out("GeometryNodeImportPLY", {"Path": path.outputs[0]})
+    points = _read(nodes, "{folder}/{number:06}.ply", given["Folder"], number)
 
     # The object's own mesh has a vertex at (agent, 0, 0) for each keyframed agent.
     agent = nodes.attribute("agent")
@@ -106,20 +103,28 @@ def _agents(nodes: Nodes, given: bpy.types.NodeOutputs, number: Socket) -> Socke
     return points
 
 
-def models_tree(parts: bpy.types.bpy_prop_collection) -> bpy.types.NodeTree:
-    """One instance for each kind, in order."""
-    nodes = geometry_group("Throng Models")
-    gathered = nodes.add("GeometryNodeGeometryToInstance")
-    for kind in sorted({part.kind for part in parts}, reverse=True):  # A later link goes in ahead of an earlier one.
-        model = nodes.add("GeometryNodeJoinGeometry")
-        for part in (part for part in parts if part.kind == kind):
-            source = nodes.add("GeometryNodeObjectInfo", {"Object": part.source, "As Instance": True})
-            matrix = nodes.out(
-                "FunctionNodeCombineMatrix", dict(enumerate(v for column in part.matrix.col for v in column))
-            )
-            placed = nodes.out("GeometryNodeSetInstanceTransform", {0: source.outputs["Geometry"], "Transform": matrix})
-            nodes.feed(model, {0: placed})
-        nodes.feed(gathered, {0: model.outputs[0]})
-    nodes.add("NodeGroupOutput", {0: gathered.outputs[0]})
-    nodes.arrange()
-    return nodes.tree
+def _props(nodes: Nodes, given: bpy.types.NodeOutputs, seconds: Socket, models: Socket) -> Socket:
+    points = _read(nodes, f"{{folder}}.{PROPS}", given["Folder"], 0)
+    since = nodes.math(
+        "FLOORED_MODULO", nodes.math("SUBTRACT", seconds, nodes.attribute("start")), nodes.attribute("period")
+    )
+    shown = nodes.math("LESS_THAN", since, nodes.attribute("lasts"))
+    points = nodes.out(
+        "GeometryNodeSetID", {"Geometry": points, "ID": nodes.math("SUBTRACT", -1, nodes.out("GeometryNodeInputIndex"))}
+    )
+    return _instances(nodes, points, models, nodes.vector(0, 0, nodes.attribute("yaw")), shown)
+
+
+def _instances(nodes: Nodes, points: Socket, models: Socket, rotation: Socket, shown: Socket | bool = True) -> Socket:
+    inputs = {"Points": points, "Selection": shown, "Instance": models, "Rotation": rotation}
+    return nodes.out(
+        "GeometryNodeInstanceOnPoints", {**inputs, "Pick Instance": True, "Instance Index": nodes.attribute("kind")}
+    )
+
+
+def _read(nodes: Nodes, pattern: str, folder: Socket, number: Socket | int) -> Socket:
+    path = nodes.add("FunctionNodeFormatString", {"Format": pattern})
+    path.format_items.new("STRING", "folder")  # An item, so that braces in it stay text.
+    path.format_items.new("INT", "number")
+    nodes.feed(path, {"folder": folder, "number": number})
+    return nodes.out("GeometryNodeImportPLY", {"Path": path.outputs[0]})

@@ -1,26 +1,36 @@
 """Curve objects to roads, and back."""
 
-from collections.abc import Sequence
+import secrets
 
 import bpy
 import numpy as np
 
 from ...engine.errors import ThrongError
-from ...engine.world import Point, Road, Streets
+from ...engine.streets import Road, plain_strips
+from .drape import draped
+from .properties import read_strips, write_strips
 
 _RESOLUTION = 32  # Points a segment. A road's shape does not depend on the curve's own display resolution.
 _KMH = 3.6
+_SAME_NAME = ("importance", "turn_class", "roundabout", "bridge")
 
 
 def is_road(obj: bpy.types.Object | None) -> bool:
     return obj is not None and obj.type == "CURVE" and obj.throng_road.is_road
 
 
-def read_streets(scene: bpy.types.Scene) -> Streets:
-    """The roads are sorted by shape, so that neither their names nor the outliner's order changes a bake."""
-    bpy.context.view_layer.update()
-    roads = [road for obj in scene.objects if is_road(obj) for road in read_roads(obj)]
-    return Streets(sorted(roads, key=lambda road: road.points), scene.throng.drive_side)
+def new_id() -> str:
+    return f"r{secrets.token_hex(4)}"
+
+
+def read_scene_roads(scene: bpy.types.Scene) -> tuple[Road, ...]:
+    """Sorted by shape, so that neither their names nor the outliner's order changes a bake."""
+    objects, taken = sorted(filter(is_road, scene.objects), key=lambda obj: obj.session_uid), {""}
+    for obj in objects:
+        if obj.throng_road.id in taken and obj.is_editable:  # A duplicate: the original keeps its junctions' settings.
+            obj.throng_road.id = new_id()
+        taken.add(obj.throng_road.id)
+    return tuple(sorted((road for obj in objects for road in read_roads(obj)), key=lambda road: road.points))
 
 
 def read_roads(obj: bpy.types.Object) -> list[Road]:
@@ -33,9 +43,18 @@ def read_roads(obj: bpy.types.Object) -> list[Road]:
     lines = [(line[:, None] * matrix[:3, :3]).sum(axis=2) + matrix[:3, 3] for line in lines]
     if not lines or any(len(line) < 2 or np.ptp(line[:, :2], axis=0).max() < 0.01 for line in lines):
         raise ThrongError(f'The road "{obj.name}" has zero length, so move its points apart or delete it.')
-    section = (settings.lanes_forward, settings.lanes_backward, round(settings.lane_width, 3))
-    speed = round(settings.speed_limit, 2) / _KMH
-    return [Road(obj.name, (line.round(3) + 0.0).tolist(), *section, speed) for line in lines]
+    return [
+        Road(
+            obj.name,
+            settings.id + f"/{index}" * (index > 0),
+            tuple(map(tuple, ((draped(line, settings.drape) if settings.drape else line).round(3) + 0.0).tolist())),
+            read_strips(settings),
+            round(settings.speed_limit, 2) / _KMH,
+            inflow=round(settings.inflow, 2) if settings.use_inflow else None,
+            **{name: getattr(settings, name) for name in _SAME_NAME},
+        )
+        for index, line in enumerate(lines)
+    ]
 
 
 def _poly_line(spline: bpy.types.Spline) -> np.ndarray:
@@ -68,46 +87,31 @@ def _evaluated_lines(curve: bpy.types.Curve) -> list[np.ndarray]:
     return [points[[*run, run[0]] if len(run) > 2 and (run[0], run[-1]) in joined else run] for run in runs]
 
 
-def roads_collection(scene: bpy.types.Scene, name: str) -> bpy.types.Collection:
-    collection = bpy.data.collections.new(name)
-    scene.collection.children.link(collection)
-    return collection
-
-
-def new_road(
-    collection: bpy.types.Collection, name: str, points: Sequence[Point], smooth: bool = False, **settings: float
-) -> bpy.types.Object:
-    """A poly curve through the points, or a Bézier if `smooth`. `settings` are the road's properties."""
-    curve = bpy.data.curves.new(name, "CURVE")
+def new_road(collection: bpy.types.Collection, road: Road, smooth: bool = False) -> bpy.types.Object:
+    """A poly curve through the road's points, or a Bézier if `smooth`."""
+    curve = bpy.data.curves.new(road.id, "CURVE")
     curve.dimensions = "3D"
     spline = curve.splines.new("BEZIER" if smooth else "POLY")
     if smooth:
-        spline.bezier_points.add(len(points) - 1)
-        for point, place in zip(spline.bezier_points, points, strict=True):
+        spline.bezier_points.add(len(road.points) - 1)
+        for point, place in zip(spline.bezier_points, road.points, strict=True):
             point.co, point.handle_left_type, point.handle_right_type = place, "AUTO", "AUTO"
     else:
-        spline.points.add(len(points) - 1)
-        spline.points.foreach_set("co", [value for point in points for value in (*point, 1)])
-    obj = bpy.data.objects.new(name, curve)
-    make_road(obj)
-    for setting, value in settings.items():
-        setattr(obj.throng_road, setting, value)
+        spline.points.add(len(road.points) - 1)
+        spline.points.foreach_set("co", [value for point in road.points for value in (*point, 1)])
+    obj = bpy.data.objects.new(road.name, curve)
+    settings = obj.throng_road
+    write_strips(settings, road.strips)
+    settings.is_road, settings.id, settings.speed_limit = True, road.id, road.speed_limit * _KMH
+    for name in _SAME_NAME:
+        setattr(settings, name, getattr(road, name))
+    if road.inflow is not None:
+        settings.use_inflow, settings.inflow = True, road.inflow
     collection.objects.link(obj)
     return obj
 
 
 def make_road(obj: bpy.types.Object) -> None:
-    obj.throng_road.is_road = obj.show_in_front = True
-
-
-def add_roads(collection: bpy.types.Collection, roads: list[Road]) -> None:
-    for road in roads:
-        new_road(
-            collection,
-            road.name,
-            road.points,
-            lanes_forward=road.lanes_forward,
-            lanes_backward=road.lanes_backward,
-            lane_width=road.lane_width,
-            speed_limit=road.speed_limit * _KMH,
-        )
+    obj.throng_road.is_road = True
+    if not obj.throng_road.strips:
+        write_strips(obj.throng_road, plain_strips())

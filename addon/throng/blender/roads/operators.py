@@ -1,49 +1,36 @@
-"""Adding, making and importing roads."""
-
-from pathlib import Path
+"""Adding and editing roads."""
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
-from bpy_extras.io_utils import ImportHelper
+from bpy.props import EnumProperty
 
-from ...engine.client import require
+from ...engine.errors import ThrongError
+from ...engine.streets import USUAL_WIDTHS, Road, Strip
 from .. import staging, ui, watch
-from ..properties import DRIVE_SIDES
-from .curves import is_road, make_road, new_road, read_roads, read_streets
-from .importing import import_map
-from .surface import update_surface
+from .buildings import is_buildings, make_buildings
+from .curves import is_road, make_road, new_id, new_road, read_roads
+from .properties import STRIP_KINDS, read_strips, write_strips
+from .surface import check_streets, update_surface
 
 _NEW_ROAD_REACH = 60.0
 
 
-class _RoadOperator(ui.Operator):
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return context.mode == "OBJECT" or ui.refuse(cls, "Switch to Object Mode first")
-
-
-def _check_roads(scene: bpy.types.Scene) -> None:
-    """Raise now whatever would stop the surface being remade, so that the scene is not left half changed."""
-    require("shapely")
-    read_streets(scene)
-
-
-class THRONG_OT_add_road(_RoadOperator, bpy.types.Operator):
+class THRONG_OT_add_road(ui.ObjectModeOperator, bpy.types.Operator):
     """Add a straight two-way road at the 3D cursor. Shape it in Edit Mode, like any curve"""
 
     bl_idname = "throng.add_road"
     bl_label = "Add Road"
 
     def run(self, context: bpy.types.Context) -> None:
-        _check_roads(context.scene)
-        road = new_road(context.collection, "Road", [(-_NEW_ROAD_REACH, 0, 0), (_NEW_ROAD_REACH, 0, 0)], smooth=True)
+        check_streets(context.scene)
+        ends = ((-_NEW_ROAD_REACH, 0, 0), (_NEW_ROAD_REACH, 0, 0))
+        road = new_road(context.collection, Road("Road", new_id(), ends), smooth=True)
         road.location = context.scene.cursor.location
         ui.select_only(context, road)
         update_surface(context.scene)
         staging.show_whole_streets(2.5 * _NEW_ROAD_REACH)
 
 
-class THRONG_OT_make_road(_RoadOperator, bpy.types.Operator):
+class THRONG_OT_make_road(ui.ObjectModeOperator, bpy.types.Operator):
     """Make the selected curves roads"""
 
     bl_idname = "throng.make_road"
@@ -54,7 +41,7 @@ class THRONG_OT_make_road(_RoadOperator, bpy.types.Operator):
         return bool(_plain_curves(context)) or ui.refuse(cls, "Select a curve that is not yet a road")
 
     def run(self, context: bpy.types.Context) -> None:
-        _check_roads(context.scene)
+        check_streets(context.scene)
         curves = _plain_curves(context)
         for curve in curves:
             read_roads(curve)
@@ -75,7 +62,7 @@ class THRONG_OT_unmake_road(ui.Operator, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         for obj in filter(is_road, {context.object, *context.selected_objects}):
-            obj.throng_road.is_road = obj.show_in_front = False
+            obj.throng_road.is_road = False
         watch.refresh(context.scene)
 
 
@@ -90,27 +77,72 @@ class THRONG_OT_update_surface(ui.Operator, bpy.types.Operator):
         watch.refresh(context.scene)
 
 
-class THRONG_OT_import_map(_RoadOperator, bpy.types.Operator, ImportHelper):
-    """Import the roads of an OpenStreetMap file as editable curves"""
+class THRONG_OT_edit_strips(ui.Operator, bpy.types.Operator):
+    """Add, remove or move a strip of the cross-section"""
 
-    bl_idname = "throng.import_map"
-    bl_label = "Import Map"
-    bl_options = {"UNDO"}
+    bl_idname = "throng.edit_strips"
+    bl_label = "Edit Cross-Section"
+    bl_options = {"UNDO", "INTERNAL"}
 
-    filter_glob: StringProperty(default="*.osm;*.pbf;*.xml;*.gz;*.bz2", options={"HIDDEN"})
-    drive_side: EnumProperty(name="Drive On", items=DRIVE_SIDES, default="right")
+    action: EnumProperty(items=[(action, action.title(), "") for action in ("ADD", "REMOVE", "UP", "DOWN")])
+    kind: EnumProperty(name="Kind", items=STRIP_KINDS)
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        self.drive_side = context.scene.throng.drive_side
-        return ImportHelper.invoke(self, context, event)
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return is_road(context.object)
 
     def run(self, context: bpy.types.Context) -> None:
-        network = import_map(context.scene, Path(bpy.path.abspath(self.filepath)), self.drive_side)
-        self.report({"INFO"}, f"Imported {len(network.lanes)} lanes and {len(network.junctions)} junctions")
+        road = context.object.throng_road
+        strips = list(read_strips(road))
+        index = min(road.active_strip, len(strips) - 1)
+        if self.action == "ADD":
+            strips.insert(index := index + 1, Strip(self.kind, USUAL_WIDTHS[self.kind], strips[index - 1].forward))
+        else:
+            strip = strips.pop(index)
+            if self.action != "REMOVE":
+                strips.insert(index := max(0, index + (1 if self.action == "DOWN" else -1)), strip)
+        if not any(strip.is_lane for strip in strips):
+            raise ThrongError("A road needs a driving or bus lane, so this one can't be removed.")
+        write_strips(road, strips)
+        road.active_strip = min(index, len(strips) - 1)
 
 
-def _import_menu(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
-    menu.layout.operator(THRONG_OT_import_map.bl_idname, text="OpenStreetMap Roads (.osm, .pbf)")
+class THRONG_OT_drape_roads(ui.ObjectModeOperator, bpy.types.Operator):
+    """Lay the selected roads on the active mesh. The curves themselves are not changed"""
+
+    bl_idname = "throng.drape_roads"
+    bl_label = "Drape on Active Mesh"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        ready = context.object and context.object.type == "MESH" and any(map(is_road, context.selected_objects))
+        return bool(ready) or ui.refuse(cls, "Select the roads, and then the mesh")
+
+    def run(self, context: bpy.types.Context) -> None:
+        for road in filter(is_road, context.selected_objects):
+            road.throng_road.drape = context.object
+        watch.refresh(context.scene)
+
+
+class THRONG_OT_make_buildings(ui.ObjectModeOperator, bpy.types.Operator):
+    """Make each face of the active mesh the footprint of a building, where trips can start and end"""
+
+    bl_idname = "throng.make_buildings"
+    bl_label = "Make Buildings"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        ready = context.object and context.object.type == "MESH" and not is_buildings(context.object)
+        return bool(ready) or ui.refuse(cls, "Select a mesh of flat footprints")
+
+    def run(self, context: bpy.types.Context) -> None:
+        if any(
+            abs((context.object.matrix_world.to_3x3() @ face.normal).normalized().z) < 0.9
+            for face in context.object.data.polygons
+        ):
+            raise ThrongError(f'"{context.object.name}" has upright faces, and footprints must lie flat.')
+        make_buildings(context.object)
+        watch.refresh(context.scene)
 
 
 CLASSES = (
@@ -118,13 +150,7 @@ CLASSES = (
     THRONG_OT_make_road,
     THRONG_OT_unmake_road,
     THRONG_OT_update_surface,
-    THRONG_OT_import_map,
+    THRONG_OT_edit_strips,
+    THRONG_OT_drape_roads,
+    THRONG_OT_make_buildings,
 )
-
-
-def register() -> None:
-    bpy.types.TOPBAR_MT_file_import.append(_import_menu)
-
-
-def unregister() -> None:
-    bpy.types.TOPBAR_MT_file_import.remove(_import_menu)

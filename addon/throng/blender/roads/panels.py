@@ -2,8 +2,29 @@
 
 import bpy
 
+from ...engine.streets import BUS, CYCLE, DRIVING
 from .. import ui, watch
 from .curves import is_road
+
+
+class THRONG_UL_strips(bpy.types.UIList):
+    def draw_item(
+        self,
+        context: bpy.types.Context,
+        layout: bpy.types.UILayout,
+        road: object,
+        strip: bpy.types.PropertyGroup,
+        icon: int,
+        owner: object,
+        active: str,
+    ) -> None:
+        row = layout.row(align=True)
+        row.prop(strip, "kind", text="", emboss=False)
+        row.prop(strip, "width", text="", emboss=False)
+        if strip.kind in (DRIVING, BUS, CYCLE):
+            row.prop(strip, "forward", text="", emboss=False, icon="FORWARD" if strip.forward else "BACK")
+        else:
+            row.label(text="", icon="BLANK1")
 
 
 class THRONG_PT_roads(ui.Panel, bpy.types.Panel):
@@ -18,13 +39,38 @@ class THRONG_PT_roads(ui.Panel, bpy.types.Panel):
         ui.form(self.layout).row().prop(context.scene.throng, "drive_side", expand=True)
         if watch.status(context.scene).surface_behind:
             self.layout.operator("throng.update_surface", icon="FILE_REFRESH")
-        if is_road(road := context.object):
-            header = self.layout.row()
-            header.label(text=road.name, icon="CURVE_DATA", translate=False)
-            header.operator("throng.unmake_road", text="", icon="X", emboss=False)
-            form = ui.form(self.layout)
-            for name in ("lanes_forward", "lanes_backward", "lane_width", "speed_limit"):
-                form.prop(road.throng_road, name)
+        if is_road(context.object):
+            _draw_road(self.layout, context.object)
+        if body := ui.fold(self.layout, "throng_land", "Land and Buildings"):
+            column = body.column(align=True)
+            for name in ("drape_roads", "make_buildings", "import_parcels", "import_signals"):
+                column.operator(f"throng.{name}")
 
 
-CLASSES = (THRONG_PT_roads,)
+def _draw_road(layout: bpy.types.UILayout, obj: bpy.types.Object) -> None:
+    road, header = obj.throng_road, layout.row()
+    header.label(text=obj.name, icon="CURVE_DATA", translate=False)
+    header.operator("throng.unmake_road", text="", icon="X", emboss=False)
+    form = ui.form(layout)
+    for name in ("lanes_forward", "lanes_backward", "lane_width", "speed_limit"):
+        form.prop(road, name)
+    if body := ui.fold(layout, "throng_strips", "Cross-Section"):
+        row = body.row()
+        row.template_list("THRONG_UL_strips", "", road, "strips", road, "active_strip", rows=5)
+        buttons = row.column(align=True)
+        buttons.operator_menu_enum("throng.edit_strips", "kind", text="", icon="ADD").action = "ADD"
+        for action, icon in (("REMOVE", "REMOVE"), ("UP", "TRIA_UP"), ("DOWN", "TRIA_DOWN")):
+            buttons.operator("throng.edit_strips", text="", icon=icon).action = action
+        if road.active_strip < len(road.strips) and road.strips[road.active_strip].kind == DRIVING:
+            arrows = body.row(align=True)
+            arrows.use_property_split = False
+            arrows.prop(road.strips[road.active_strip], "arrows")
+    if body := ui.fold(layout, "throng_rules", "Rules and Height"):
+        for name in ("importance", "turn_class", "roundabout"):
+            body.prop(road, name)
+        ui.optional(body, road, "inflow", "Own Inflow")
+        for name in ("bridge", "drape"):
+            body.prop(road, name)
+
+
+CLASSES = (THRONG_UL_strips, THRONG_PT_roads)

@@ -1,56 +1,72 @@
-"""The scene's road surface object, which is remade from the roads."""
+"""The scene's road surface object, which is remade from the streets.
 
+The engine's geometry is imported when first needed, so that enabling the extension stays quick.
+"""
+
+from functools import cache
 from typing import TYPE_CHECKING
 
 import bpy
 
 from ...engine.client import require
 from ...engine.mesh import Mesh
-from ...engine.world import Streets
-from .. import staging
+from ...engine.streets import Streets
+from ...engine.world import digest
 from ..meshes import fill_mesh
-from .curves import read_streets
+from .streets import read_streets
 
 if TYPE_CHECKING:
+    from ...engine.roads.memo import Memo
     from ...engine.roads.network import Network
 
 _MADE_FROM = "throng_streets"
+
+
+@cache
+def _memos() -> "tuple[Memo, Memo]":
+    """For the network and for its surface."""
+    require("shapely")
+    from ...engine.roads.memo import Memo
+
+    return Memo(), Memo()
+
+
+def compile_network(streets: Streets) -> "Network":
+    """Quick for streets that differ little from the last ones."""
+    memo = _memos()[0]
+    from ...engine.roads.network import compile_streets
+
+    return compile_streets(streets, memo)
+
+
+def check_streets(scene: bpy.types.Scene) -> None:
+    """Raise now whatever would stop the surface being remade, so that an operator never leaves a scene half changed."""
+    _memos()
+    if (streets := read_streets(scene)).roads:
+        compile_network(streets)
 
 
 def is_current(scene: bpy.types.Scene, streets: Streets) -> bool:
     surface = scene.throng.surface
     if surface is None or scene not in surface.users_scene:
         return not streets.roads
-    return surface.data.get(_MADE_FROM) == streets.digest()
+    return surface.data.get(_MADE_FROM) == digest(streets)
 
 
-def compile_network(streets: Streets) -> "Network":
-    require("shapely")
-    from ...engine.roads.network import compile_streets  # Not at the top, so that enabling the extension stays quick.
-
-    return compile_streets(streets)
-
-
-def update_surface(scene: bpy.types.Scene, streets: Streets | None = None, network: "Network | None" = None) -> None:
-    """Pass whichever of the scene's streets and their network is already to hand."""
+def update_surface(scene: bpy.types.Scene, streets: Streets | None = None) -> None:
+    """Pass the scene's streets if they are already to hand."""
     streets = streets or read_streets(scene)
     if is_current(scene, streets):
         return
     mesh = Mesh()
     if streets.roads:
-        network = network or compile_network(streets)
-        from ...engine.roads.surface import road_surface
+        network = compile_network(streets)
+        from ...engine.surface.assemble import road_surface
 
-        mesh = road_surface(network)
+        mesh = road_surface(network, _memos()[1])
     surface = scene.throng.surface
     if surface is None or surface.users_scene != (scene,):
         surface = scene.throng.surface = bpy.data.objects.new("Road Surface", bpy.data.meshes.new("Road Surface"))
         surface.hide_select = True
         scene.collection.objects.link(surface)
-    fill_mesh(surface.data, mesh)[_MADE_FROM] = streets.digest()
-
-
-def add_ground(scene: bpy.types.Scene) -> None:
-    from ...engine.roads.surface import GROUND
-
-    staging.add_ground(scene, GROUND)
+    fill_mesh(surface.data, mesh)[_MADE_FROM] = digest(streets)

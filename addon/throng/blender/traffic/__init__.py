@@ -6,17 +6,63 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty, PointerProperty
 
-from ...engine.traffic.settings import BUILT_IN, SYSTEM, Kind, traffic_settings
+from ...engine.traffic.settings import BUILT_IN, SYSTEM, Kind, Settings
 from .. import ui
 from ..edits import edited
 from ..own_models import FACINGS, measure_models
 from ..systems import SYSTEMS, Model, System
-from .models import built_in_models
+from .models import built_in_models, signal_lamps
 
 MAX_VEHICLES = 10_000_000
 
 
 class ThrongTraffic(bpy.types.PropertyGroup):
+    demand: EnumProperty(
+        name="Demand",
+        items=[
+            ("COUNT", "Number", "Keep a number of vehicles on the map", 0),
+            ("FLOW", "Flow", "Send a number of vehicles an hour in at each entry", 1),
+        ],
+        update=edited,
+    )
+    flow: FloatProperty(
+        name="Per Hour",
+        description="Vehicles an hour at each loose end whose road has no inflow of its own",
+        default=300,
+        min=0,
+        max=20_000,
+        step=5000,
+        precision=0,
+        update=edited,
+    )
+    building_share: FloatProperty(
+        name="At Buildings",
+        description="The share of trips that start or end at a building, where buildings have driveways",
+        default=100 * Settings.building_share,
+        min=0,
+        max=90,
+        precision=0,
+        subtype="PERCENTAGE",
+        update=edited,
+    )
+    headway: FloatProperty(
+        name="Headway",
+        description="The time that drivers keep behind the vehicle ahead",
+        default=Settings.headway,
+        min=0.7,
+        max=3,
+        unit="TIME_ABSOLUTE",
+        update=edited,
+    )
+    variety: FloatProperty(
+        name="Variety",
+        description="How much drivers differ in speed, headway and acceleration",
+        default=Settings.variety,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        update=edited,
+    )
     count: IntProperty(
         update=edited,
         name="Vehicles",
@@ -55,7 +101,9 @@ def _read(population: bpy.types.Object) -> dict[str, Any]:
         kinds = [Kind(m.model.name, m.length, m.width, 1) for m in measure_models(settings.collection, settings.facing)]
     else:
         kinds = [replace(kind, share=round(getattr(settings, kind.name.lower()), 3)) for kind in BUILT_IN]
-    return traffic_settings(settings.count, kinds)
+    flow = round(settings.flow, 2) if settings.demand == "FLOW" else None
+    drivers = (round(value, 3) for value in (settings.building_share / 100, settings.headway, settings.variety))
+    return Settings(settings.count, flow, tuple(kinds), *drivers).as_dict()
 
 
 def _models(population: bpy.types.Object) -> list[Model]:
@@ -67,14 +115,16 @@ def _models(population: bpy.types.Object) -> list[Model]:
 
 def _draw(layout: bpy.types.UILayout, population: bpy.types.Object) -> None:
     settings, form = population.throng_traffic, ui.form(layout)
-    form.prop(settings, "count")
-    form.prop(settings, "collection")
-    if settings.collection:
-        form.prop(settings, "facing")
-    else:
-        mix = form.column(align=True)
-        for kind in BUILT_IN:
-            mix.prop(settings, kind.name.lower())
+    form.row().prop(settings, "demand", expand=True)
+    form.prop(settings, "count" if settings.demand == "COUNT" else "flow")
+    if body := ui.fold(layout, "throng_vehicles", "Vehicles"):
+        body.prop(settings, "collection")
+        column = body.column(align=True)
+        for name in ["facing"] if settings.collection else [kind.name.lower() for kind in BUILT_IN]:
+            column.prop(settings, name)
+    if body := ui.fold(layout, "throng_drivers", "Drivers"):
+        for name in ("headway", "variety", "building_share"):
+            body.prop(settings, name)
 
 
 CLASSES = (ThrongTraffic,)
@@ -83,7 +133,7 @@ CLASSES = (ThrongTraffic,)
 def register() -> None:
     bpy.types.Object.throng_traffic = PointerProperty(type=ThrongTraffic)
     description = "Add vehicles that drive on the scene's roads"
-    SYSTEMS[SYSTEM] = System(SYSTEM, "Traffic", description, "AUTO", True, _read, _models, _draw)
+    SYSTEMS[SYSTEM] = System(SYSTEM, "Traffic", description, "AUTO", True, _read, _models, signal_lamps, _draw)
 
 
 def unregister() -> None:

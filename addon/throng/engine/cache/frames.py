@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..compute.layout import Struct
 from ..errors import ThrongError
 
 _PLY_TYPES = {"<f4": "float", "<i4": "int", "<u4": "uint"}
@@ -12,21 +13,36 @@ _DTYPES = {name: code for code, name in _PLY_TYPES.items()}
 MAX_AGENT = 1 << 24  # Blender reads every property as a float, which is exact only this far.
 MAX_FRAMES = 999_999
 
+# Props are fixed instances that come and go on a cycle, such as signal lamps. `kind` is the prop model's number.
+PROPS = "props.ply"
+PROP = Struct(
+    "Prop", x="float", y="float", z="float", yaw="float", kind="int", period="float", start="float", lasts="float"
+)
+
 
 def frame_path(folder: Path, number: int) -> Path:
     return folder / f"{number:06d}.ply"
 
 
+def extra_path(folder: Path, name: str) -> Path:
+    """A file that goes with a folder of frames. It lies beside the folder, which holds frames alone."""
+    return folder.with_name(f"{folder.name}.{name}")
+
+
 def write_frame(folder: Path, number: int, rows: np.ndarray) -> int:
-    """Write the frame whole or not at all, and return its size in bytes."""
+    """Returns its size in bytes."""
     if len(rows) == 0:  # Blender refuses a PLY with no vertices.
         rows = np.zeros(1, rows.dtype)
         rows["agent"] = -1
     if rows["agent"].max() > MAX_AGENT:
         raise ThrongError(f"Frame {number} needs more than {MAX_AGENT:,} agent ids, so bake a shorter time.")
-    properties = "".join(f"property {_PLY_TYPES[kind]} {name}\n" for name, kind, *_ in rows.dtype.descr)
+    return write_ply(frame_path(folder, number), rows)
+
+
+def write_ply(path: Path, rows: np.ndarray) -> int:
+    """Write the file whole or not at all, and return its size in bytes."""
+    properties = "".join(f"property {_PLY_TYPES[str(kind)]} {name}\n" for name, kind, *_ in rows.dtype.descr)
     header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(rows)}\n{properties}end_header\n".encode()
-    path = frame_path(folder, number)
     partial = path.with_suffix(".part")
     with partial.open("wb") as file:
         file.write(header)

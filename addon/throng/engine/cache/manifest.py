@@ -24,7 +24,7 @@ class Stored:
 @dataclass(frozen=True)
 class Manifest:
     seed: int
-    inputs: str  # World.digest()
+    inputs: str  # The digest of the World.
     fps: float
     frames: int
     device: str

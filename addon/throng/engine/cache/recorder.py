@@ -22,7 +22,9 @@ class Recorder:
         self._device, self._simulation, self._folder, self._fps = device, simulation, folder, float(fps)
         words = list(simulation.row.fields)
         rates = [(words.index(axis), words.index(f"v{axis}"), 0) for axis in "xyz"]
-        rates += [(i, words.index(f"{word}_rate"), 1) for i, word in enumerate(words) if f"{word}_rate" in words]
+        rates += [
+            (i, words.index(f"{word}_rate"), word == "yaw") for i, word in enumerate(words) if f"{word}_rate" in words
+        ]
         constants = {"WORDS": len(words), "AGENT": words.index("agent"), "RATES": len(rates)}
         self._kernels = device.program("common/maths.cl", "common/frames.cl", structs=[RATE], constants=constants)
         self._rates = device.upload(np.array(rates, RATE.dtype))
@@ -46,6 +48,7 @@ class Recorder:
         self._held, self._latest = self._latest, self._held
         self._pack(has_next=False)
         self._write()
+        self._simulation.write_extras(self._folder)
 
     def _pack(self, has_next: bool) -> None:
         slots = self._simulation.slots

@@ -59,7 +59,7 @@ class Device:
         self,
         *files: str | Path,
         structs: Sequence[Struct] = (),
-        constants: Mapping[str, float] | None = None,
+        constants: Mapping[str, float | str] | None = None,
     ) -> dict[str, Kernel]:
         """The kernels of these files, by name. A relative path is below kernels_cl.
 
@@ -102,6 +102,9 @@ class Device:
 
     def begin_download(self, buffer: Buffer, into: np.ndarray) -> cl.Event:
         return cl.enqueue_copy(self.queue, into, buffer, is_blocking=False)
+
+    def clear(self, buffer: Buffer) -> None:
+        cl.enqueue_fill_buffer(self.queue, buffer, np.uint32(0), 0, buffer.size)
 
     def copy(self, source: Buffer, target: Buffer) -> None:
         cl.enqueue_copy(self.queue, target, source)

@@ -34,12 +34,12 @@ class Struct:
         return f"typedef struct {{ {' '.join(members)} }} {self.name};"
 
 
-def defines(constants: Mapping[str, float]) -> list[str]:
+def defines(constants: Mapping[str, float | str]) -> list[str]:
     """Constants for a program. Floats are written in hexadecimal, which every compiler reads to the same bits."""
-    return [
-        f"#define {name} ({value if isinstance(value, int) else float(np.float32(value)).hex() + 'f'})"
-        for name, value in constants.items()
-    ]
+    exact = {
+        name: f"({float(np.float32(value)).hex()}f)" for name, value in constants.items() if isinstance(value, float)
+    }
+    return [f"#define {name} {exact.get(name, value)}" for name, value in constants.items()]
 
 
 def quantise(values: np.ndarray | float) -> np.ndarray:

@@ -1,76 +1,72 @@
-"""Reading roads from OpenStreetMap files."""
+"""Reading OpenStreetMap files."""
 
-from dataclasses import replace
-from itertools import groupby
+import bz2
+import gzip
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+from xml.parsers import expat
 
-import numpy as np
 import osmium
 
 from ..errors import ThrongError
-from ..roads import polyline
-from ..roads.links import MIN_ROAD_LENGTH
-from ..world import Road
-from .levels import raise_overpasses
-from .projection import to_metres
-from .tags import layer_from_tags, road_from_tags
+from .files import check_file
+from .raw import RawMap, Relation, Way
 
-MAX_SPAN = 200_000.0
 _FORMATS = {".osm": "osm", ".xml": "osm", ".pbf": "pbf", ".gz": "osm.gz", ".bz2": "osm.bz2"}
+_XML_OPENERS: dict[str, Callable[..., Any]] = {"osm": open, "osm.gz": gzip.open, "osm.bz2": bz2.open}
 
-_Way = tuple[Road, int, list[int]]  # The road without points, its layer and its nodes.
 
-
-def read_osm(path: Path) -> list[Road]:
-    """The roads, in metres around their centre, with +X east and +Y north."""
-    if not path.is_file():
-        raise ThrongError(f"The map {path} does not exist." if not path.exists() else f"{path} is a folder, not a map.")
-    if path.stat().st_size == 0:
-        raise ThrongError(f"The map {path} is empty.")
-    if path.suffix.lower() not in _FORMATS:
-        raise ThrongError(f"{path} is not named as a map: Throng reads .osm and .osm.pbf files.")
+def read_osm(path: Path) -> RawMap:
+    check_file(path, "map", tuple(_FORMATS))
     try:
-        ways, places = _read(path)
-    except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
+        return _read(path, _FORMATS[path.suffix.lower()])
+    except (RuntimeError, ValueError, OSError, EOFError, expat.ExpatError, osmium.InvalidLocationError) as error:
         raise ThrongError(f"The map {path} is cut off, damaged or not OpenStreetMap data ({error}).") from error
 
-    # Where the extract lacks some of a way's nodes, each run of those it has is a road.
-    runs = [
-        (road, layer, list(run))
-        for road, layer, nodes in ways
-        for known, run in groupby(nodes, places.__contains__)
-        if known
-    ]
-    runs = [run for run in runs if len({places[node] for node in run[2]}) > 1]
-    if not runs:
-        raise ThrongError(f"The map {path} has no roads that cars can drive on.")
-    metres = to_metres(np.array([places[node] for *_, nodes in runs for node in nodes]))
-    if (span := np.ptp(metres, axis=0).max()) > MAX_SPAN:
-        raise ThrongError(f"The map {path} is {span / 1000:,.0f} km across, and the most is {MAX_SPAN / 1000:.0f} km.")
-    points = np.column_stack([metres.round(3), np.zeros(len(metres))])
-    lines = list(map(polyline.without_repeats, np.split(points, np.cumsum([len(run[2]) for run in runs])[:-1])))
-    lines = raise_overpasses(lines, [layer for _, layer, _ in runs])
-    return [
-        replace(road, points=line.round(3).tolist())
-        for (road, _, _), line in zip(runs, lines, strict=True)
-        if polyline.length(line) >= 2 * MIN_ROAD_LENGTH
-    ]
+
+def _read(path: Path, form: str) -> RawMap:
+    """A pass for each kind of element, since editors and Overpass write them in any order, with negative ids too."""
+    file, raw = osmium.io.File(str(path.absolute()), form), RawMap()
+    deleted = _deleted(path, form)
+
+    def elements(kind: Any, *filters: Any) -> Any:
+        processor = osmium.FileProcessor(file, kind)
+        for keep in filters:
+            processor = processor.with_filter(keep)
+        return (item for item in processor if item.visible and (item.type_str(), item.id) not in deleted)
+
+    for relation in elements(osmium.osm.RELATION):
+        if relation.tags.get("type", "").startswith("restriction") or "building" in relation.tags:
+            members = [(member.type, member.ref, member.role) for member in relation.members]
+            raw.relations[relation.id] = Relation(members, dict(relation.tags))
+    outlines = {
+        ref for r in raw.relations.values() if "building" in r.tags for kind, ref, _ in r.members if kind == "w"
+    }
+    for way in elements(osmium.osm.WAY):
+        if "highway" in way.tags or "building" in way.tags or way.id in outlines:
+            raw.ways[way.id] = Way([node.ref for node in way.nodes], dict(way.tags))
+            raw.places |= {node.ref: (node.lon, node.lat) for node in way.nodes if node.location.valid()}
+    wanted = {node for way in raw.ways.values() for node in way.nodes}
+    for node in elements(osmium.osm.NODE):
+        if node.location.valid() and (node.id in wanted or "highway" in node.tags):
+            raw.places[node.id] = (node.location.lon, node.location.lat)
+            if "highway" in node.tags:
+                raw.node_tags[node.id] = dict(node.tags)
+    return raw
 
 
-def _read(path: Path) -> tuple[list[_Way], dict[int, tuple[float, float]]]:
-    """Two passes, since editors and Overpass write ways before nodes, in any order, and with negative ids."""
-    file = osmium.io.File(str(path.absolute()), _FORMATS[path.suffix.lower()])
-    ways: dict[int, _Way] = {}
-    places: dict[int, tuple[float, float]] = {}
-    for way in osmium.FileProcessor(file, osmium.osm.WAY).with_filter(osmium.filter.KeyFilter("highway")):
-        assert isinstance(way, osmium.osm.Way)
-        tags = dict(way.tags)
-        if way.visible and (road := road_from_tags(tags, way.id)):
-            ways[way.id] = (road, layer_from_tags(tags), [node.ref for node in way.nodes])
-            places |= {node.ref: (node.lon, node.lat) for node in way.nodes if node.location.valid()}
-    wanted = {node for *_, nodes in ways.values() for node in nodes}
-    for node in osmium.FileProcessor(file, osmium.osm.NODE):
-        assert isinstance(node, osmium.osm.Node)
-        if node.id in wanted and node.location.valid():
-            places[node.id] = (node.location.lon, node.location.lat)
-    return [ways[way] for way in sorted(ways)], places
+def _deleted(path: Path, form: str) -> set[tuple[str, int]]:
+    """JOSM keeps what the user has deleted, marked action="delete", and osmium does not read that mark."""
+    deleted = set()
+
+    def element(name: str, attributes: dict[str, str]) -> None:
+        if attributes.get("action") == "delete":
+            deleted.add((name[0], int(attributes.get("id", 0))))
+
+    if form in _XML_OPENERS:
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = element
+        with _XML_OPENERS[form](path, "rb") as stream:
+            parser.ParseFile(stream)
+    return deleted

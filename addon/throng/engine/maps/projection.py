@@ -1,26 +1,32 @@
-"""Longitude and latitude to metres east and north of a map's centre."""
+"""Longitude and latitude to metres east and north of a map's centre, and back."""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-
-_RADIUS = 6_378_137.0  # WGS 84.
-_ECCENTRICITY_SQUARED = 6.69437999014e-3
+import pyproj
 
 
-def to_metres(degrees: np.ndarray) -> np.ndarray:
-    """Project (longitude, latitude) rows onto the plane that touches the Earth in the middle of their bounds.
+@dataclass(frozen=True)
+class Projection:
+    """Transverse Mercator about the centre. Distances are right to 0.01% within 90 km of it."""
 
-    Distances are right to 0.01% within 90 km of the middle.
-    """
-    longitude, latitude = np.radians(degrees).T
-    longitude = (longitude - longitude[0] + np.pi) % (2 * np.pi) - np.pi  # A map may straddle 180 degrees.
-    longitude -= (longitude.min() + longitude.max()) / 2
-    middle = (latitude.min() + latitude.max()) / 2
-    (across, up), (middle_across, middle_up) = _from_axis(latitude), _from_axis(middle)
-    north = (up - middle_up) * np.cos(middle) - (across * np.cos(longitude) - middle_across) * np.sin(middle)
-    return np.column_stack([across * np.sin(longitude), north])
+    longitude: float
+    latitude: float
 
+    @staticmethod
+    def centred_on(degrees: np.ndarray) -> "Projection":
+        longitudes = (degrees[:, 0] - degrees[0, 0] + 180) % 360 - 180 + degrees[0, 0]  # A map may straddle 180°.
+        middle = (longitudes.min() + longitudes.max()) / 2, (degrees[:, 1].min() + degrees[:, 1].max()) / 2
+        return Projection(round(float((middle[0] + 180) % 360 - 180), 7), round(float(middle[1]), 7))
 
-def _from_axis(latitude: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Distance from the Earth's axis, and from the plane of the equator."""
-    normal = _RADIUS / np.sqrt(1 - _ECCENTRICITY_SQUARED * np.sin(latitude) ** 2)
-    return normal * np.cos(latitude), normal * (1 - _ECCENTRICITY_SQUARED) * np.sin(latitude)
+    @cached_property
+    def _proj(self) -> pyproj.Proj:
+        return pyproj.Proj(proj="tmerc", lon_0=self.longitude, lat_0=self.latitude, ellps="WGS84")
+
+    def to_metres(self, degrees: np.ndarray) -> np.ndarray:
+        """Rows of longitude and latitude to rows of x and y, to the millimetre."""
+        return np.column_stack(self._proj(degrees[:, 0].tolist(), degrees[:, 1].tolist())).round(3)
+
+    def to_degrees(self, metres: np.ndarray) -> np.ndarray:
+        return np.column_stack(self._proj(metres[:, 0].tolist(), metres[:, 1].tolist(), inverse=True))

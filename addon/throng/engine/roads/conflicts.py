@@ -24,7 +24,7 @@ CONFLICT = Struct("Conflict", enter="float", shift="float", clear="float")
 
 @dataclass(frozen=True)
 class Conflicts:
-    allowed: np.ndarray  # [track, size]
+    allowed: np.ndarray  # [lane or turn, size]
     clear: np.ndarray  # For each lane: from here on it is clear of the junction behind,
     stop: np.ndarray  # and up to here, of the junction ahead.
     table: np.ndarray  # [row of the later turn + column of the earlier, later size, earlier size]
@@ -34,8 +34,9 @@ class Conflicts:
 
 def resolve(network: Network, tracks: Tracks, found: Contacts, sizes: np.ndarray) -> Conflicts:
     lanes = len(network.lanes)
-    lengths = tracks.tracks["length"].astype(float)
-    junction, entry, exit_ = np.array([(t.junction, t.entry, t.exit) for t in network.turns], int).reshape(-1, 3).T
+    lengths = tracks.tracks["length"][: lanes + len(network.turns)].astype(float)
+    found = found.where(found.b < len(lengths))
+    junction, entry, exit_ = network.turn_ends
     owner = np.concatenate([np.full(lanes, -1), junction])
     ahead, behind = np.full(len(lengths), -2), np.full(len(lengths), -2)
     ahead[entry], behind[exit_] = junction, junction
@@ -56,7 +57,6 @@ def resolve(network: Network, tracks: Tracks, found: Contacts, sizes: np.ndarray
     setback, clear = quantise(setback[:lanes]), quantise(clear[:lanes])
     stop = quantise(lengths[:lanes] - setback)
     allowed[:lanes] &= (stop - clear)[:, None] >= sizes["length"] + WAITING_ROOM
-    _close_dead_ends(allowed, entry, exit_, network.exits)
 
     counts = np.bincount(junction, minlength=len(network.junctions))
     columns = np.arange(len(junction)) - (np.cumsum(counts) - counts)[junction]
@@ -87,16 +87,3 @@ def _fitting(a: np.ndarray, b: np.ndarray, clash: np.ndarray, tracks: int) -> np
             if allowed[first, size_a] and allowed[second, size_b]:
                 allowed[first if size_a > size_b else second, max(size_a, size_b) :] = False
     return allowed
-
-
-def _close_dead_ends(allowed: np.ndarray, entry: np.ndarray, exit_: np.ndarray, exits: list[int]) -> None:
-    """Close every track from which a vehicle could not go on."""
-    lanes, turns = np.split(allowed, [len(allowed) - len(entry)])
-    while True:
-        turns &= lanes[entry] & lanes[exit_]
-        onward = np.zeros_like(lanes)
-        onward[exits] = True
-        np.logical_or.at(onward, entry, turns)
-        if not (lanes & ~onward).any():
-            return
-        lanes &= onward

@@ -4,36 +4,42 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..streets import BUS
 from . import polyline
-from .links import Link
+from .link import Link
+from .section import seen_going
+
+CHANGING_ROOM = 45.0  # No route counts on changing lane on a shorter carriageway.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lane:
     points: np.ndarray
     speed_limit: float
     width: float
+    bus_only: bool
+    arrows: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Carriageway:
-    """One direction of a piece of open road."""
+    """One direction of a piece of open road. It has no lanes if that is the wrong way along a one-way road."""
 
-    piece: int
-    link: Link  # Pointing the way that traffic goes.
-    lanes: range  # From the kerb.
+    link: Link
+    lanes: tuple[Lane, ...]  # From the kerb.
+
+    @property
+    def general(self) -> list[int]:
+        """The lanes that ordinary traffic uses, or all of them on a busway."""
+        return [i for i, lane in enumerate(self.lanes) if not lane.bus_only] or list(range(len(self.lanes)))
 
 
-def lay_lanes(pieces: list[Link], kerb: int) -> tuple[list[Lane], list[Carriageway]]:
+def lay_lanes(link: Link, kerb: int) -> Carriageway:
     """`kerb` is 1 where traffic keeps left, and -1 where it keeps right."""
-    lanes: list[Lane] = []
-    carriageways = []
-    for index, piece in enumerate(pieces):
-        for link in (piece, piece.reversed()):
-            section = link.section
-            if section.lanes:
-                carriageways.append(Carriageway(index, link, range(len(lanes), len(lanes) + section.lanes)))
-            for lane in range(section.lanes):
-                points = polyline.even(polyline.offset(link.points, kerb * section.toward_kerb(lane)))
-                lanes.append(Lane(points, section.speed_limit, section.lane_width))
-    return lanes, carriageways
+    last = link.runs[-1]
+    arrows = [strip.arrows for strip in seen_going(last.road.strips, last.forward) if strip.is_lane and strip.forward]
+    lanes = []
+    for (strip, middle), own in zip(link.section.lanes, arrows, strict=True):
+        points = polyline.even(polyline.offset(link.points, kerb * middle))
+        lanes.append(Lane(points, link.section.speed_limit, strip.width, strip.kind == BUS, own))
+    return Carriageway(link, tuple(lanes))

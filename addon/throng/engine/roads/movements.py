@@ -1,38 +1,55 @@
-"""Which carriageways connect through a junction, and which of their lanes."""
+"""Which carriageways connect through a junction."""
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from . import polyline
 from .lanes import Carriageway
-from .links import Link
-from .trim import Junction
+from .link import Link
+from .trim import Space
 
 _SHARPEST_COSINE = -0.85  # No way through turns by more than about 150 degrees at one node.
 _STRAIGHT_COSINE = 0.7
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Movement:
+    """A way through a junction from one carriageway to another: what the user sees as one turn."""
+
     entry: Carriageway
     exit: Carriageway
-    via: list[Link]
+    via: tuple[Link, ...]
     cosine: float  # Of the change of heading.
-    kerbward: float  # Rises with how far it turns toward the kerb: 0 is straight on, 1 a right angle, 2 a U-turn.
+    leftward: float  # 0 is straight on, 1 a right angle to the left, -1 one to the right, and ±2 a U-turn.
+
+    @property
+    def is_straight(self) -> bool:
+        return self.cosine > _STRAIGHT_COSINE
+
+    @property
+    def arrow(self) -> str:
+        return "S" if self.is_straight else "L" if self.leftward > 0 else "R"
+
+    @cached_property
+    def key(self) -> tuple[str, str]:
+        """The headings that it joins, taken at the nodes so that moving a stop line does not change them."""
+        return self.via[0].runs[-1].heading, self.via[-1].runs[0].heading
+
+    @cached_property
+    def headings(self) -> list[str]:
+        return [run.heading for link in (self.entry.link, *self.via, self.exit.link) for run in link.runs]
 
 
-def find_movements(
-    junction: Junction, arriving: dict[int, Carriageway], leaving: dict[int, Carriageway], kerb: int
-) -> list[Movement]:
-    """`arriving` and `leaving` give the carriageway that ends or starts at a node."""
-    ways = [way for piece in junction.pieces for way in (piece, piece.reversed()) if way.section.lanes]
+def find_movements(space: Space, arms: tuple[tuple[Carriageway, Carriageway], ...]) -> list[Movement]:
+    """`arms` has the carriageways in and out at each of the space's mouths."""
+    arriving = {node: arm[0] for (node, _), arm in zip(space.mouths, arms, strict=True) if arm[0].lanes}
+    leaving = {node: arm[1] for (node, _), arm in zip(space.mouths, arms, strict=True) if arm[1].lanes}
+    ways = [way for piece in space.pieces for way in (piece, piece.reversed()) if way.link.section.lanes]
     from_node = defaultdict(list)
     for index, way in enumerate(ways):
         from_node[way.start].append(index)
-    lengths = [polyline.length(way.points) for way in ways]
-    headings = [polyline.tangents(way.points)[[0, -1]] for way in ways]
 
     movements = []
     for first, way in enumerate(ways):
@@ -44,42 +61,14 @@ def find_movements(
             if path[-1] in reached:
                 continue
             reached.add(path[-1])
-            node, heading = ways[path[-1]].end, headings[path[-1]][1]
+            node, direction = ways[path[-1]].end, ways[path[-1]].link.directions[1]
             if node in leaving and node != way.start:
-                cosine = float(polyline.dot(headings[first][0], heading))
-                side = kerb if polyline.cross(headings[first][0], heading) > 0 else -kerb
-                movements.append(Movement(entry, leaving[node], [ways[i] for i in path], cosine, side * (1 - cosine)))
+                cosine = float(polyline.dot(way.link.directions[0], direction))
+                side = 1 if polyline.cross(way.link.directions[0], direction) > 0 else -1
+                via = tuple(ways[index].link for index in path)
+                movements.append(Movement(entry, leaving[node], via, cosine, side * (1 - cosine)))
             for onward in from_node[node]:
-                cosine = float(polyline.dot(heading, headings[onward][0]))
+                cosine = float(polyline.dot(direction, ways[onward].link.directions[0]))
                 if cosine > _SHARPEST_COSINE:
-                    heapq.heappush(frontier, (cost + lengths[onward] + 10 * (1 - cosine), [*path, onward]))
+                    heapq.heappush(frontier, (cost + ways[onward].link.length + 10 * (1 - cosine), [*path, onward]))
     return movements
-
-
-def pair_lanes(movement: Movement, all_movements: list[Movement]) -> Iterator[tuple[int, int, int]]:
-    """The lanes that a movement joins, from the kerb, and by how many lanes each pair strays from the natural one."""
-    entries, exits = len(movement.entry.lanes), len(movement.exit.lanes)
-    sources = _share(movement, [m for m in all_movements if m.entry is movement.entry], entries)
-    targets = _share(movement, [m for m in all_movements if m.exit is movement.exit], exits)
-    count = max(len(sources), len(targets))
-    natural = {(sources[i * len(sources) // count], targets[i * len(targets) // count]) for i in range(count)}
-    straight = movement.cosine > _STRAIGHT_COSINE
-    for source in sources:
-        for target in range(exits):
-            stray = min(abs(target - wanted) for start, wanted in natural if start == source)
-            if stray <= 1 or not straight:
-                yield source, target, stray
-
-
-def _share(movement: Movement, rivals: list[Movement], lanes: int) -> range:
-    """Which of a carriageway's lanes go to this movement, among those that use it.
-
-    The main movement has them all, and others the outer lane on their own side. With no main one, each side has half.
-    """
-    straight = [m for m in rivals if m.cosine > _STRAIGHT_COSINE]
-    main = max(straight, key=lambda m: (min(len(m.entry.lanes), len(m.exit.lanes)), m.cosine), default=None)
-    if movement is main or len(rivals) == 1:
-        return range(lanes)
-    middle = main.kerbward if main else sum(m.kerbward for m in rivals) / len(rivals)
-    width = 1 if main else (lanes + 1) // 2
-    return range(width) if movement.kerbward > middle else range(lanes - width, lanes)

@@ -11,7 +11,7 @@ import shapely
 
 from ..compute.device import Device
 from ..compute.layout import Struct, quantise
-from ..world import AXLE
+from ..streets import AXLE
 from .network import Network
 from .tracks import POINT, TRACK, Tracks
 from .trim import HEADROOM
@@ -40,14 +40,19 @@ class Contacts:
     b: np.ndarray
     contacts: np.ndarray
 
+    def where(self, keep: np.ndarray) -> "Contacts":
+        return Contacts(self.a[keep], self.b[keep], self.contacts[keep])
+
     @property
     def touch(self) -> np.ndarray:
         return self.contacts["a_first"] <= self.contacts["a_last"]
 
 
 def find_contacts(device: Device, network: Network, tracks: Tracks, sizes: np.ndarray) -> Contacts:
-    sweeps = _sweeps(network, tracks.tracks["length"], max(LEAST_LEAD_IN, float(sizes["length"].max())))
-    pairs = _candidates(network, sweeps, float(sizes["width"].max() + sizes["length"].max() / 2))
+    ends = np.full((3, len(tracks.tracks)), -1)
+    ends[:, len(network.lanes) :][:, : len(network.turns)] = network.turn_ends
+    sweeps = _sweeps(ends, tracks.tracks["length"], max(LEAST_LEAD_IN, float(sizes["length"].max())))
+    pairs = _candidates(ends, tracks, float(sizes["width"].max() + sizes["length"].max() / 2))
     kernels = device.program(
         *TRACK_SOURCES,
         "roads/sweeps.cl",
@@ -63,34 +68,29 @@ def find_contacts(device: Device, network: Network, tracks: Tracks, sizes: np.nd
     results = device.empty(4 * len(pairs) * CONTACT.dtype.itemsize)
     kernels["touch"](len(pairs), device.upload(pairs), on_tracks, on_sweeps, discs, widest, results)
     found = Contacts(pairs["a"], pairs["b"], device.download(results, CONTACT.dtype, 4 * len(pairs)).reshape(-1, 2, 2))
-    keep = found.touch.any(axis=(1, 2))
-    return Contacts(found.a[keep], found.b[keep], found.contacts[keep])
+    return found.where(found.touch.any(axis=(1, 2)))
 
 
-def _sweeps(network: Network, lengths: np.ndarray, lead_in: float) -> np.ndarray:
-    sweeps, lanes = _SWEEP.zeros(len(lengths)), len(network.lanes)
-    sweeps["entry"] = [-1] * lanes + [turn.entry for turn in network.turns]
-    sweeps["exit"] = [-1] * lanes + [turn.exit for turn in network.turns]
-    before, after = (
-        np.where(sweeps[end] < 0, 0, np.minimum(lengths[sweeps[end]], quantise(lead_in))) for end in ("entry", "exit")
-    )
+def _sweeps(ends: np.ndarray, lengths: np.ndarray, lead_in: float) -> np.ndarray:
+    sweeps = _SWEEP.zeros(len(lengths))
+    sweeps["entry"], sweeps["exit"] = ends[1:]
+    before, after = (np.where(lane < 0, 0, np.minimum(lengths[lane], quantise(lead_in))) for lane in ends[1:])
     steps = np.ceil((before + lengths + after) / SPACING).astype(np.int32)
     sweeps["count"], sweeps["start"], sweeps["step"] = steps + 1, -before, (before + lengths + after) / steps
     sweeps["first"] = np.cumsum(steps + 1) - (steps + 1)
     return sweeps
 
 
-def _candidates(network: Network, sweeps: np.ndarray, reach: float) -> np.ndarray:
+def _candidates(ends: np.ndarray, tracks: Tracks, reach: float) -> np.ndarray:
     """The pairs of tracks that come near each other, leaving out a turn and its own two lanes."""
-    lanes = len(network.lanes)
-    lines = network.tracks
-    low = np.array([line.points[:, :2].min(axis=0) for line in lines]) - reach / 2
-    high = np.array([line.points[:, :2].max(axis=0) for line in lines]) + reach / 2
-    boxes = shapely.box(*low.T, *high.T)
+    junction, entry, exit_ = ends
+    firsts = tracks.tracks["first"] - 1
+    low = [np.minimum.reduceat(tracks.points[axis], firsts) - reach / 2 for axis in "xy"]
+    high = [np.maximum.reduceat(tracks.points[axis], firsts) + reach / 2 for axis in "xy"]
+    boxes = shapely.box(*low, *high)
     a, b = shapely.STRtree(boxes).query(boxes)
-    keep = ((a < b) | ((a == b) & (a >= lanes))) & (sweeps["entry"][b] != a) & (sweeps["exit"][b] != a)
-    junction = np.array([-1] * lanes + [turn.junction for turn in network.turns])
+    keep = ((a < b) | ((a == b) & (junction[a] >= 0))) & (entry[b] != a) & (exit_[b] != a)
     pairs = _PAIR.zeros(int(keep.sum()))
     pairs["a"], pairs["b"] = a[keep], b[keep]
-    pairs["core_only"] = (pairs["a"] >= lanes) & (junction[pairs["a"]] != junction[pairs["b"]])
+    pairs["core_only"] = (junction[pairs["a"]] >= 0) & (junction[pairs["a"]] != junction[pairs["b"]])
     return pairs

@@ -1,12 +1,13 @@
-"""Lanes and turns as flat arrays. A track is either: lanes come first, then turns."""
+"""Lanes, turns and driveways as flat arrays of tracks, in that order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from ..compute.layout import Struct, quantise
 from . import polyline
-from .network import Network
 
 SIDEWAYS = 2.5  # The acceleration that drivers accept in a bend, in m/s².
 BRAKING = 2.2  # How hard they brake for something seen in good time.
@@ -16,6 +17,14 @@ TRACK = Struct("Track", first="int", steps="int", length="float", speed_limit="f
 POINT = Struct("Point", x="float", y="float", z="float", speed="float")
 
 
+class Line(Protocol):
+    @property
+    def points(self) -> np.ndarray: ...
+
+    @property
+    def speed_limit(self) -> float: ...
+
+
 @dataclass(frozen=True)
 class Tracks:
     tracks: np.ndarray
@@ -23,8 +32,7 @@ class Tracks:
     seconds: np.ndarray  # To drive each track on an empty road.
 
 
-def flatten(network: Network) -> Tracks:
-    lines = network.tracks
+def flatten(lines: Sequence[Line]) -> Tracks:
     tracks, seconds = TRACK.zeros(len(lines)), np.zeros(len(lines))
     rows, first = [np.zeros((0, 4))], 1
     for index, line in enumerate(lines):

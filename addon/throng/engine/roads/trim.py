@@ -1,11 +1,10 @@
-"""Links to open road and junction space.
+"""Trimming links back from junction space.
 
 Junction space is wherever vehicles could touch although they keep to their lanes: where links meet, overlap or bend
 too tightly. Places too close together for a vehicle to wait between them are one junction.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,70 +12,85 @@ import shapely
 
 from . import polyline
 from .groups import Groups
-from .links import Link, Section, Segments
+from .link import Edge, Link, part_of
+from .memo import Memo
+from .section import Section
+from .segments import Segments
+from .split import Split
 
 HEADROOM = 4.0  # Roads further apart than this in height never touch.
 MIN_LANE = 10.0
-_KERB_ROOM = 5.0  # Added around each contested place, for vehicles to turn in.
-_HALF_VEHICLE = 1.15
+HALF_VEHICLE = 1.15
+KERB_ROOM = 5.0  # Added around each contested place, for vehicles to turn in.
 _QUAD = 4.0
 
 _Span = tuple[float, float, int]  # From and to along a link, and a member of the junction's group.
+_Overlap = tuple[float, float, float, float]  # From and to along one link, and along the other.
 
 
 @dataclass(frozen=True)
-class Junction:
-    pieces: list[Link]
+class Space:
+    """One junction's ground. Its nodes are numbered from zero, so it is equal between compiles if it is unchanged."""
+
+    pieces: tuple[Edge, ...]
+    mouths: tuple[tuple[int, Link], ...]  # Where open road meets it, and that road, pointing in.
 
 
 @dataclass(frozen=True)
 class Trimmed:
-    """Open pieces and junction pieces share a node where a road enters a junction."""
-
     open: list[Link]
-    junctions: list[Junction]
+    spaces: list[Space]
+    names: list[list[str]]  # Of the meetings in each space.
 
 
-def trim(links: list[Link]) -> Trimmed:
-    next_node = 1 + max((max(link.start, link.end) for link in links), default=0)
+def trim(split: Split, memo: Memo) -> Trimmed:
+    edges = split.edges
+    next_node = 1 + max((max(edge.start, edge.end) for edge in edges), default=0)
     groups = Groups(next_node)
-    spans = _node_spans(links)
-    for index, link in enumerate(links):
-        spans[index] += [(at - _KERB_ROOM, at + _KERB_ROOM, groups.add()) for at in _tight_bends(link)]
-    for overlap in _overlaps(links):
+    spans = _node_spans(edges)
+    for index, edge in enumerate(edges):
+        spans[index] += [(start, end, groups.add()) for start, end in memo(_tight_bends, edge.link)]
+    for a, b, (a_start, a_end, b_start, b_end) in memo.pairs(_overlaps, [edge.link for edge in edges]):
         group = groups.add()
-        for index, start, end in overlap:
-            spans[index].append((start - _KERB_ROOM, end + _KERB_ROOM, group))
+        spans[a].append((a_start - KERB_ROOM, a_end + KERB_ROOM, group))
+        spans[b].append((b_start - KERB_ROOM, b_end + KERB_ROOM, group))
 
     open_pieces, inside = [], []
-    for index, link in enumerate(links):
-        total = polyline.length(link.points)
-        done, node = 0.0, link.start
+    for index, (link, node, last_node) in enumerate(edges):
+        done, total = 0.0, link.length
         for start, end, group in [*_merged(spans[index], total, groups), (total, total, -1)]:
             for until, owner in ((start, -1), (end, group)):
                 if until > done:
-                    last, next_node = (link.end, next_node) if until == total else (next_node, next_node + 1)
-                    piece = Link(polyline.even(link.points, done, until), link.section, node, last)
+                    last, next_node = (last_node, next_node) if until == total else (next_node, next_node + 1)
+                    piece = Edge(memo(part_of, link, done, until), node, last)
                     if owner < 0:
                         open_pieces.append(piece)
                     else:
                         inside.append((owner, piece))
                     done, node = until, last
-    pieces = defaultdict(list)
+
+    inward = {edge.end: edge.link for piece in open_pieces for edge in (piece, piece.reversed())}
+    by_group = defaultdict(list)
     for group, piece in inside:
-        pieces[groups.find(group)].append(piece)
-    return Trimmed(open_pieces, [Junction(group) for group in pieces.values()])
+        by_group[groups.find(group)].append(piece)
+    spaces, names = [], []
+    for pieces in by_group.values():
+        number = {node: i for i, node in enumerate(dict.fromkeys(node for piece in pieces for node in piece[1:]))}
+        mouths = tuple((local, inward[node]) for node, local in number.items() if node in inward)
+        spaces.append(Space(tuple(Edge(link, number[a], number[b]) for link, a, b in pieces), mouths))
+        names.append(sorted(name for node in number for name in split.names.get(node, ())))
+    return Trimmed([piece.link for piece in open_pieces], spaces, names)
 
 
-def _node_spans(links: list[Link]) -> dict[int, list[_Span]]:
+def _node_spans(edges: list[Edge]) -> dict[int, list[_Span]]:
     arms = defaultdict(list)
-    for index, link in enumerate(links):
-        arms[link.start].append((index, 0.0, link.section))
-        arms[link.end].append((index, polyline.length(link.points), link.section.reversed()))
+    for index, (link, start, end) in enumerate(edges):
+        arms[start].append((index, 0.0, link.section))
+        arms[end].append((index, link.length, link.section))
     spans = defaultdict(list)
     for node, meeting in arms.items():
         if len(meeting) > 1:
-            reach = _KERB_ROOM + (_taper(meeting[0][2], meeting[1][2]) if len(meeting) == 2 else 0)
+            reach = KERB_ROOM + (_taper(meeting[0][2], meeting[1][2]) if len(meeting) == 2 else 0)
             for index, at, _ in meeting:
                 spans[index].append((at - reach, at + reach, node))
     return spans
@@ -84,46 +98,51 @@ def _node_spans(links: list[Link]) -> dict[int, list[_Span]]:
 
 def _taper(a: Section, b: Section) -> float:
     """Room for lanes to move across where one cross-section becomes another, at about the speed limit."""
-    return min(40.0, abs(a.half_width - b.half_width) * min(a.speed_limit, b.speed_limit) / 2)
+    return min(40.0, abs(a.reach - b.reach) * min(a.speed_limit, b.speed_limit) / 2)
 
 
-def _tight_bends(link: Link) -> list[float]:
+def _tight_bends(link: Link) -> list[tuple[float, float]]:
     """Where the inner lane is too tight to drive, or a van would swing into the next lane."""
-    section = link.section
-    least = 5.0 if section.lanes + section.oncoming == 1 else max(5.0, 2.6 / (section.lane_width / 2 - 1.05))
-    tight = np.abs(polyline.curvature(link.points)) * (least + section.toward_kerb(0)) > 1
-    return polyline.distances(link.points)[tight].tolist()
+    lanes = link.section.all_lanes
+    least = 5.0 if len(lanes) == 1 else max(5.0, 2.6 / (min(strip.width for strip, _ in lanes) / 2 - 1.05))
+    tight = np.abs(polyline.curvature(link.points)) * (least + link.section.reach) > 1
+    return [(at - KERB_ROOM, at + KERB_ROOM) for at in polyline.distances(link.points)[tight].tolist()]
 
 
-def _overlaps(links: list[Link]) -> Iterator[list[tuple[int, float, float]]]:
-    """Each place where two carriageways overlap on one level, as the link and its stretch for both."""
-    if not links:
-        return
+def _overlaps(links: list[Link]) -> list[tuple[int, int, _Overlap]]:
+    """Each place where vehicles on two links could touch."""
     lines = [polyline.even(link.points, step=_QUAD) for link in links]
     corners = []
     for link, line in zip(links, lines, strict=True):
-        reach = link.section.toward_kerb(0) + _HALF_VEHICLE
+        reach = link.section.reach + HALF_VEHICLE
         left, right = polyline.offset(line, reach), polyline.offset(line, -reach)
         corners.append(np.stack([left[:-1], left[1:], right[1:], right[:-1]], axis=1)[..., :2])
     quads = shapely.convex_hull(shapely.linestrings(np.vstack(corners)))
     segments = Segments(lines)
-    a, b = shapely.STRtree(quads).query(quads, "intersects")
+    a, b = shapely.STRtree(quads).query(quads)
     height = (segments.start[:, 2] + segments.end[:, 2]) / 2
     keep = (a < b) & ((segments.line[a] != segments.line[b]) | (b - a > 1)) & (np.abs(height[a] - height[b]) < HEADROOM)
     a, b = a[keep], b[keep]
+    keep = shapely.intersects(quads[a], quads[b])
+    a, b = a[keep], b[keep]
     points, pair = shapely.get_coordinates(shapely.intersection(quads[a], quads[b]), return_index=True)
     if len(pair) == 0:
-        return
+        return []
     pairs, firsts = np.unique(pair, return_index=True)
-    stretch = np.array(
-        [polyline.length(link.points) / polyline.length(line) for link, line in zip(links, lines, strict=True)]
-    )
-    sides = []
+    stretch = np.array([link.length / polyline.length(line) for link, line in zip(links, lines, strict=True)])
+    columns = [segments.line[a[pairs]], segments.line[b[pairs]]]
     for quad in (a, b):
         along = segments.nearest(quad[pair], points)[1] * stretch[segments.line[quad[pair]]]
-        starts, ends = np.minimum.reduceat(along, firsts), np.maximum.reduceat(along, firsts)
-        sides.append(zip(segments.line[quad[pairs]].tolist(), starts.tolist(), ends.tolist(), strict=True))
-    yield from map(list, zip(*sides, strict=True))
+        columns += [np.minimum.reduceat(along, firsts), np.maximum.reduceat(along, firsts)]
+
+    found: list[tuple[int, int, _Overlap]] = []
+    for first, second, *span in sorted(zip(*(column.tolist() for column in columns), strict=True)):
+        last = found[-1][2] if found and found[-1][:2] == (first, second) else None
+        if last and span[0] <= last[1] + _QUAD and span[2] <= last[3] + _QUAD and span[3] >= last[2] - _QUAD:
+            found.pop()
+            span = [last[0], max(last[1], span[1]), min(last[2], span[2]), max(last[3], span[3])]
+        found.append((first, second, tuple(span)))
+    return found
 
 
 def _merged(spans: list[_Span], total: float, groups: Groups) -> list[_Span]:

@@ -1,62 +1,135 @@
 """The paths through a junction, from the end of one lane to the start of another."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
 
+from ..streets import Point, Restriction
 from . import polyline
-from .lanes import Lane
-from .movements import Movement, pair_lanes
+from .lanes import Carriageway, Lane
+from .movements import Movement, find_movements
+from .outline import outline
+from .pairing import pair_lanes
+from .restrictions import breaks
+from .trim import Space
 
 MIN_RADIUS = 3.0
-_LANE_SHIFT_ROOM = 18.0  # A shorter way straight on is too short to change lane in.
 _KERB_CLEARANCE = 0.5
+_CLASH = 2.0  # Turns whose middles come this close can't both be driven at once.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Turn:
     points: np.ndarray
     speed_limit: float
-    junction: int
-    entry: int  # Lanes.
-    exit: int
+    movement: Movement
+    entry: Lane
+    exit: Lane
     stray: int  # How many lanes it lands from the natural one.
 
 
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A junction's geometry, with nothing about who goes first."""
+
+    space: Space
+    outline: shapely.Polygon
+    arms: tuple[tuple[Carriageway, Carriageway], ...]  # In and out, at each mouth.
+    possible: list[Movement]  # Banned ones too.
+    turns: list[Turn]  # Those of one carriageway are together, in the order of its lanes.
+    is_edge: bool  # With no way through, it is the map's edge, like a loose end.
+
+    @cached_property
+    def movements(self) -> list[Movement]:
+        return list(dict.fromkeys(turn.movement for turn in self.turns))
+
+    @property
+    def name(self) -> str:
+        return " / ".join(dict.fromkeys(entry.link.runs[-1].road.name for entry, _ in self.arms))
+
+    @cached_property
+    def middle(self) -> Point:
+        """A point on its roads, near its centre."""
+        points = np.vstack([link.points for link, *_ in self.space.pieces])
+        x, y, z = points[polyline.norm(points - points.mean(axis=0)).argmin()].round(3).tolist()
+        return x, y, z
+
+    @cached_property
+    def heights(self) -> tuple[float, float]:
+        heights = np.concatenate([link.points[:, 2] for link, *_ in self.space.pieces])
+        return heights.min(), heights.max()
+
+    @cached_property
+    def clashes(self) -> np.ndarray:
+        """For each pair of turns, whether they cross or merge."""
+        lines = [shapely.LineString(turn.points[polyline.essential(turn.points), :2]) for turn in self.turns]
+        clashes = np.zeros((len(lines), len(lines)), bool)
+        for a, b in shapely.STRtree(lines).query(lines, "dwithin", _CLASH).T.tolist() if lines else ():
+            clashes[a, b] = self.turns[a].entry is not self.turns[b].entry
+        return clashes
+
+
 def lay_turns(
-    junction: int, movements: list[Movement], lanes: list[Lane], outline: shapely.Polygon, kerb: int
-) -> list[Turn]:
-    """Each turn is one smooth arc if that stays on the junction, and otherwise follows the roads inside it."""
-    ground = outline.buffer(-_KERB_CLEARANCE, quad_segs=2)
+    space: Space,
+    arms: tuple[tuple[Carriageway, Carriageway], ...],
+    restrictions: tuple[Restriction, ...],
+    banned: frozenset[tuple[str, str]],
+    kerb: int,
+) -> Layout:
+    paved = outline(space)
+    ground = paved.buffer(-_KERB_CLEARANCE, quad_segs=2)
     shapely.prepare(ground)
-    turns = []
-    for movement in movements:
-        length = sum(polyline.length(way.points) for way in movement.via)
-        one_road = movement.cosine > 0.7 and len({way.section for way in movement.via}) == 1
-        for source, target, stray in pair_lanes(movement, movements):
-            if stray and movement.cosine > 0.7 and length < _LANE_SHIFT_ROOM:
-                continue
-            entry, exit_ = movement.entry.lanes[source], movement.exit.lanes[target]
-            before, after = lanes[entry].points[-3:], lanes[exit_].points[:3]
-            ends = np.array([before[-1], polyline.tangents(before)[-1], after[0], polyline.tangents(after)[0]])
-            arc = _arc(ends, length)
-            choices = [arc]
-            if (one_road and length > 40) or not shapely.contains_xy(ground, arc[2:-2, :2]).all() or _too_tight(arc):
-                choices.insert(0, _along_roads(movement, source, target, ends, kerb))
-                if polyline.length(arc) < 0.6 * length:  # That would be a short cut, and not a tidier way round.
-                    choices.pop()
-            if (points := next((path for path in choices if not _too_tight(path)), None)) is not None:
-                limit = max(lanes[entry].speed_limit, lanes[exit_].speed_limit)
-                turns.append(Turn(points, limit, junction, entry, exit_, stray))
-    return turns
+    possible = [m for m in find_movements(space, arms) if not any(breaks(r, m.headings) for r in restrictions)]
+    movements, turns = [m for m in possible if m.key not in banned], []
+    while movements:  # One that is too tight to drive gives its lanes to the others.
+        turns = [
+            Turn(
+                points,
+                max(m.entry.lanes[a].speed_limit, m.exit.lanes[b].speed_limit),
+                m,
+                m.entry.lanes[a],
+                m.exit.lanes[b],
+                stray,
+            )
+            for m in movements
+            for a, b, stray in pair_lanes(m, movements, kerb)
+            if (points := _path(m, a, b, ground, kerb)) is not None
+        ]
+        drivable = list(dict.fromkeys(turn.movement for turn in turns))
+        if drivable == movements:
+            break
+        movements = drivable
+    turns.sort(
+        key=lambda turn: (
+            [arm[0] for arm in arms].index(turn.movement.entry),
+            turn.movement.entry.lanes.index(turn.entry),
+        )
+    )
+    possible = [m for m in possible if m in movements or m.key in banned]
+    return Layout(space, paved, arms, possible, turns, is_edge=not possible and not restrictions)
+
+
+def _path(movement: Movement, source: int, target: int, ground: shapely.Polygon, kerb: int) -> np.ndarray | None:
+    """One smooth arc if that stays on the junction, and otherwise along the roads inside it."""
+    length = sum(link.length for link in movement.via)
+    one_road = movement.is_straight and len({link.section for link in movement.via}) == 1
+    before, after = movement.entry.lanes[source].points[-3:], movement.exit.lanes[target].points[:3]
+    ends = np.array([before[-1], polyline.tangents(before)[-1], after[0], polyline.tangents(after)[0]])
+    choices = [curve := arc(ends, length)]
+    if (one_road and length > 40) or not shapely.contains_xy(ground, curve[2:-2, :2]).all() or _too_tight(curve):
+        choices.insert(0, _along_roads(movement, source, target, ends, kerb))
+        if polyline.length(curve) < 0.6 * length:  # That would be a short cut, and not a tidier way round.
+            choices.pop()
+    return next((path for path in choices if not _too_tight(path)), None)
 
 
 def _too_tight(points: np.ndarray) -> bool:
     return bool(np.abs(polyline.curvature(points)).max() * MIN_RADIUS > 1)
 
 
-def _arc(ends: np.ndarray, length: float) -> np.ndarray:
+def arc(ends: np.ndarray, length: float) -> np.ndarray:
     """The gentlest of a few cubic Béziers between two points and their directions."""
     start, leaving, end, arriving = ends
     chord, sine, cosine = end - start, polyline.cross(leaving, arriving), polyline.dot(leaving, arriving)
@@ -84,7 +157,7 @@ def _along_roads(movement: Movement, source: int, target: int, ends: np.ndarray,
     for index, way in enumerate(movement.via):
         lane = source if 2 * index + 1 < len(movement.via) else target
         places.append(way.points)
-        offsets.append(np.full(len(way.points), way.section.toward_kerb(min(lane, way.section.lanes - 1))))
+        offsets.append(np.full(len(way.points), way.section.lanes[min(lane, len(way.section.lanes) - 1)][1]))
     guide = polyline.even(np.column_stack([np.vstack(places), np.concatenate(offsets)]))
     centre = polyline.blur(guide[:, :3], 2.5)
     path = polyline.offset(centre, kerb * polyline.blur(guide[:, 3], 5.0))

@@ -4,16 +4,35 @@ import numpy as np
 
 from ..mesh import Mesh
 from ..shapes import Deck, box, drum, stack
-from ..world import AXLE
+from ..streets import AXLE
 from .settings import Kind
 
 _PROUD = 0.01  # Lamps and wheels stand this far out from the bodywork.
 
 
 def body(kind: Kind) -> Mesh:
+    """All but the wheels."""
     mesh = Mesh()
     {"Car": _car, "Van": _van, "Bus": _bus, "Scooter": _scooter}[kind.name](mesh, kind)
     return mesh
+
+
+def wheel(kind: Kind) -> Mesh:
+    """About its own hub, with spokes that show it turning."""
+    mesh, radius, width = Mesh(), kind.wheel_radius, _tyre_width(kind)
+    drum(mesh, (0, 0, 0), radius, width - 2 * _PROUD, "Tyre")
+    drum(mesh, (0, 0, 0), radius * 0.62, width - _PROUD, "Trim")
+    box(mesh, (0, 0, 0), (radius * 1.1, width, radius * 0.22), "Tyre")
+    return mesh
+
+
+def hubs(kind: Kind) -> list[tuple[float, float, float]]:
+    sides = [0.0] if kind.leans else [hand * (kind.width - _tyre_width(kind)) / 2 for hand in (1, -1)]
+    return [(end * AXLE * kind.length, y, kind.wheel_radius) for end in (1, -1) for y in sides]
+
+
+def _tyre_width(kind: Kind) -> float:
+    return 0.15 if kind.leans else 0.27
 
 
 def _car(mesh: Mesh, kind: Kind) -> None:
@@ -28,7 +47,7 @@ def _car(mesh: Mesh, kind: Kind) -> None:
         Deck(1.44, 1.05 - end, 0.20, side - 0.30, "Body"),
     ]
     stack(mesh, decks, 0.17)
-    _running_gear(mesh, kind, wheel=0.33, lamps=0.67)
+    _lamps(mesh, kind, 0.67)
 
 
 def _van(mesh: Mesh, kind: Kind) -> None:
@@ -48,7 +67,7 @@ def _van(mesh: Mesh, kind: Kind) -> None:
     stack(mesh, cab, 0.12)
     hold = [Deck(1.25, -end, 0.8, side, "Body"), Deck(2.14, -end, 0.8, side - 0.06, "Body")]
     stack(mesh, [*hold, Deck(2.24, 0.08 - end, 0.75, side - 0.16, "Body")], 0.14)
-    _running_gear(mesh, kind, wheel=0.37, lamps=0.86)
+    _lamps(mesh, kind, 0.86)
 
 
 def _bus(mesh: Mesh, kind: Kind) -> None:
@@ -64,23 +83,19 @@ def _bus(mesh: Mesh, kind: Kind) -> None:
     for x in np.linspace(-end, end, 8)[1:-1]:
         box(mesh, (x, 0, 1.93), (0.12, 2 * side + _PROUD, 1.16), "Livery")
     stack(mesh, [Deck(2.98, -2.6, -0.2, 0.8, "Trim"), Deck(3.18, -2.5, -0.35, 0.7, "Trim")], 0.15)
-    _running_gear(mesh, kind, wheel=0.5, lamps=0.8)
+    _lamps(mesh, kind, 0.8)
 
 
-def _running_gear(mesh: Mesh, kind: Kind, wheel: float, lamps: float) -> None:
+def _lamps(mesh: Mesh, kind: Kind, height: float) -> None:
     side = kind.width / 2
-    for hand in (-1, 1):
-        for end, lamp in ((1, "Headlamp"), (-1, "Tail Lamp")):
-            drum(mesh, (end * AXLE * kind.length, hand * (side - 0.135), wheel), wheel, 0.26, "Tyre")
-            drum(mesh, (end * AXLE * kind.length, hand * (side - 0.05), wheel), wheel * 0.58, 0.1, "Trim")
-            box(mesh, (end * (kind.length / 2 - 0.05), hand * (side - 0.38), lamps), (0.1, 0.36, 0.14), lamp)
+    for hand, indicator in ((1, "Left Indicator"), (-1, "Right Indicator")):
+        for end, lamp in ((1, "Headlamp"), (-1, "Brake Lamp")):
+            box(mesh, (end * (kind.length / 2 - 0.05), hand * (side - 0.44), height), (0.1, 0.36, 0.15), lamp)
+            box(mesh, (end * (kind.length / 2 - 0.14), hand * (side - 0.14), height), (0.22, 0.22, 0.15), indicator)
 
 
 def _scooter(mesh: Mesh, kind: Kind) -> None:
     end = kind.length / 2
-    for x in (-AXLE * kind.length, AXLE * kind.length):
-        drum(mesh, (x, 0, 0.25), 0.25, 0.13, "Tyre")
-        drum(mesh, (x, 0, 0.25), 0.14, 0.15, "Trim")
     box(mesh, (0.05, 0, 0.26), (0.62, 0.4, 0.08), "Tyre")
     tail = [Deck(0.3, -0.7, -0.1, 0.17, "Body"), Deck(0.58, 0.02 - end, -0.05, 0.21, "Body")]
     stack(mesh, [*tail, Deck(0.72, 0.04 - end, -0.05, 0.18, "Tyre"), Deck(0.8, -0.8, -0.1, 0.14, "Tyre")], 0.08)
@@ -88,7 +103,9 @@ def _scooter(mesh: Mesh, kind: Kind) -> None:
     stack(mesh, [*shield, Deck(0.64, 0.35, 0.66, 0.22, "Body"), Deck(1.04, 0.34, 0.48, 0.14, "Body")], 0.07)
     box(mesh, (0.38, 0, 1.06), (0.05, kind.width, 0.05), "Tyre")
     box(mesh, (0.49, 0, 1.0), (0.06, 0.16, 0.1), "Headlamp")
-    box(mesh, (0.03 - end, 0, 0.64), (0.06, 0.2, 0.08), "Tail Lamp")
+    box(mesh, (0.03 - end, 0, 0.64), (0.06, 0.2, 0.08), "Brake Lamp")
+    for hand, indicator in ((1, "Left Indicator"), (-1, "Right Indicator")):
+        box(mesh, (0.08 - end, hand * 0.19, 0.64), (0.08, 0.08, 0.07), indicator)
     torso = [Deck(0.8, -0.5, -0.18, 0.19, "Clothes"), Deck(1.3, -0.36, -0.08, 0.23, "Clothes")]
     stack(mesh, [*torso, Deck(1.4, -0.28, -0.12, 0.12, "Clothes")], 0.07)
     helmet = [Deck(1.4, -0.27, -0.07, 0.09, "White"), Deck(1.48, -0.32, -0.02, 0.13, "White")]

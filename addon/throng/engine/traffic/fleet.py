@@ -7,29 +7,31 @@ import numpy as np
 from ..compute.layout import quantise
 from ..errors import ThrongError
 from ..roads.sweeps import LARGE, SIZE, SMALL
-from .layout import KIND, need
+from .layout import BUS_CLASS, KIND, need
 from .settings import MAX_LENGTH, MAX_WIDTH, MIN_LENGTH, Kind
 
 _SMALL_LENGTH, _SMALL_WIDTH = 5.6, 2.15
+_LIVELIEST = 2.2  # Acceleration in m/s², less a tenth for each metre of length.
 
 
 @dataclass(frozen=True)
 class Fleet:
     """Small vehicles go everywhere, and large ones only where they fit. With no small kind, all count as small."""
 
-    kinds: np.ndarray  # Those with a share, the small ones first.
+    kinds: np.ndarray  # Those with a share.
     sizes: np.ndarray  # The longest and widest of each size.
 
     @property
-    def small_kinds(self) -> int:
-        return int((self.kinds["size"] == SMALL).sum())
-
-    @property
     def small_need(self) -> int:
-        return int(self.kinds["need"][: self.small_kinds].max())
+        return int(self.kinds["need"][self.kinds["size"] == SMALL].max())
+
+    def share_of(self, classes: np.ndarray) -> np.ndarray:
+        """The share of all vehicles that belongs to each of these sets of classes."""
+        shares = self.kinds["share"].astype(float)
+        return ((classes[:, None] >> self.kinds["access"] & 1) * shares).sum(axis=1) / shares.sum()
 
 
-def make_fleet(kinds: list[Kind]) -> Fleet:
+def make_fleet(kinds: tuple[Kind, ...]) -> Fleet:
     used = [(index, kind) for index, kind in enumerate(kinds) if kind.share > 0]
     if not used:
         raise ThrongError("The traffic has no kind of vehicle with a share above zero.")
@@ -41,13 +43,13 @@ def make_fleet(kinds: list[Kind]) -> Fleet:
             )
     table = KIND.zeros(len(used))
     table["index"] = [index for index, _ in used]
-    table["length"], table["width"], table["odds"] = np.array([(k.length, k.width, k.share) for _, k in used]).T
+    for field in ("length", "width", "share", "wheel_radius", "leans"):
+        table[field] = [getattr(kind, field) for _, kind in used]
     table["need"] = [need(kind.length) for _, kind in used]
-    table["acceleration"] = quantise(np.clip(2.5 - 0.13 * table["length"].astype(float), 0.9, 2.2))
+    table["acceleration"] = quantise(np.clip(_LIVELIEST - 0.1 * table["length"].astype(float), 0.9, None))
     large = (table["length"] > _SMALL_LENGTH) | (table["width"] > _SMALL_WIDTH)
     table["size"] = large & ~large.all()
-    table = table[np.argsort(table["size"], kind="stable")]
-    table["odds"] = np.cumsum(table["odds"])
+    table["access"] = np.where(table["size"] & [kind.is_bus for _, kind in used], BUS_CLASS, table["size"])
     sizes = SIZE.zeros(2)
     for size in (SMALL, LARGE):
         sizes[size] = tuple(table[measure][table["size"] <= size].max() for measure in ("length", "width"))

@@ -3,70 +3,199 @@
 from ..compute.layout import Struct
 from ..registry import frame_row
 from ..roads.conflicts import CONFLICT, WAITING_ROOM
+from ..roads.driveways import BEND
 from ..roads.sweeps import TRACK_CONSTANTS
 from ..roads.tracks import BRAKING, POINT, TRACK
+from ..streets import MAX_PHASES
 
 UNITS = 4096  # Odometer counts a metre. Whole numbers keep their precision however far a vehicle goes.
 LEGS = 4
+HISTORY = 3  # Movements that a driver remembers, for restrictions that span junctions.
 QUEUE_GAP = 2.0
 QUEUE_SLACK = 0.5
+STORAGE_BONUS = QUEUE_GAP + QUEUE_SLACK - WAITING_ROOM  # A lane's first vehicle needs no gap ahead of it.
 UNREACHABLE = 1 << 28
 COST_PER_SECOND = 16
+CHANGE_COST = 4 * COST_PER_SECOND
+# A vehicle's class says where it may go: a small one anywhere, a large one where it fits, and a bus in bus lanes too.
+CLASSES = 3
+BUS_CLASS = 2
 
 # Fixed for a bake.
+SETUP = Struct(
+    "Setup",
+    seed="uint",
+    dt="float",
+    tick_ms="uint",
+    headway="float",
+    variety="float",
+    by_flow="int",
+    slots="int",
+    lanes="int",
+    turns="int",
+    entries="int",
+    destinations="int",
+    kinds="int",
+    small_need="int",
+)
 KIND = Struct(
-    "Kind", index="int", size="int", length="float", width="float", acceleration="float", need="int", odds="float"
+    "Kind",
+    index="int",
+    size="int",
+    access="int",
+    length="float",
+    width="float",
+    wheel_radius="float",
+    leans="int",
+    acceleration="float",
+    need="int",
+    share="float",
 )
 LANE = Struct(
     "Lane",
     clear="float",
     stop="float",
     storage="int",  # Counts that queueing vehicles may book.
-    sizes="int",  # A bit for each size that may use it.
+    classes="int",  # A bit for each class that may use it.
     junction="int",  # Ahead, or -1 at the map's edge.
+    carriageway="int",
     first_turn="int",
     turns="int",
-    destination="int",  # Which one it leads out to, or -1.
+    first_occupant="int",
+    ring="uint",  # Room for occupants: a power of two.
+    destination="int",  # The one that it leads out to, or -1.
+    district="int",  # The destination that its driveways belong to, or -1.
+    first_driveway="int",
+    driveways="int",
     cost="int",
+    width="float",
 )
-TURN = Struct("Turn", entry="int", exit="int", sizes="int", row="int", column="int", cost="int", phase="int")
-JUNCTION = Struct("Junction", first_ticket="int", capacity="int")
-ENTRY = Struct("Entry", lane="int", odds="float")  # Odds are running sums, here and in Kind.
+CARRIAGEWAY = Struct(
+    "Carriageway",
+    first_lane="int",
+    lanes="int",
+    first_turn="int",
+    turns="int",
+    first_entry="int",
+    entries="int",
+    roomy="int",  # Routes may count on changing lane here.
+    has_shares="int",
+)
+TURN = Struct(
+    "Turn",
+    entry="int",
+    exit="int",
+    classes="int",
+    row="int",
+    column="int",
+    cost="int",
+    movement="int",
+    rank="int",  # 0 priority, 1 yield, 2 stop.
+    critical_gap="float",
+    follow_up="float",
+    phases="int",  # Zero where there are no signals.
+    share="float",
+    side="int",  # 1 left, -1 right.
+    first_ban="int",
+    bans="int",
+)
+WORD = Struct("Word", value="int")
+BAN = Struct("Ban", after=(WORD, HISTORY))  # The movements last made, latest first. -1 matches any.
+JUNCTION = Struct(
+    "Junction",
+    first_ticket="int",
+    capacity="int",
+    first_approach="int",
+    approaches="int",
+    phases="int",  # The times below are in milliseconds.
+    cycle="uint",
+    lead="uint",  # How far through the cycle it is at tick 0.
+    amber="int",
+    all_red="int",
+    green=(WORD, MAX_PHASES),
+)
+DRIVEWAY = Struct("Driveway", track="int", along="float", outward="int")
+ENTRY = Struct("Entry", lane="int", driveway="int", odds="float", chance="float")  # Odds are a running sum.
 START = Struct("Start", first_slot="int", vehicles="int")
 
 # Changing.
-MOTION = Struct("Motion", agent="int", odometer="uint", speed="float", length="float")  # Of the nose.
+MOTION = Struct(
+    "Motion",  # What others can see of a vehicle.
+    agent="int",
+    odometer="uint",  # At the nose.
+    speed="float",
+    length="float",
+    wish="int",  # The next turn that it has no ticket for, or -1.
+    state="int",
+    waited="uint",
+)
 LEG = Struct(
     "Leg",
     turn="int",  # Into the lane, or -1.
     lane="int",
     start="uint",  # The odometer at the start of the lane.
-    place="uint",  # How many were admitted to the lane earlier.
-    leader="int",  # The slot admitted just before, or -1,
-    leader_agent="int",
-    leader_start="uint",  # and its own odometer at the start of the lane.
+    place="int",  # Among the lane's occupants.
 )
 VEHICLE = Struct(
-    "Vehicle", kind="int", pace="float", destination="int", wish="int", waited="uint", legs="int", leg=(LEG, LEGS)
+    "Vehicle",
+    kind="int",
+    pace="float",
+    headway="float",
+    acceleration="float",
+    destination="int",
+    movement="int",  # Drawn from the turning shares, or -1.
+    blocked="uint",  # Ticks without room for its turn.
+    urge="int",  # The lane that its route needs next, or -1.
+    request="int",  # What it has claimed its carriageway for,
+    target="int",  # and the lane or entry that this concerns.
+    arrival="float",  # Seconds to the stop line, when it claimed the junction.
+    driveway="int",
+    driveway_start="uint",
+    off_road="int",
+    change_start="uint",
+    change_length="float",
+    leaving=(LEG, 1),  # The lane that it is changing from. Its lane is -1 otherwise.
+    history=(WORD, HISTORY),
+    legs="int",
+    leg=(LEG, LEGS),
 )
+OCCUPANT = Struct("Occupant", slot="int", agent="int", start="uint")
 QUEUE = Struct(
     "Queue",
-    admitted="uint",  # Written from the lane's start.
+    oldest="int",  # The occupants are numbered from here to just before `next`, front to back.
+    next="int",
     booked="uint",
-    last="int",
-    last_agent="int",
-    last_start="uint",
-    served="uint",  # Written from its end.
+    promised_to="int",  # The slot that has waited longest for room, and how much is kept for it.
+    promised="int",
+    standing="float",  # Lately: how many have been queueing,
+    flow="float",  # how many have gone on each second,
+    delay="int",  # and so what the queue costs a route.
+    counted="int",
+    served="int",  # The first without a ticket for the junction ahead. This and the rest are written by that junction.
     released="uint",
+    free_at="uint",  # When the next may take a gap, in milliseconds.
 )
 TICKET = Struct("Ticket", slot="int", agent="int", turn="int", column="int", size="int", start="uint", done="float")
+GATE = Struct("Gate", waiting="uint", entered="uint")  # One for each entry.
+# One for each track, and a last for vehicles that are off the map. Sums are over samples a second apart.
+TALLY = Struct(
+    "Tally", samples="uint", decimetres="uint", delay="uint", queued="uint", now="uint", most="uint", passed="uint"
+)
 
 ROW = frame_row(
     yaw="float",
     yaw_rate="float",
     pitch="float",
     pitch_rate="float",
+    lean="float",
+    lean_rate="float",
+    wheel="float",
+    wheel_rate="float",
+    steering="float",
     speed="float",
+    braking="float",
+    indicator="int",
+    blinker="int",
     length="float",
     width="float",
     kind="int",
@@ -75,21 +204,57 @@ ROW = frame_row(
     cell="int",
 )
 
-STRUCTS = [TRACK, POINT, CONFLICT, KIND, LANE, TURN, JUNCTION, ENTRY, START, MOTION, LEG, VEHICLE, QUEUE, TICKET, ROW]
-CONSTANTS = TRACK_CONSTANTS | {
+# Every kernel gets all of these, and gathers them into a Map.
+FIXED = {
+    "setup": SETUP,
+    "tracks": TRACK,
+    "points": POINT,
+    "kinds": KIND,
+    "lanes": LANE,
+    "carriageways": CARRIAGEWAY,
+    "turns": TURN,
+    "bans": BAN,
+    "junctions": JUNCTION,
+    "approaches": WORD,
+    "conflicts": CONFLICT,
+    "driveways": DRIVEWAY,
+    "entries": ENTRY,
+    "appeal": WORD,
+    "costs": WORD,
+    "free_costs": WORD,
+}
+CHANGING = {
+    "vehicles": VEHICLE,
+    "queues": QUEUE,
+    "occupants": OCCUPANT,
+    "tickets": TICKET,
+    "ticket_counts": WORD,
+    "gates": GATE,
+    "tallies": TALLY,
+}
+_DECLARATIONS = [
+    f"global {'const ' * (name in FIXED)}{struct.name} *{name}" for name, struct in (FIXED | CHANGING).items()
+]
+
+STRUCTS = list(dict.fromkeys([WORD, LEG, START, MOTION, ROW, *FIXED.values(), *CHANGING.values()]))
+CONSTANTS: dict[str, float | str] = {
+    **TRACK_CONSTANTS,
+    "MAP_PARAMETERS": ", ".join(_DECLARATIONS),
+    "MAP_MEMBERS": "; ".join(_DECLARATIONS),
+    "MAP_ARGUMENTS": ", ".join(FIXED | CHANGING),
     "UNITS": float(UNITS),
     "LEGS": LEGS,
+    "HISTORY": HISTORY,
+    "CLASSES": CLASSES,
     "BRAKING": BRAKING,
     "QUEUE_GAP": QUEUE_GAP,
+    "DRIVEWAY_BEND": BEND,
     "UNREACHABLE": UNREACHABLE,
     "COST_PER_SECOND": COST_PER_SECOND,
+    "CHANGE_COST": CHANGE_COST,
 }
 
 
 def need(length: float) -> int:
     """What a vehicle books of a lane."""
     return round((length + QUEUE_GAP + QUEUE_SLACK) * UNITS)
-
-
-# A lane's first vehicle needs no gap ahead of it.
-STORAGE_BONUS = QUEUE_GAP + QUEUE_SLACK - WAITING_ROOM

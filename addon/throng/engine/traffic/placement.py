@@ -5,11 +5,10 @@ import numpy as np
 from ..errors import ThrongError
 from ..roads import polyline
 from ..roads.network import Network
-from ..roads.tracks import Tracks
+from .demand import popularity
 from .fleet import Fleet, make_fleet
 from .layout import START, STORAGE_BONUS, UNITS
 from .settings import BUILT_IN
-from .tables import popularity
 
 
 def check_room(count: int, network: Network) -> None:
@@ -23,13 +22,13 @@ def _check(count: int, places: int) -> None:
         raise ThrongError(f"The roads hold at most {places:,} vehicles, not {count:,}, so use fewer or add roads.")
 
 
-def share_out(count: int, lanes: np.ndarray, tracks: Tracks, fleet: Fleet, seed: int) -> np.ndarray:
+def share_out(count: int, network: Network, lanes: np.ndarray, fleet: Fleet, seed: int) -> np.ndarray:
     """Draw `count` of the places in a standing queue on every lane, favouring main roads."""
-    places = np.where(lanes["sizes"] > 0, lanes["storage"] // fleet.small_need, 0)
+    places = np.where(lanes["classes"] & 1, lanes["storage"] // fleet.small_need, 0)
     _check(count, int(places.sum()))
     lane_of = np.repeat(np.arange(len(lanes)), places)
     # Raw PCG64 output is the same in every numpy release, unlike its distributions.
-    draws = (np.random.PCG64(seed).random_raw(len(lane_of)) >> 32) / np.sqrt(popularity(tracks, lane_of))
+    draws = (np.random.PCG64(seed).random_raw(len(lane_of)) >> 32) / np.sqrt(popularity(network)[lane_of])
     starts = START.zeros(len(lanes))
     starts["vehicles"] = np.bincount(lane_of[np.argsort(draws, kind="stable")[:count]], minlength=len(lanes))
     starts["first_slot"] = np.cumsum(starts["vehicles"]) - starts["vehicles"]

@@ -3,20 +3,33 @@
 import numpy as np
 
 from ..compute.device import Buffer, Device
-from .layout import CONSTANTS, LANE, TURN, UNREACHABLE
-
-_ROUNDS_A_CHECK = 4
+from .layout import CARRIAGEWAY, CLASSES, CONSTANTS, LANE, QUEUE, TURN, UNREACHABLE
 
 
-def route_costs(device: Device, lanes: Buffer, turns: Buffer, lane_count: int, destinations: int) -> Buffer:
-    """Laid out [lane, size, destination]. One destination more than asked for means any way out."""
-    relax = device.program("traffic/routes.cl", structs=[LANE, TURN], constants=CONSTANTS)["relax"]
-    costs = device.upload(np.full((lane_count, 2, destinations + 1), UNREACHABLE, np.int32))
-    spare = device.empty(costs.size)
-    while True:
-        changed = device.upload(np.zeros(1, np.int32))
-        for _ in range(_ROUNDS_A_CHECK):
-            relax(2 * lane_count, destinations, lanes, turns, costs, spare, changed)
-            costs, spare = spare, costs
-        if not device.download(changed, np.int32, 1)[0]:
-            return costs
+class Routes:
+    """Costs are laid out [lane, class, destination]. One destination more than asked for means any way out.
+
+    `free` is for empty roads. `live` starts the same, and follows the queues as `update` is called.
+    """
+
+    def __init__(
+        self, device: Device, buffers: dict[str, Buffer], lanes: int, carriageways: int, destinations: int
+    ) -> None:
+        self._relax = device.program(
+            "traffic/routes.cl", structs=[LANE, CARRIAGEWAY, TURN, QUEUE], constants=CONSTANTS
+        )["relax"]
+        tables = [buffers[name] for name in ("lanes", "carriageways", "turns", "queues")]
+        self._arguments: list[int | Buffer] = [destinations, *tables]
+        self._count = CLASSES * carriageways
+        self.live = device.upload(np.full((lanes, CLASSES, destinations + 1), UNREACHABLE, np.int32))
+        self.free, self._spare = device.empty(self.live.size), device.empty(self.live.size)
+        self._changed = device.upload(np.ones(1, np.int32))
+        while device.download(self._changed, np.int32, 1)[0]:
+            device.clear(self._changed)
+            self.update()
+        device.copy(self.live, self.free)
+
+    def update(self) -> None:
+        """Spread news of queues two junctions upstream."""
+        self._relax(self._count, *self._arguments, self.live, self._spare, self._changed)
+        self._relax(self._count, *self._arguments, self._spare, self.live, self._changed)

@@ -1,9 +1,10 @@
 """What the user chooses about traffic."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 SYSTEM = "traffic"
+MIN_LENGTH, MAX_LENGTH, MAX_WIDTH = 0.5, 25.0, 4.0
 
 
 @dataclass(frozen=True)
@@ -14,17 +15,33 @@ class Kind:
     length: float
     width: float
     share: float
+    wheel_radius: float = 0.33
+    is_bus: bool = False  # It may use bus lanes.
+    leans: bool = False
 
 
-BUILT_IN = [
-    Kind("Car", 4.4, 1.8, 70),
-    Kind("Van", 5.3, 2.0, 12),
-    Kind("Bus", 10.5, 2.5, 4),
-    Kind("Scooter", 1.9, 0.7, 14),
-]
-MIN_LENGTH, MAX_LENGTH, MAX_WIDTH = 0.5, 25.0, 4.0
+CAR, VAN = Kind("Car", 4.4, 1.8, 70), Kind("Van", 5.3, 2.0, 12, 0.37)
+BUILT_IN = (CAR, VAN, Kind("Bus", 10.5, 2.5, 4, 0.5, is_bus=True), Kind("Scooter", 1.9, 0.7, 14, 0.25, leans=True))
 
 
-def traffic_settings(count: int, kinds: list[Kind] = BUILT_IN, tick: float = 0.1) -> dict[str, Any]:
-    """The settings of a traffic Population: `count` vehicles are kept on the map, stepped every `tick` seconds."""
-    return {"count": count, "kinds": [vars(kind) for kind in kinds], "tick": tick}
+@dataclass(frozen=True)
+class Settings:
+    count: int = 0  # Kept on the map, unless there is a flow.
+    flow: float | None = None  # Vehicles an hour at each entry whose road has no inflow of its own.
+    kinds: tuple[Kind, ...] = BUILT_IN
+    building_share: float = 0.15  # Of trips, to start or end at a building where there are driveways.
+    headway: float = 1.0  # Seconds behind the vehicle ahead.
+    variety: float = 0.5  # How much drivers differ, from 0 to 1.
+    tick: float = 0.1
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @staticmethod
+    def from_dict(data: dict[str, Any]) -> "Settings":
+        return Settings(**data | {"kinds": tuple(Kind(**kind) for kind in data["kinds"])})
+
+
+# Files beside the frames, and what they give for each lane.
+RESULTS, HEAT = "results.csv", "heat.npz"
+MEASURES = ("flow_per_h", "speed_kmh", "mean_queue", "delay_s")

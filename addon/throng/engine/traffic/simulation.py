@@ -1,93 +1,95 @@
 """Traffic on the device: its buffers, and the kernels that make a tick."""
 
 from fractions import Fraction
+from pathlib import Path
 
-import numpy as np
-
-from ..compute.claim import MAX_SLOTS, unclaimed
+from ..cache.frames import PROPS, extra_path, write_ply
+from ..compute.claim import unclaimed
 from ..compute.device import Buffer, Device
-from ..compute.layout import Struct
-from ..errors import ThrongError
 from ..exchange import Exchange
 from ..registry import System
-from ..roads.conflicts import resolve
+from ..roads.memo import Memo
 from ..roads.network import compile_streets
-from ..roads.sweeps import TRACK_SOURCES, find_contacts
-from ..roads.tracks import flatten
+from ..roads.signal_heads import lamps
+from ..roads.sweeps import TRACK_SOURCES
 from ..world import Population, World
 from . import layout, settings
-from .fleet import make_fleet
-from .placement import share_out
-from .routes import route_costs
-from .tables import make_tables
+from .prepare import prepare
+from .results import Counts, write_results
+from .routes import Routes
 
-# Passed in a buffer, not compiled in, so that one built program serves every scene.
-_SETUP = Struct(
-    "Setup",
-    seed="uint",
-    dt="float",
-    slots="int",
-    lanes="int",
-    entries="int",
-    destinations="int",
-    kinds="int",
-    small_kinds="int",
-    small_need="int",
-)
-_SOURCES: tuple[str, ...] = ("common/random.cl", "common/claim.cl", *TRACK_SOURCES)
-_SOURCES += tuple(f"traffic/{name}.cl" for name in ("map", "admit", "follow", "ask", "tick", "pose"))
+_OWN = ("map", "queues", "trips", "follow", "give_way", "ask", "change", "appear", "tick", "pose", "tally")
+_SOURCES = ("common/random.cl", "common/claim.cl", *TRACK_SOURCES, *(f"traffic/{name}.cl" for name in _OWN))
+_TALLIES_A_REROUTE = 10
+_MEMO = Memo()  # A warm worker recompiles only the roads edited since its last bake.
 
 
 class Traffic:
     row = layout.ROW
 
     def __init__(self, device: Device, world: World, population: Population, exchange: Exchange) -> None:
-        self.slots: int = population.settings["count"]
-        self.period = Fraction(population.settings["tick"]).limit_denominator(1000)
-        if not 0 <= self.slots <= MAX_SLOTS:
-            raise ThrongError(f"The number of vehicles must be from 0 to {MAX_SLOTS:,}, not {self.slots:,}.")
-        fleet = make_fleet([settings.Kind(**kind) for kind in population.settings["kinds"]])
-        network = compile_streets(world.streets)
-        if not network.lanes:
-            raise ThrongError("The roads are too short or overlap too much to hold a vehicle between their junctions.")
-        tracks = flatten(network)
-        conflicts = resolve(network, tracks, find_contacts(device, network, tracks, fleet.sizes), fleet.sizes)
-        tables = make_tables(network, tracks, conflicts, world.streets.signals)
-        starts = share_out(self.slots, tables.lanes, tracks, fleet, world.seed)
+        chosen = settings.Settings.from_dict(population.settings)
+        self._device, self._network = device, compile_streets(world.streets, _MEMO)
+        prepared = prepare(device, world, self._network, chosen)
+        self.period, self.slots = Fraction(chosen.tick).limit_denominator(1000), prepared.slots
+        self._fixed = fixed = prepared.fixed
+        self._first_tick, self._ticks_a_tally = round(world.warm_up / self.period), max(1, round(1 / self.period))
+        self._tick = self._tallied = 0
 
-        lane_count, destinations = len(tables.lanes), len(tables.appeal)
-        self._junctions, self._entries = len(tables.junctions), len(tables.entries)
-        counts = (self.slots, lane_count, self._entries, destinations, len(fleet.kinds), fleet.small_kinds)
-        setup = np.array([(world.seed, float(self.period), *counts, fleet.small_need)], _SETUP.dtype)
-        lanes, turns = device.upload(tables.lanes), device.upload(tables.turns)
-        fixed = (setup, tracks.tracks, tracks.points, tables.junctions, conflicts.table, tables.entries, fleet.kinds)
-        # In the order of MAP_PARAMETERS in map.cl.
-        self._map = (
-            *map(device.upload, (*fixed, tables.appeal)),
-            lanes,
-            turns,
-            route_costs(device, lanes, turns, lane_count, destinations),
-            device.upload(layout.VEHICLE.zeros(self.slots)),
-            device.upload(layout.QUEUE.zeros(lane_count)),
-            device.upload(layout.TICKET.zeros(int(tables.junctions["capacity"].sum()))),
-            device.upload(np.zeros(self._junctions, np.int32)),
-        )
-        self._junction_claims, self._entry_claims = unclaimed(device, self._junctions), unclaimed(device, self._entries)
-        self._before, self._after = (device.empty(self.slots * layout.MOTION.dtype.itemsize) for _ in range(2))
-        self._device = device
-        self._kernels = device.program(*_SOURCES, structs=[*layout.STRUCTS, _SETUP], constants=layout.CONSTANTS)
-        self._kernels["place"](lane_count, *self._map, device.upload(starts), self._after)
+        self._buffers = buffers = {name: device.upload(array) for name, array in fixed.items()}
+        self._counts = {
+            "vehicles": self.slots,
+            "queues": len(fixed["lanes"]),
+            "occupants": int(fixed["lanes"]["ring"].sum()),
+            "tickets": int(fixed["junctions"]["capacity"].sum()),
+            "ticket_counts": len(fixed["junctions"]),
+            "gates": len(fixed["entries"]),
+            "tallies": len(fixed["tracks"]) + 1,
+        }
+        buffers |= {name: device.upload(layout.CHANGING[name].zeros(count)) for name, count in self._counts.items()}
+        self._routes = Routes(device, buffers, *(len(fixed[name]) for name in ("lanes", "carriageways", "appeal")))
+        buffers |= {"costs": self._routes.live, "free_costs": self._routes.free}
+        self._map = [buffers[name] for name in layout.FIXED | layout.CHANGING]
+        self._claims = [unclaimed(device, len(fixed[name])) for name in ("junctions", "carriageways", "lanes")]
+        motions = layout.MOTION.zeros(self.slots)
+        motions["agent"] = -1
+        self._before, self._after = device.upload(motions), device.upload(motions)
+        self._kernels = device.program(*_SOURCES, structs=layout.STRUCTS, constants=layout.CONSTANTS)
+        self._kernels["place"](len(fixed["lanes"]), *self._map, device.upload(prepared.starts), self._after)
         exchange.publish(self, "traffic.motion", self._after)
 
     def step(self, tick: int) -> None:
+        kernels, (junction_claims, *road_claims) = self._kernels, self._claims
+        self._tick = tick
+        if tick == self._first_tick:
+            self._device.clear(self._buffers["tallies"])
+            self._tallied = 0
         self._device.copy(self._after, self._before)
-        claims = (self._junction_claims, self._entry_claims)
-        self._kernels["drive"](self.slots, *self._map, tick, self._before, self._after, *claims)
-        self._kernels["grant"](self._junctions, *self._map, self._after, self._junction_claims)
-        self._kernels["enter"](self._entries, *self._map, self._after, self._entry_claims)
+        kernels["drive"](self.slots, *self._map, tick, self._before, self._after, *self._claims)
+        kernels["grant"](len(self._fixed["junctions"]), *self._map, tick, self._after, junction_claims)
+        kernels["splice"](len(self._fixed["carriageways"]), *self._map, tick, self._after, *road_claims)
+        if (tick - self._first_tick) % self._ticks_a_tally == 0:
+            kernels["tally"](self.slots, *self._map, self._counts["tallies"] - 1, self._after)
+            kernels["note_queues"](
+                self._counts["tallies"], self._counts["queues"], self._buffers["tallies"], self._buffers["queues"]
+            )
+            self._tallied += 1
+            if self._tallied % _TALLIES_A_REROUTE == 0:
+                self._routes.update()
 
     def sample(self, fraction: float, rows: Buffer) -> None:
-        self._kernels["pose"](self.slots, *self._map, fraction, self._before, self._after, rows)
+        self._kernels["pose"](
+            self.slots, *self._map, float(self._tick * self.period), fraction, self._before, self._after, rows
+        )
+
+    def write_extras(self, frames: Path) -> None:
+        write_ply(extra_path(frames, PROPS), lamps(self._network))
+        tallies, gates = (
+            self._device.download(self._buffers[name], layout.CHANGING[name].dtype, self._counts[name])
+            for name in ("tallies", "gates")
+        )
+        counts = Counts(tallies, gates, self._tallied, float(self._ticks_a_tally * self.period))
+        write_results(frames, self._network, self._fixed, counts)
 
 
 SYSTEM = System(settings.SYSTEM, Traffic)

@@ -1,0 +1,1 @@
+"""Junction settings, and the markers that control junctions."""

@@ -1,0 +1,63 @@
+"""The part of the playback tree that depends on the models, and is remade at each bake."""
+
+from collections.abc import Sequence
+
+import bpy
+
+from ...engine.cache.frames import MAX_AGENT
+from ..nodes import Nodes, Socket, geometry_group
+from ..systems import PROP, STEERED_WHEEL, WHEEL
+
+PART = "part"  # An attribute of the instances: 0 on a body, and from 1 on wheels.
+
+
+def models_tree(parts: Sequence[bpy.types.PropertyGroup]) -> bpy.types.NodeTree:
+    """Gives an instance for each kind of agent, the same for props, and every agent's wheels in place."""
+    nodes = geometry_group("Throng Models")
+    for name in ("Props", "Wheels"):
+        nodes.tree.interface.new_socket(name, in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    for name, kind in (("Agents", "Geometry"), ("Rotation", "Vector"), ("Wheel", "Float")):
+        nodes.tree.interface.new_socket(name, socket_type=f"NodeSocket{kind}")
+    given, wheels = nodes.add("NodeGroupInput").outputs, nodes.add("GeometryNodeJoinGeometry")
+    for number, part in enumerate((part for part in parts if part.role in (WHEEL, STEERED_WHEEL)), 1):
+        nodes.feed(wheels, {0: _wheel(nodes, given, part, number)})
+    bodies, props = (_by_kind(nodes, [part for part in parts if part.role == role]) for role in ("", PROP))
+    nodes.add("NodeGroupOutput", {"Geometry": bodies, "Props": props, "Wheels": wheels.outputs[0]})
+    nodes.arrange()
+    return nodes.tree
+
+
+def _instance_of(nodes: Nodes, part: bpy.types.PropertyGroup) -> Socket:
+    return nodes.add("GeometryNodeObjectInfo", {"Object": part.source, "As Instance": True}).outputs["Geometry"]
+
+
+def _by_kind(nodes: Nodes, parts: list[bpy.types.PropertyGroup]) -> Socket:
+    gathered = nodes.add("GeometryNodeGeometryToInstance")
+    for kind in sorted({part.kind for part in parts}, reverse=True):  # A later link goes in ahead of an earlier one.
+        model = nodes.add("GeometryNodeJoinGeometry")
+        for part in (part for part in parts if part.kind == kind):
+            matrix = nodes.out(
+                "FunctionNodeCombineMatrix", dict(enumerate(v for column in part.matrix.col for v in column))
+            )
+            nodes.feed(
+                model,
+                {0: nodes.out("GeometryNodeSetInstanceTransform", {0: _instance_of(nodes, part), "Transform": matrix})},
+            )
+        nodes.feed(gathered, {0: model.outputs[0]})
+    return gathered.outputs[0]
+
+
+def _wheel(nodes: Nodes, given: bpy.types.NodeOutputs, part: bpy.types.PropertyGroup, number: int) -> Socket:
+    own_kind = nodes.math("COMPARE", nodes.attribute("kind"), part.kind, 0.5)
+    inputs = {"Points": given["Agents"], "Selection": own_kind, "Rotation": given["Rotation"]}
+    wheels = nodes.out("GeometryNodeInstanceOnPoints", {**inputs, "Instance": _instance_of(nodes, part)})
+    wheels = nodes.out("GeometryNodeTranslateInstances", {0: wheels, "Translation": part.matrix.translation})
+    turn = nodes.vector(0, given["Wheel"], nodes.attribute("steering") if part.role == STEERED_WHEEL else 0)
+    wheels = nodes.out("GeometryNodeRotateInstances", {0: wheels, "Rotation": turn})
+    own_id = nodes.out(
+        "FunctionNodeIntegerMath", {0: nodes.out("GeometryNodeInputID"), 1: number * MAX_AGENT}, operation="ADD"
+    )
+    wheels = nodes.out("GeometryNodeSetID", {"Geometry": wheels, "ID": own_id})
+    return nodes.out(
+        "GeometryNodeStoreNamedAttribute", {"Geometry": wheels, "Name": PART, "Value": number}, domain="INSTANCE"
+    )

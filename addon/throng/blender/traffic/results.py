@@ -1,0 +1,136 @@
+"""A bake's results: the CSV file, and a heat map on the roads."""
+
+import shutil
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy.props import EnumProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper
+
+from ...engine.cache.folders import unwritable
+from ...engine.cache.frames import extra_path
+from ...engine.errors import ThrongError
+from ...engine.mesh import Mesh
+from ...engine.traffic.settings import HEAT, MEASURES, RESULTS, SYSTEM
+from .. import ui
+from ..meshes import new_object
+from ..playback.modifier import frames_folder
+from ..systems import baked_populations
+
+_MARK = "throng_heat"
+_LIFT = 0.06
+# For each of MEASURES: its label and unit, and whether more is worse.
+_LABELS = dict(
+    zip(
+        MEASURES,
+        [
+            ("Flow", "vehicles/h", True),
+            ("Speed", "km/h", False),
+            ("Queue", "vehicles", True),
+            ("Delay", "s a vehicle", True),
+        ],
+        strict=True,
+    )
+)
+_RAMP = np.array([(0.02, 0.12, 0.55), (0.85, 0.75, 0.15), (0.75, 0.02, 0.02)])
+_UNUSED = 0.15
+
+
+def _traffic(scene: bpy.types.Scene) -> bpy.types.Object | None:
+    return next((obj for obj in baked_populations(scene) if obj.throng_population.system == SYSTEM), None)
+
+
+def _heat_map(scene: bpy.types.Scene) -> bpy.types.Object | None:
+    return next((obj for obj in scene.objects if _MARK in obj), None)
+
+
+def _baked_file(scene: bpy.types.Scene, name: str) -> Path:
+    if not (path := extra_path(frames_folder(_traffic(scene)), name)).is_file():
+        raise ThrongError(f"The bake's file {path} is missing, so bake again.")
+    return path
+
+
+class _ResultsOperator(ui.Operator):
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(_traffic(context.scene)) or ui.refuse(cls, "Bake traffic first")
+
+
+class THRONG_OT_export_results(_ResultsOperator, bpy.types.Operator, ExportHelper):
+    """Save flow, speed, queue and delay for each lane and junction, and the demand that could not enter"""
+
+    bl_idname = "throng.export_results"
+    bl_label = "Export CSV"
+    bl_options = {"REGISTER"}
+
+    filename_ext = ".csv"
+    filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
+
+    def run(self, context: bpy.types.Context) -> None:
+        target = Path(bpy.path.abspath(self.filepath))
+        try:
+            shutil.copyfile(_baked_file(context.scene, RESULTS), target)
+        except OSError as error:
+            raise unwritable(target.parent, error) from error
+
+
+class THRONG_OT_heat_map(_ResultsOperator, bpy.types.Operator):
+    """Colour each lane by one of the bake's results"""
+
+    bl_idname = "throng.heat_map"
+    bl_label = "Heat Map"
+
+    measure: EnumProperty(
+        name="Measure",
+        items=[*((key, label, unit) for key, (label, unit, _) in _LABELS.items()), ("NONE", "None", "Remove it")],
+    )
+
+    def run(self, context: bpy.types.Context) -> None:
+        old = _heat_map(context.scene)
+        if self.measure != "NONE":
+            self._add(context.scene)
+        if old:
+            bpy.data.batch_remove([old, old.data])
+
+    def _add(self, scene: bpy.types.Scene) -> None:
+        with np.load(_baked_file(scene, HEAT)) as data:
+            quads, values = data["quads"], data["values"]
+        label, unit, more_is_worse = _LABELS[self.measure]
+        shown = values[:, MEASURES.index(self.measure)]
+        top = max(float(np.nan_to_num(shown).max()), 1.0)
+        badness = shown / top if more_is_worse else 1 - shown / top
+        colours = np.column_stack([*(np.interp(badness, (0, 0.5, 1), part) for part in _RAMP.T), np.ones(len(shown))])
+        mesh = Mesh()
+        mesh.add_polygons(quads + (0, 0, _LIFT), "Heat")
+        obj = new_object(f"{label} Heat Map", mesh, scene.collection)
+        colour = obj.data.color_attributes.new("heat", "FLOAT_COLOR", "CORNER")
+        colour.data.foreach_set(
+            "color", np.repeat(np.nan_to_num(colours, nan=_UNUSED), 4, axis=0).astype(np.float32).ravel()
+        )
+        obj.data.color_attributes.active_color = colour
+        for name, column in zip(MEASURES, np.nan_to_num(values).T, strict=True):
+            obj.data.attributes.new(name, "FLOAT", "FACE").data.foreach_set("value", column.copy())
+        low, high = ("blue", "red") if more_is_worse else ("red", "blue")
+        obj[_MARK] = f"{label}: {low} is 0, and {high} is {top:.0f} {unit}. Grey lanes were not used."
+        obj["inputs"] = _traffic(scene).throng_population.inputs
+        for area in bpy.context.screen.areas if bpy.context.screen else ():
+            if area.type == "VIEW_3D" and area.spaces.active.shading.type == "SOLID":
+                area.spaces.active.shading.type = "MATERIAL"
+
+
+class THRONG_PT_results(ui.Panel, bpy.types.Panel):
+    bl_label = "Results"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        row = self.layout.row(align=True)
+        row.operator_menu_enum("throng.heat_map", "measure", text="Heat Map", icon="COLOR")
+        row.operator("throng.export_results", icon="EXPORT")
+        if heat := _heat_map(context.scene):
+            ui.notice(context, self.layout, heat[_MARK])
+            if (traffic := _traffic(context.scene)) and traffic.throng_population.inputs != heat["inputs"]:
+                ui.notice(context, self.layout, "The heat map is from an earlier bake.", "ERROR")
+
+
+CLASSES = (THRONG_OT_export_results, THRONG_OT_heat_map, THRONG_PT_results)

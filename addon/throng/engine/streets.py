@@ -1,0 +1,114 @@
+"""What the user has drawn or imported, as plain data in metres and seconds."""
+
+from dataclasses import dataclass
+from itertools import repeat
+
+Point = tuple[float, float, float]
+
+MAX_LANES = 8  # Each way.
+MAX_PHASES = 8
+MIN_LANE_WIDTH = 2.5
+GROUND = -0.1  # The height of flat ground under roads at height zero.
+AXLE = 0.3  # Each axle is this share of a vehicle's length from its middle.
+
+DRIVING, BUS, CYCLE, PARKING, MEDIAN, PAVEMENT = "driving", "bus", "cycle", "parking", "median", "pavement"
+USUAL_WIDTHS = {DRIVING: 3.25, BUS: 3.25, CYCLE: 1.5, PARKING: 2.2, MEDIAN: 1.5, PAVEMENT: 2.0}
+AUTO, PRIORITY, YIELD, STOP, BANNED = "auto", "priority", "yield", "stop", "banned"
+SIGNALS, SIGNS = "signals", "signs"
+SIGNAL, STOP_SIGN, GIVE_WAY, CROSSING, BUS_STOP = "signal", "stop", "give_way", "crossing", "bus_stop"
+
+
+@dataclass(frozen=True)
+class Strip:
+    """One band of a road's cross-section."""
+
+    kind: str
+    width: float
+    forward: bool = True  # It runs from the road's first point to its last.
+    arrows: str = ""  # The ways that a lane may go at the road's end: any of L, S and R. Empty leaves it to Throng.
+
+    @property
+    def is_lane(self) -> bool:
+        return self.kind in (DRIVING, BUS)
+
+
+def plain_strips(forward: int = 1, backward: int = 1, width: float = 3.25, pavements: bool = True) -> tuple[Strip, ...]:
+    sides = [Strip(PAVEMENT, USUAL_WIDTHS[PAVEMENT])] * pavements
+    return (*sides, *repeat(Strip(DRIVING, width), forward), *repeat(Strip(DRIVING, width, False), backward), *sides)
+
+
+@dataclass(frozen=True)
+class Road:
+    """The strips go from the kerb of forward traffic to the other, so changing the driving side mirrors them.
+
+    The points run down the middle of what lies between the pavements.
+    """
+
+    name: str
+    id: str
+    points: tuple[Point, ...]
+    strips: tuple[Strip, ...] = plain_strips()
+    speed_limit: float = 50 / 3.6
+    importance: int = 2  # Where nothing else decides, the more important road has priority.
+    turn_class: str = AUTO  # Of the turns that leave it.
+    roundabout: bool = False
+    bridge: bool = False
+    inflow: float | None = None  # Vehicles an hour at each of its entries, when demand is by flow.
+
+    def heading(self, forward: bool) -> str:
+        """The name of one direction of travel along it."""
+        return f"{'+' if forward else '-'}{self.id}"
+
+
+@dataclass(frozen=True)
+class Marker:
+    """A signal, sign, crossing or bus stop. It belongs to whichever junction or road it is nearest."""
+
+    kind: str
+    position: Point
+
+
+@dataclass(frozen=True)
+class Restriction:
+    """Having driven all but the last of these headings, one must take the last (`only`) or must not."""
+
+    headings: tuple[str, ...]
+    only: bool = False
+
+
+@dataclass(frozen=True)
+class TurnRule:
+    source: str  # Headings.
+    target: str
+    turn_class: str = AUTO
+    share: float = 0.0  # Of its approach's traffic, relative to the other turns. With all zero, routes decide.
+    phases: int = 0  # A bit for each phase in which it has green. Zero leaves it to Throng.
+
+
+@dataclass(frozen=True)
+class JunctionRule:
+    """The user's settings for one junction."""
+
+    id: str
+    control: str = AUTO
+    turns: tuple[TurnRule, ...] = ()
+    greens: tuple[float, ...] = ()  # Seconds for each phase. Empty leaves the plan to Throng.
+    amber: float = 3.0
+    all_red: float = 2.0
+    offset: float = 0.0  # When the first phase turns green, after the first frame.
+
+
+@dataclass(frozen=True)
+class Building:
+    footprint: tuple[Point, ...]  # At the height of the ground floor.
+    height: float = 9.0
+
+
+@dataclass(frozen=True)
+class Streets:
+    roads: tuple[Road, ...] = ()
+    drive_side: str = "right"
+    markers: tuple[Marker, ...] = ()
+    restrictions: tuple[Restriction, ...] = ()
+    rules: tuple[JunctionRule, ...] = ()
+    buildings: tuple[Building, ...] = ()

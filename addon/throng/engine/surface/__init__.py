@@ -1,0 +1,1 @@
+"""What a network looks like: paving, markings and street furniture, as one mesh."""

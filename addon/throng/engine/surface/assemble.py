@@ -1,0 +1,26 @@
+"""Putting the surface together from parts, each remade only when its own road or junction changes."""
+
+from ..mesh import Mesh
+from ..roads.memo import Memo
+from ..roads.network import Network
+from .furniture import bus_stops, piers, signal_gantries, signs
+from .markings import mark_crossings, mark_junction, mark_road
+from .paving import pave_front, pave_junction, pave_road
+
+
+def road_surface(network: Network, memo: Memo | None = None) -> Mesh:
+    memo, mesh, kerb = memo or Memo(), Mesh(), network.kerb
+    memo.begin()
+    for link in network.open:
+        mesh.extend(memo(pave_road, link, kerb))
+        mesh.extend(memo(mark_road, link, kerb))
+    for junction in network.junctions:
+        mesh.extend(memo(pave_junction, junction.layout, kerb))
+        mesh.extend(memo(mark_junction, junction.layout, junction.control, junction.markers, kerb))
+        mesh.extend(memo(signal_gantries, junction.layout, junction.control, kerb))
+        mesh.extend(memo(signs, junction.layout, junction.control, kerb))
+    for front in network.fronts:
+        mesh.extend(memo(pave_front, front))
+    for part in (mark_crossings, bus_stops, piers):
+        mesh.extend(part(network))
+    return mesh

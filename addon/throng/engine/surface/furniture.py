@@ -1,0 +1,96 @@
+"""What stands beside, over and under the roads."""
+
+import numpy as np
+import shapely
+
+from ..mesh import Mesh
+from ..roads import polyline
+from ..roads.control import Control
+from ..roads.network import Network
+from ..roads.signal_heads import HEIGHT, LAMP_RADIUS, LAMP_SPACING, gantries
+from ..roads.turns import Layout
+from ..shapes import box, disc, prism
+from ..streets import BUS_STOP, PRIORITY, STOP
+from .markings import bars, lane_class, nearest_places, paint
+
+_HEAD_DEPTH = 0.24
+_PIER_SPACING, _PIER_DEPTH = 22, 16.0
+_OFF_KERB = 0.6
+
+
+def signal_gantries(layout: Layout, control: Control, kerb: int) -> Mesh:
+    mesh = Mesh()
+    for gantry in gantries(layout, control):
+        section, own = gantry.entry.link.section, Mesh()
+        pole = kerb * (section.half_width + _OFF_KERB - section.lanes[0][1])
+        heads = [kerb * (middle - section.lanes[0][1]) for _, middle in section.lanes]
+        box(own, (0, pole, 0.4 - HEIGHT / 2), (0.18, 0.18, HEIGHT + 0.9), "Pole")
+        box(own, (0, (pole + heads[-1]) / 2, 0.76), (0.12, abs(pole - heads[-1]), 0.12), "Pole")
+        for y in heads:
+            box(own, (0, y, 0), (_HEAD_DEPTH, 0.5, 1.4), "Tyre")
+            for z in (-LAMP_SPACING, 0, LAMP_SPACING):
+                disc(own, (0, y, z), LAMP_RADIUS, _HEAD_DEPTH + 0.02, "Glass", 10)
+        mesh.extend(own.placed(gantry.heads[0], gantry.ahead))
+    return mesh
+
+
+def lit_lamp(material: str) -> Mesh:
+    """It covers a dark lamp on both faces of a head, so that a camera sees it from either side."""
+    mesh = Mesh()
+    disc(mesh, (0, 0, 0), LAMP_RADIUS + 0.01, _HEAD_DEPTH + 0.08, material)
+    return mesh
+
+
+def signs(layout: Layout, control: Control, kerb: int) -> Mesh:
+    mesh = Mesh()
+    for entry, _ in layout.arms if len(layout.arms) > 2 and not control.plan else ():
+        if entry.lanes and (name := lane_class(layout, control, entry.lanes[0])) != PRIORITY:
+            own, y = Mesh(), kerb * (entry.link.section.half_width + _OFF_KERB)
+            box(own, (0.04, y, 1.2), (0.06, 0.06, 2.4), "Pole")
+            if name == STOP:
+                disc(own, (0, y, 2.4), 0.42, 0.02, "Sign", 8)
+                box(own, (-0.01, y, 2.4), (0.02, 0.5, 0.14), "White")
+            else:
+                disc(own, (0, y, 2.4), 0.52, 0.02, "Sign", 3)
+                disc(own, (-0.01, y, 2.4), 0.3, 0.02, "White", 3)
+            mesh.extend(own.placed(entry.link.points[-1], entry.link.directions[1]))
+    return mesh
+
+
+def bus_stops(network: Network) -> Mesh:
+    """A sign on the marker's side of the road, and a box on the lane there."""
+    mesh, markers = Mesh(), [marker for marker in network.streets.markers if marker.kind == BUS_STOP]
+    for link, index, marker in nearest_places(network.open, markers, 15.0):
+        point, ahead, own = link.points[index], polyline.tangents(link.points)[index], Mesh()
+        side = 1 if polyline.cross(ahead, marker.position - point) > 0 else -1
+        y = side * (link.section.half_width + _OFF_KERB)
+        box(own, (0, y, 1.4), (0.07, 0.07, 2.8), "Pole")
+        box(own, (0, y, 2.6), (0.09, 0.5, 0.6), "Bus Sign")
+        mesh.extend(own.placed(point, ahead))
+        if 6 <= index < len(link.points) - 6:
+            middle = side * max(side * network.kerb * middle for _, middle in link.section.all_lanes)
+            paint(mesh, point, ahead, bars(-6, 6, middle + np.array([-1.05, 1.05]), 0.1))
+            paint(mesh, point, ahead, np.vstack([bars(end, end + 0.1, np.array([middle]), 2.2) for end in (-6.1, 6)]))
+    return mesh
+
+
+def piers(network: Network) -> Mesh:
+    """Under bridges, wherever no other road passes below."""
+    mesh = Mesh()
+    links = [*network.open, *(piece.link for junction in network.junctions for piece in junction.layout.space.pieces)]
+    bridges = [(link, run) for link in links for run in link.runs if run.road.bridge]
+    tree = shapely.STRtree([link.box for link in links] if bridges else [])
+    for link, run in bridges:
+        for index in range(int(run.start) + _PIER_SPACING // 2, min(int(run.end), len(link.points) - 1), _PIER_SPACING):
+            point = link.points[index]
+            others = (links[number] for number in tree.query(shapely.Point(point[:2]), "dwithin", 2.0))
+            if not any(
+                (
+                    (polyline.norm(other.points - point) < other.section.half_width + 3)
+                    & (other.points[:, 2] < point[2] - 2)
+                ).any()
+                for other in others
+            ):
+                ring = point + 0.7 * np.array([(1, -1, 0), (1, 1, 0), (-1, 1, 0), (-1, -1, 0)])
+                prism(mesh, ring - (0, 0, _PIER_DEPTH), ring - (0, 0, 0.3), "Kerb")
+    return mesh

@@ -1,0 +1,146 @@
+"""The paint on the roads."""
+
+from itertools import pairwise
+
+import numpy as np
+import shapely
+
+from ..mesh import Mesh
+from ..roads import polyline
+from ..roads.control import MERGE, Control
+from ..roads.lanes import Lane
+from ..roads.link import Link
+from ..roads.network import Network
+from ..roads.turns import Layout
+from ..streets import CROSSING, MEDIAN, PAVEMENT, PRIORITY, STOP, Marker
+from .paving import Band, pavements
+
+_LINE = 0.14
+_DASH, _DASH_PERIOD = 3.0, 8.0
+_ZEBRA_LENGTH, _ZEBRA_BAR = 2.8, 0.5
+_ARROW_SETBACK = 7.0
+# Triangles, with X ahead and Y to the left. The right arrow is the left one mirrored.
+_STEM = [[(-2, -0.09), (0.4, -0.09), (0.4, 0.09)], [(-2, -0.09), (0.4, 0.09), (-2, 0.09)]]
+_AHEAD = [
+    [(0.4, -0.09), (1.2, -0.09), (1.2, 0.09)],
+    [(0.4, -0.09), (1.2, 0.09), (0.4, 0.09)],
+    [(1.2, -0.36), (2.5, 0), (1.2, 0.36)],
+]
+_LEFT = [
+    [(-0.3, 0.09), (0.4, 0.09), (0.75, 0.55)],
+    [(-0.3, 0.09), (0.75, 0.55), (0.15, 0.55)],
+    [(-0.4, 0.55), (1.2, 0.55), (0.65, 1.05)],
+]
+_ARROWS = {"S": np.array(_AHEAD), "L": np.array(_LEFT), "R": (np.array(_LEFT) * (1, -1))[:, ::-1]}
+
+
+def paint(mesh: Mesh, origin: np.ndarray, ahead: np.ndarray, shapes: np.ndarray) -> None:
+    """Flat shapes, given with X along `ahead` and Y to its left."""
+    left = np.array([-ahead[1], ahead[0], 0])
+    mesh.add_polygons(origin + shapes[..., :1] * ahead + shapes[..., 1:] * left, "Paint")
+
+
+def bars(near: float, far: float, middles: np.ndarray, width: float) -> np.ndarray:
+    corners = np.array([(near, -width / 2), (far, -width / 2), (far, width / 2), (near, width / 2)])
+    return corners + middles[:, None, None] * (0, 1)
+
+
+def mark_road(link: Link, kerb: int) -> Mesh:
+    mesh, section = Mesh(), link.section
+    band = Band(mesh, link.points, kerb)
+
+    def solid(middle: float) -> None:
+        band.between((middle + _LINE / 2, 0), (middle - _LINE / 2, 0), "Paint")
+
+    raised = (MEDIAN, PAVEMENT)
+    for (before, after), edge in zip(pairwise([None, *section.strips, None]), section.edges, strict=True):
+        if before is None or before.kind in raised or after is None or after.kind in raised:
+            for strip, inward in ((before, 0.25), (after, -0.25)):
+                if strip and strip.is_lane and section.speed_limit > 40 / 3.6:
+                    solid(edge + inward)
+        elif before.kind != after.kind:
+            solid(edge)
+        elif before.forward != after.forward and len(section.all_lanes) > 2:
+            solid(edge - _LINE)
+            solid(edge + _LINE)
+        else:
+            _dashed(mesh, link.points, kerb * edge)
+    return mesh
+
+
+def _dashed(mesh: Mesh, points: np.ndarray, left: float) -> None:
+    along = polyline.distances(points)
+    count = max(1, round(along[-1] / _DASH_PERIOD))
+    middles = (np.arange(count) + 0.5) * along[-1] / count
+    near, far = (polyline.offset(points, left + side * _LINE / 2) for side in (1, -1))
+    corners = [(near, -1), (far, -1), (far, 1), (near, 1)]
+    dashes = [polyline.at(side, along, middles + end * min(_DASH, along[-1]) / 2) for side, end in corners]
+    mesh.add_polygons(np.stack(dashes, axis=1), "Paint")
+
+
+def lane_class(layout: Layout, control: Control, lane: Lane) -> str:
+    """What a lane's line and sign should say: priority, unless all its turns stop or give way at the line."""
+    own = [
+        (name, gap)
+        for turn, name, gap in zip(layout.turns, control.classes, control.gaps, strict=True)
+        if turn.entry is lane
+    ]
+    if not own or any(name == PRIORITY or (name != STOP and gap == MERGE) for name, gap in own):
+        return PRIORITY
+    return own[0][0]
+
+
+def mark_junction(layout: Layout, control: Control, markers: tuple[Marker, ...], kerb: int) -> Mesh:
+    mesh = Mesh()
+    if len(layout.arms) <= 2:
+        for link, *_ in layout.space.pieces:
+            if np.abs(polyline.curvature(link.points)).max() * (link.section.half_width + 1) < 1:
+                mesh.extend(mark_road(link, kerb))
+        return mesh
+    crossed = set()
+    for marker in markers:
+        if marker.kind == CROSSING:
+            crossed.add(min(layout.arms, key=lambda arm: polyline.norm(arm[0].link.points[-1] - marker.position))[0])
+    for entry, _ in layout.arms:
+        link, ahead = entry.link, entry.link.directions[1]
+        if entry in crossed or (control.plan and any(pavements(link.runs[-1]))):
+            _zebra(mesh, link.points[-1] + ahead * (1.0 + _ZEBRA_LENGTH / 2), ahead, link.section.half_width)
+        arrows = [{turn.movement.arrow for turn in layout.turns if turn.entry is lane} for lane in entry.lanes]
+        for lane, own in zip(entry.lanes, arrows, strict=True):
+            if own and (control.plan or lane_class(layout, control, lane) == STOP):
+                paint(mesh, lane.points[-1], ahead, bars(0.02, 0.42, np.zeros(1), lane.width))
+            elif lane_class(layout, control, lane) != PRIORITY:
+                paint(mesh, lane.points[-1], ahead, bars(0.02, 0.42, np.arange(-1, 2) * lane.width / 3, lane.width / 5))
+            if own and (len(entry.lanes) > 1 or control.plan) and set().union(*arrows) != {"S"}:
+                at = max(3, len(lane.points) - 1 - round(_ARROW_SETBACK / polyline.STEP))
+                shapes = np.vstack([_STEM, *(_ARROWS[arrow] for arrow in sorted(own))])
+                paint(mesh, lane.points[at], polyline.tangents(lane.points)[at], shapes)
+    return mesh
+
+
+def _zebra(mesh: Mesh, middle: np.ndarray, ahead: np.ndarray, half_width: float) -> None:
+    count = max(2, int(half_width / _ZEBRA_BAR))
+    middles = (np.arange(count) - (count - 1) / 2) * 2 * _ZEBRA_BAR
+    paint(mesh, middle + (0, 0, 0.004), ahead, bars(-_ZEBRA_LENGTH / 2, _ZEBRA_LENGTH / 2, middles, _ZEBRA_BAR))
+
+
+def mark_crossings(network: Network) -> Mesh:
+    """Those between junctions."""
+    mesh, taken = Mesh(), {marker for junction in network.junctions for marker in junction.markers}
+    markers = [marker for marker in network.streets.markers if marker.kind == CROSSING and marker not in taken]
+    for link, index, _ in nearest_places(network.open, markers, 6.0):
+        _zebra(mesh, link.points[index], polyline.tangents(link.points)[index], link.section.half_width)
+    return mesh
+
+
+def nearest_places(links: list[Link], markers: list[Marker], reach: float) -> list[tuple[Link, int, Marker]]:
+    """For each marker within reach of a link's edge: the nearest link, and its nearest point."""
+    tree, found = shapely.STRtree([link.box for link in links]), []
+    for marker in markers:
+        options = []
+        for number in np.sort(tree.query(shapely.Point(marker.position[:2]), "dwithin", reach)):
+            gaps = np.linalg.norm(links[number].points - marker.position, axis=1)
+            options.append((gaps.min() - links[number].section.half_width, number, int(gaps.argmin())))
+        if options and (best := min(options))[0] < reach:
+            found.append((links[best[1]], best[2], marker))
+    return found

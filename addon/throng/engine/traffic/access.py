@@ -1,0 +1,51 @@
+"""Which classes of vehicle may use each lane, turn and driveway."""
+
+import numpy as np
+
+from ..roads import polyline
+from ..roads.conflicts import Conflicts
+from ..roads.driveways import BEND, Driveway
+from ..roads.network import Network
+from ..roads.sweeps import LARGE, SMALL, Contacts
+from ..roads.tracks import Tracks
+from .fleet import Fleet
+from .layout import BUS_CLASS, CLASSES, QUEUE_GAP
+
+
+_TURNING_CIRCLE = 0.6  # The least radius that a large vehicle drives, as a share of its length.
+
+
+def track_classes(network: Network, conflicts: Conflicts, fleet: Fleet) -> np.ndarray:
+    """A bit for each class, for each lane and then each turn. A track is closed if one could not go on from it."""
+    allowed = conflicts.allowed[:, [SMALL, LARGE, LARGE]]
+    lanes, turns = np.split(allowed, [len(network.lanes)])
+    lanes[[lane.bus_only for lane in network.lanes], :BUS_CLASS] = False
+    bends = np.array([np.abs(polyline.curvature(turn.points)).max() for turn in network.turns])
+    turns[bends * _TURNING_CIRCLE * fleet.sizes["length"][LARGE] > 1, LARGE:] = False
+    (_, entry, exit_), exits = network.turn_ends, network.edge_lanes(leaving=True)
+    while True:
+        turns &= lanes[entry] & lanes[exit_]
+        onward = np.zeros_like(lanes)
+        onward[exits] = True
+        np.logical_or.at(onward, entry, turns)
+        if not (lanes & ~onward).any():
+            return (allowed << np.arange(CLASSES)).sum(axis=1)
+        lanes &= onward
+
+
+def usable_driveways(
+    driveways: list[Driveway], tracks: Tracks, found: Contacts, conflicts: Conflicts, classes: np.ndarray, fleet: Fleet
+) -> list[int]:
+    """Those that touch no track but their own lane, and leave room on it at both ends."""
+    first = len(tracks.tracks) - len(driveways)
+    own_lane = np.array([-1] * first + [driveway.lane for driveway in driveways])
+    blocked = set(found.b[(found.a != own_lane[found.b]) & found.touch[:, :, SMALL].any(axis=1)].tolist())
+    usable = []
+    for index, driveway in enumerate(driveways):
+        # On a driveway, a vehicle also holds a place on the lane, as if the two were side by side.
+        back, ahead = (tracks.tracks["length"][first + index], 0.0) if driveway.outward else (0.0, BEND)
+        ahead += fleet.sizes["length"][SMALL] + QUEUE_GAP
+        fits = conflicts.clear[driveway.lane] + back <= driveway.along <= conflicts.stop[driveway.lane] - ahead
+        if fits and classes[driveway.lane] & 1 and first + index not in blocked:
+            usable.append(index)
+    return usable

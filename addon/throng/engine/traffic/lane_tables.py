@@ -1,0 +1,47 @@
+"""The tables of lanes and carriageways."""
+
+import numpy as np
+
+from ..roads.conflicts import Conflicts
+from ..roads.lanes import CHANGING_ROOM
+from ..roads.network import Network
+from ..roads.tracks import Tracks
+from .fleet import Fleet
+from .layout import CARRIAGEWAY, COST_PER_SECOND, LANE, QUEUE_GAP, STORAGE_BONUS, UNITS
+
+_ON_THEIR_WAY = 12  # Room among a lane's occupants for those that have yet to reach it.
+
+
+def lane_table(network: Network, tracks: Tracks, conflicts: Conflicts, classes: np.ndarray, fleet: Fleet) -> np.ndarray:
+    lanes = LANE.zeros(len(network.lanes))
+    lanes["clear"], lanes["stop"], lanes["classes"] = conflicts.clear, conflicts.stop, classes[: len(lanes)]
+    lanes["storage"] = (conflicts.stop.astype(float) - conflicts.clear + STORAGE_BONUS) * UNITS
+    lanes["cost"] = tracks.seconds[: len(lanes)] * COST_PER_SECOND
+    lanes["width"] = [lane.width for lane in network.lanes]
+    lanes["carriageway"] = np.repeat(
+        np.arange(len(network.carriageways)), [len(way.lanes) for way in network.carriageways]
+    )
+    lanes["junction"] = lanes["destination"] = lanes["district"] = -1
+    junction, entry, _ = network.turn_ends
+    sources, firsts, counts = np.unique(entry, return_index=True, return_counts=True)
+    lanes["junction"][sources], lanes["first_turn"][sources], lanes["turns"][sources] = junction[firsts], firsts, counts
+
+    most = tracks.tracks["length"][: len(lanes)] // (fleet.kinds["length"].min() + QUEUE_GAP) + _ON_THEIR_WAY
+    lanes["ring"] = [1 << int(count).bit_length() for count in most]
+    lanes["first_occupant"] = np.cumsum(lanes["ring"]) - lanes["ring"]
+    return lanes
+
+
+def carriageway_table(network: Network, lanes: np.ndarray, turns: np.ndarray, entries: np.ndarray) -> np.ndarray:
+    ways = CARRIAGEWAY.zeros(len(network.carriageways))
+    of_lane = lanes["carriageway"]
+    for name, first, owners in (
+        ("lanes", "first_lane", of_lane),
+        ("turns", "first_turn", of_lane[turns["entry"]]),
+        ("entries", "first_entry", of_lane[entries["lane"]]),
+    ):
+        present, firsts, counts = np.unique(owners, return_index=True, return_counts=True)
+        ways[first][present], ways[name][present] = firsts, counts
+    ways["roomy"] = [way.link.length >= CHANGING_ROOM for way in network.carriageways]
+    ways["has_shares"][of_lane[turns["entry"][turns["share"] > 0]]] = True
+    return ways

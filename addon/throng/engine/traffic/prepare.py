@@ -1,0 +1,102 @@
+"""Everything that the traffic kernels read, worked out before the first tick."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..compute.claim import MAX_SLOTS
+from ..compute.device import Device
+from ..compute.layout import quantise
+from ..errors import ThrongError
+from ..roads.conflicts import resolve
+from ..roads.driveways import lay_driveways
+from ..roads.network import Network
+from ..roads.sweeps import find_contacts
+from ..roads.tracks import flatten
+from ..world import World
+from .access import track_classes, usable_driveways
+from .demand import make_demand
+from .fleet import make_fleet
+from .junction_tables import junction_table, turn_table
+from .lane_tables import carriageway_table, lane_table
+from .layout import DRIVEWAY, SETUP
+from .placement import share_out
+from .settings import Settings
+
+_LONGEST_TRIP = 3600.0  # With demand by flow, there are slots for this many seconds of it, or for full roads.
+
+
+@dataclass(frozen=True)
+class Prepared:
+    fixed: dict[str, np.ndarray]  # By the names in layout.FIXED, but for the costs.
+    starts: np.ndarray
+    slots: int
+
+
+def prepare(device: Device, world: World, network: Network, settings: Settings) -> Prepared:
+    if not network.lanes:
+        raise ThrongError("The roads are too short or overlap too much to hold a vehicle between their junctions.")
+    fleet = make_fleet(settings.kinds)
+    driveways = lay_driveways(network) if settings.building_share > 0 else []
+    tracks = flatten([*network.lanes, *network.turns, *driveways])
+    contacts = find_contacts(device, network, tracks, fleet.sizes)
+    conflicts = resolve(network, tracks, contacts, fleet.sizes)
+    classes = track_classes(network, conflicts, fleet)
+    lanes = lane_table(network, tracks, conflicts, classes, fleet)
+    turns, bans = turn_table(network, tracks, conflicts, classes)
+    junctions, approaches = junction_table(network, tracks, world.warm_up)
+
+    usable = usable_driveways(driveways, tracks, contacts, conflicts, classes, fleet)
+    driveways = [driveways[index] for index in usable]
+    rows = [(len(classes) + i, quantise(way.along), way.outward) for i, way in zip(usable, driveways, strict=True)]
+    lanes["driveways"] = np.bincount([driveway.lane for driveway in driveways], minlength=len(lanes))
+    lanes["first_driveway"] = np.cumsum(lanes["driveways"]) - lanes["driveways"]
+    demand = make_demand(network, lanes, turns, driveways, fleet, settings)
+
+    if settings.flow is None:
+        placed = slots = settings.count
+    else:
+        arrivals = demand.entries["chance"].astype(float).sum() * _LONGEST_TRIP / settings.tick
+        if not arrivals:
+            raise ThrongError(
+                "No vehicle can enter: demand by flow needs a road with a loose end and a flow above zero."
+            )
+        placed, slots = 0, int(min(arrivals, lanes["ring"].sum())) + 4 * len(demand.entries)
+    if not 0 <= slots <= MAX_SLOTS:
+        raise ThrongError(f"The number of vehicles must be from 0 to {MAX_SLOTS:,}, not {slots:,}.")
+
+    setup = SETUP.zeros(1)
+    values = {
+        "seed": world.seed,
+        "dt": settings.tick,
+        "tick_ms": round(settings.tick * 1000),
+        "headway": settings.headway,
+        "variety": settings.variety,
+        "by_flow": settings.flow is not None,
+        "slots": slots,
+        "lanes": len(lanes),
+        "turns": len(turns),
+        "entries": len(demand.entries),
+        "destinations": len(demand.appeal),
+        "kinds": len(fleet.kinds),
+        "small_need": fleet.small_need,
+    }
+    for name, value in values.items():
+        setup[name] = value
+    fixed = {
+        "setup": setup,
+        "tracks": tracks.tracks,
+        "points": tracks.points,
+        "kinds": fleet.kinds,
+        "lanes": lanes,
+        "carriageways": carriageway_table(network, lanes, turns, demand.entries),
+        "turns": turns,
+        "bans": bans,
+        "junctions": junctions,
+        "approaches": approaches,
+        "conflicts": conflicts.table,
+        "driveways": np.array(rows, DRIVEWAY.dtype),
+        "entries": demand.entries,
+        "appeal": demand.appeal,
+    }
+    return Prepared(fixed, share_out(placed, network, lanes, fleet, world.seed), slots)

@@ -1,0 +1,41 @@
+// The sums behind the results, sampled once a second.
+
+#define LEAST_FLOW 0.02f
+#define QUEUEING 2.0f  // Metres a second.
+#define MEMORY 60.0f   // Samples. The tiny amount added keeps the mean clear of subnormals, which some devices flush.
+
+// One work-item adds one vehicle to the track under it. Sums of whole numbers do not depend on their order.
+kernel void tally(uint count, MAP_PARAMETERS, uint off_map, global const Motion *motions) {
+    uint slot = get_global_id(0);
+    if (slot >= count) return;
+    GATHER_MAP;
+    Motion motion = motions[slot];
+    if (motion.agent < 0) {
+        if (!setup->by_flow) atomic_inc(&tallies[off_map].samples);
+        return;
+    }
+    if (vehicles[slot].off_road) return;
+    float along;
+    int track = track_under(m, vehicles + slot, motion.odometer, &along);
+    float wanted = fmin(vehicles[slot].pace * tracks[track].speed_limit, bend_speed(tracks + track, points, along));
+    atomic_inc(&tallies[track].samples);
+    atomic_add(&tallies[track].decimetres, (uint)(10.0f * motion.speed + 0.5f));
+    atomic_add(&tallies[track].delay, (uint)(100.0f * fmax(1.0f - motion.speed / wanted, 0.0f) + 0.5f));
+    if (motion.speed < QUEUEING) atomic_inc(&tallies[track].now);
+}
+
+// One work-item folds its own track's present queue into that track's sums, and its lane's delay.
+kernel void note_queues(uint count, uint lanes, global Tally *tallies, global Queue *queues) {
+    uint track = get_global_id(0);
+    if (track >= count) return;
+    if (track < lanes) {
+        global Queue *queue = queues + track;
+        queue->standing += ((float)tallies[track].now - queue->standing) * (1.0f / MEMORY) + 1e-6f;
+        queue->flow += ((float)(queue->served - queue->counted) - queue->flow) * (1.0f / MEMORY) + 1e-6f;
+        queue->counted = queue->served;
+        queue->delay = (int)(queue->standing / (queue->flow + LEAST_FLOW) * COST_PER_SECOND);  // Little's law.
+    }
+    tallies[track].queued += tallies[track].now;
+    tallies[track].most = max(tallies[track].most, tallies[track].now);
+    tallies[track].now = 0;
+}
