@@ -54,7 +54,7 @@ def observe(device: Device, streets: Streets, settings: Settings, warm_up: int, 
         record["time"], record["copy"] = second, np.round(rows["y"] / COPY_SPACING)
         for name in ("agent", "x", "speed"):
             record[name] = rows[name]
-        record["y"] = rows["y"] - record["copy"] * COPY_SPACING
+        record["y"] = rows["y"] - np.round(rows["y"] / COPY_SPACING) * COPY_SPACING
     every = np.concatenate(records)
     return every[np.argsort(every["agent"], kind="stable")]
 

@@ -109,9 +109,9 @@ def minor_road(device: Device, axes: Axes) -> list[Row]:
 
 
 def roundabout(device: Device, axes: Axes) -> list[Row]:
-    """Traffic from the north circulates past the southern entry, and both leave to the east."""
+    """Traffic from the north circulates past the southern entry, and both leave by a tangential exit that holds neither up."""
     flows, circle = [0.0, 500.0, 1000.0], replace(ring(20, 35), roundabout=True)
-    entry, out = replace(one_way("in", [(0, -200), (0, -20)]), inflow=SATURATING), one_way("out", [(20, 0), (150, 0)])
+    entry, out = replace(one_way("in", [(0, -200), (0, -20)]), inflow=SATURATING), one_way("out", [(20, 0), (40, 150)])
     feeder = one_way("feed", [(0, 200), (0, 20)])
     found = _capacities(device, [[circle, entry, out, replace(feeder, inflow=flow)] for flow in flows])
     axes.set(title="One-lane roundabout entry", xlabel="circulating (veh/h)", ylabel="capacity (veh/h)")

@@ -29,6 +29,7 @@ Motion create(Map m, global const Motion *motions, int slot, int agent, int lane
     vehicle->movement = draw_movement(m, own->first_turn, own->turns, agent, 0);
     vehicle->driveway = vehicle->urge = vehicle->leaving[0].lane = -1;
     vehicle->blocked = vehicle->off_road = 0;
+    vehicle->pull = 0.0f;
     for (int i = 0; i < HISTORY; i++) vehicle->history[i].value = -1;
 
     Neighbour ahead = neighbour(m, motions, lane, place - 1);

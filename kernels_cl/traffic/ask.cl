@@ -1,6 +1,6 @@
 // Asking for a junction's next ticket.
 
-#define ASK_AHEAD 8.0f     // Metres, on top of the braking distance and a second's travel.
+#define ASK_AHEAD 4.0f     // Metres, on top of the braking distance and a few ticks' travel.
 #define YIELD_SIGHT 14.0f  // A driver who must give way slows until this near the line, and only then looks.
 #define AT_LINE 1.0f
 #define AMBER_MARGIN 1.0f  // Seconds of amber that nobody plans to use.
@@ -19,13 +19,16 @@ void ask_for_turn(Map m, global const Motion *motions, int slot, uint tick, glob
 
     Kind kind = m->kinds[vehicle->kind];
     float along = metres(leg.start, motion.odometer), to_line = lane->stop - along;
-    bool in_range = to_line < motion.speed * (motion.speed / (2.0f * BRAKING) + 1.0f) + ASK_AHEAD;
-    if (in_range && !has_room(m, m->turns[seen->wish].exit, kind.need, slot)) {
-        if (is_due(m, 0, vehicle->blocked++, 1.0f)) seen->wish = choose_turn(m, vehicle, motion.agent, leg);
-    }
+    bool in_range = to_line < motion.speed * (motion.speed / (2.0f * BRAKING) + 3.0f * m->setup->dt) + ASK_AHEAD;
+    bool no_room = in_range && !has_room(m, m->turns[seen->wish].exit, kind.need, slot);
+    if (no_room && is_due(m, 0, vehicle->blocked, 1.0f)) seen->wish = choose_turn(m, vehicle, motion.agent, leg);
+    if (no_room || vehicle->blocked) vehicle->blocked++;
     global const Turn *turn = m->turns + seen->wish;
-    float blocked = (float)vehicle->blocked * m->setup->dt;
-    if (blocked > LONG_BLOCKED) claim(room_claims, turn->exit, LAST_PRIORITY - min((uint)blocked, LAST_PRIORITY), slot);
+    // A wait is handed on downstream, or each merge in a row would halve the share of those behind it. It shrinks a
+    // little on the way, so that it can't circle a block for ever.
+    float blocked = fmax((float)vehicle->blocked * m->setup->dt, in_range ? m->queues[leg.lane].pressure - 2.0f : 0.0f);
+    vehicle->seniority = blocked;
+    if (blocked > LONG_BLOCKED) claim(room_claims, turn->exit, LAST_PRIORITY - min((uint)(0.5f * blocked), LAST_PRIORITY), slot);
     float limit = turn_track(m, seen->wish)->slowest;
     float arrival = time_to(to_line, motion.speed, 0.7f * vehicle->acceleration, limit);
     if (arrival + AMBER_MARGIN >= open_for(m, lane->junction, turn->phases, tick)) {

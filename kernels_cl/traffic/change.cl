@@ -1,7 +1,8 @@
 // Changing lane. From start to finish a vehicle is in both lanes' lists, so both keep clear of it.
 
 #define SIGNAL_FIRST 0.8f   // Seconds of indicating before moving across.
-#define SAFE_BRAKING 2.0f   // The most that a change may ask of anyone.
+#define SAFE_BRAKING 2.0f   // The most that a change may ask of anyone,
+#define URGENT_BRAKING 3.5f // and one that the route needs.
 #define WORTHWHILE 0.35f    // The gain in m/s² for which a driver overtakes.
 #define KEEP_TO_KERB 0.45f  // What the kerb lane is worth on a fast road.
 #define FAST_ROAD 19.0f
@@ -59,7 +60,7 @@ Change consider(Map m, global const Motion *motions, int slot, int lane) {
     Driver driver = driver_of(m, vehicle, motion.speed, m->tracks[lane].speed_limit);
     float own = following(&driver, ahead.tail - change.along, ahead.speed, QUEUE_GAP);
     float imposed = imposed_on(m, motions, lane, change.place, change.along - motion.length, motion.speed);
-    if (ahead.tail - change.along < QUEUE_GAP || fmin(own, imposed) < -SAFE_BRAKING) return change;
+    if (ahead.tail - change.along < QUEUE_GAP || fmin(own, imposed) < -(lane == vehicle->urge ? URGENT_BRAKING : SAFE_BRAKING)) return change;
 
     // It must be able to finish even if both lanes come to a stand, or it could be left blocking the two.
     float room = fmin(sure_reach(m, motions, leg.lane, leg.place) - from, sure_reach(m, motions, lane, change.place) - change.along);

@@ -4,6 +4,8 @@
 #define CLOSEST 0.2f         // Metres from the vehicle ahead, whatever the speeds.
 #define CONFLICT_GAP 0.3f    // Small, because conflicts are measured between discs, which overhang both vehicles.
 #define QUICKEST_CHANGE 2.0f // Seconds.
+#define THROTTLE_LAG 0.25f   // Seconds.
+#define COURTESY 1.5f        // The braking that a driver will do to let another in.
 #define DROP_BACK 0.8f       // In m/s², down to a share of the speed limit.
 #define DROP_BACK_TO 0.6f
 
@@ -50,6 +52,16 @@ void mind_leader(Map m, Driver *driver, global const Motion *motions, Leg leg, u
     driver->room = fmin(driver->room, gap - CLOSEST);
 }
 
+// A driver eases off for one just ahead in the next lane who needs to get in.
+void mind_guest(Map m, Driver *driver, global const Motion *motions, int lane, float along) {
+    global const Queue *queue = m->queues + lane;
+    if (queue->guest == 0 || motions[queue->guest - 1].agent != queue->guest_agent) return;
+    Motion guest = motions[queue->guest - 1];
+    float gap = metres(queue->guest_start, guest.odometer) - guest.length - along;
+    if (gap <= 0.0f || guest.speed < 1.0f) return;
+    driver->allowed = fmin(driver->allowed, driver->speed + fmax(following(driver, gap, guest.speed, QUEUE_GAP), -COURTESY) * driver->dt);
+}
+
 // How far along its turn the holder's tail is, or FAR if it has left the map.
 float ticket_tail(global const Ticket *ticket, global const Motion *motions) {
     global const Motion *holder = motions + ticket->slot;
@@ -82,7 +94,7 @@ void mind_tickets(Map m, Driver *driver, global const Motion *motions, int slot,
 
 // The vehicle's motion at the end of the tick.
 Motion moved(Map m, global const Motion *motions, int slot) {
-    global const Vehicle *vehicle = m->vehicles + slot;
+    global Vehicle *vehicle = m->vehicles + slot;
     Motion motion = motions[slot];
     float along;
     Driver driver = driver_of(m, vehicle, motion.speed, m->tracks[track_under(m, vehicle, motion.odometer, &along)].speed_limit);
@@ -103,6 +115,7 @@ Motion moved(Map m, global const Motion *motions, int slot) {
         Leg leg = vehicle->leg[i];
         along = metres(leg.start, motion.odometer);
         mind_leader(m, &driver, motions, leg, motion.odometer);
+        if (vehicle->legs == 1) mind_guest(m, &driver, motions, leg.lane, along);
         mind_bends(m, &driver, m->tracks + leg.lane, along);
         if (i > 0) {
             global const Track *turn = turn_track(m, leg.turn);
@@ -116,6 +129,11 @@ Motion moved(Map m, global const Motion *motions, int slot) {
         }
     }
 
+    // Brakes bite at once, but a driver takes a moment to get back on the throttle. That is how jams start.
+    float wanted = (driver.allowed - driver.speed) / driver.dt, pull = fmax(vehicle->pull, driver.speed > 0.0f ? -1.0f : 0.0f);
+    vehicle->pull = fmin(wanted, pull + (wanted - pull) * fmin(driver.dt / THROTTLE_LAG, 1.0f));
+    if (vehicle->pull < wanted) driver.allowed = driver.speed + vehicle->pull * driver.dt;
+    if (fabs(vehicle->pull) < 1e-6f) vehicle->pull = 0.0f;  // Short of the subnormals that some devices flush.
     motion.speed = fmax(fmax(driver.allowed, driver.speed - HARDEST_BRAKING * driver.dt), 0.0f);
     float distance = 0.5f * (driver.speed + motion.speed) * driver.dt;
     if (distance > driver.room) {

@@ -2,6 +2,7 @@
 
 #define USUAL_ACCELERATION 1.4f  // What a driver expects of others.
 #define PATIENCE 40.0f           // Seconds after which a driver pushes in, and the stream with priority lets it.
+#define ROLLING_IN 2.2f          // Seconds that a driver will spend creeping forward while the last one passes.
 #define LOOK_BACK 3              // Vehicles watched in each lane.
 
 // Seconds until the turn has red. Zero if it has red now.
@@ -92,5 +93,5 @@ bool takes_gap(Map m, global const Motion *motions, const Asker *asker, uint tic
     *state = weigh_rivals(m, motions, asker, fmax(asker->arrival, delay.y - 0.7f), &is_first);
     bool at_speed = turn->follow_up == 0.0f;  // Merging falls in behind, and does not wait for the way to be clear.
     float since_last = (float)as_int(tick * m->setup->tick_ms - m->queues[turn->entry].free_at) * 0.001f;
-    return *state == NEXT && is_first && (at_speed || (delay.x < 1.0f && since_last + asker->arrival >= 0.0f));
+    return *state == NEXT && is_first && (at_speed || (delay.x < ROLLING_IN && since_last + asker->arrival >= 0.0f));
 }

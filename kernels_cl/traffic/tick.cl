@@ -47,7 +47,7 @@ int next_request(Map m, global const Motion *motions, int slot, uint tick, bool 
 // One work-item moves one slot's vehicle and makes its claims. It reads others only in `before`, the lists and
 // the tickets, which nobody writes in this pass, and writes only its own Vehicle and its own part of `after`.
 kernel void drive(uint count, MAP_PARAMETERS, uint tick, global const Motion *before, global Motion *after,
-                  global uint *junction_claims, global uint *carriageway_claims, global uint *room_claims) {
+                  global uint *junction_claims, global uint *carriageway_claims, global uint *room_claims, global uint *guest_claims) {
     uint slot = get_global_id(0);
     if (slot >= count) return;
     GATHER_MAP;
@@ -69,6 +69,10 @@ kernel void drive(uint count, MAP_PARAMETERS, uint tick, global const Motion *be
         claim(carriageway_claims, lanes[vehicle->leg[vehicle->legs - 1].lane].carriageway, vehicle->request == BEGIN_CHANGE, slot);
     } else if (!busy) {
         ask_for_turn(m, before, slot, tick, junction_claims, room_claims, &motion);
+    }
+    if (!busy && vehicle->urge >= 0 && vehicle->legs == 1 && vehicle->request < 0) {
+        Leg leg = vehicle->leg[0];  // The one with the least road left is let in first.
+        claim(guest_claims, vehicle->urge, (uint)(0.25f * fmax(lanes[leg.lane].stop - metres(leg.start, motion.odometer), 0.0f)), slot);
     }
     if (busy) motion.wish = -1;
     after[slot] = motion;
@@ -119,13 +123,21 @@ kernel void grant(uint count, MAP_PARAMETERS, uint tick, global Motion *motions,
 
 // One work-item serves the winner of one carriageway's claim. It alone writes that carriageway's lists and gates, and
 // the winner's slot. A list may still name a slot that is being refilled elsewhere: its id fails to match either way.
-kernel void splice(uint count, MAP_PARAMETERS, uint tick, global Motion *motions, global uint *claims, global uint *room_claims) {
+kernel void splice(uint count, MAP_PARAMETERS, uint tick, global Motion *motions, global uint *claims, global uint *room_claims, global uint *guest_claims) {
     uint way = get_global_id(0);
     if (way >= count) return;
+    GATHER_MAP;
     for (int lane = carriageways[way].first_lane, i = 0; i < carriageways[way].lanes; i++, lane++) {
         int longest = take_winner(room_claims, lane);
         queues[lane].promised_to = longest;
         queues[lane].promised = longest < 0 ? 0 : kinds[vehicles[longest].kind].need;
+        queues[lane].pressure = longest < 0 ? 0.0f : vehicles[longest].seniority;
+        int guest = take_winner(guest_claims, lane);
+        queues[lane].guest = guest + 1;
+        if (guest < 0) continue;
+        Leg leg = vehicles[guest].leg[0];
+        queues[lane].guest_agent = motions[guest].agent;
+        queues[lane].guest_start = motions[guest].odometer - counts(level_with(m, leg.lane, metres(leg.start, motions[guest].odometer), lane));
     }
     for (int i = 0; setup->by_flow && i < carriageways[way].entries; i++) {
         int entry = carriageways[way].first_entry + i;
@@ -133,7 +145,6 @@ kernel void splice(uint count, MAP_PARAMETERS, uint tick, global Motion *motions
     }
     int slot = take_winner(claims, way);
     if (slot < 0) return;
-    GATHER_MAP;
     global Vehicle *vehicle = vehicles + slot;
     if (vehicle->request == APPEAR) {
         appear(m, motions, slot);

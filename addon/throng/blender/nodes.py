@@ -1,25 +1,27 @@
 """Building node trees in code."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 import bpy
 
 Socket = bpy.types.NodeSocket
+Inputs = Mapping[Any, Any]  # By name or by number.
 
 
 class Nodes:
     def __init__(self, tree: bpy.types.NodeTree) -> None:
         self.tree = tree
 
-    def add(self, kind: str, inputs: dict[str | int, Any] | None = None, **settings: Any) -> bpy.types.Node:
+    def add(self, kind: str, inputs: Inputs | None = None, **settings: Any) -> bpy.types.Node:
         node = self.tree.nodes.new(kind)
         for name, value in settings.items():
             setattr(node, name, value)
         self.feed(node, inputs or {})
         return node
 
-    def feed(self, node: bpy.types.Node, inputs: dict[str | int, Any]) -> None:
+    def feed(self, node: bpy.types.Node, inputs: Inputs) -> None:
         """An input's value is a socket to link, or a constant."""
         for name, value in inputs.items():
             if isinstance(value, Socket):
@@ -27,7 +29,7 @@ class Nodes:
             else:
                 node.inputs[name].default_value = value
 
-    def out(self, kind: str, inputs: dict[str | int, Any] | None = None, **settings: Any) -> Socket:
+    def out(self, kind: str, inputs: Inputs | None = None, **settings: Any) -> Socket:
         """A new node's first output."""
         return next(socket for socket in self.add(kind, inputs, **settings).outputs if socket.enabled)
 

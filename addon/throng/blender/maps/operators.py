@@ -52,7 +52,7 @@ class _OntoMap(ui.Operator, ImportHelper):
         return bool(context.scene.throng.origin) or ui.refuse(cls, "Import a map first")
 
     def run(self, context: bpy.types.Context) -> None:
-        self.report({"INFO"}, type(self).read(context.scene, _path(self.filepath))[0])
+        self.report({"INFO"}, self.read(context.scene, _path(self.filepath))[0])
         update_surface(context.scene)
 
 
@@ -61,7 +61,7 @@ class THRONG_OT_import_parcels(_OntoMap, bpy.types.Operator):
 
     bl_idname = "throng.import_parcels"
     bl_label = "Import Parcels"
-    read = import_parcels
+    read = staticmethod(import_parcels)
 
     filter_glob: StringProperty(default="*.kml;*.kmz", options={"HIDDEN"})
 
@@ -71,7 +71,7 @@ class THRONG_OT_import_signals(_OntoMap, bpy.types.Operator):
 
     bl_idname = "throng.import_signals"
     bl_label = "Import Signals"
-    read = import_signals
+    read = staticmethod(import_signals)
 
     filter_glob: StringProperty(default="*.shp;*.zip", options={"HIDDEN"})
 

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -37,7 +38,8 @@ _RAMP = np.array([(0.02, 0.12, 0.55), (0.85, 0.75, 0.15), (0.75, 0.02, 0.02)])
 _UNUSED = 0.15
 
 
-def _traffic(scene: bpy.types.Scene) -> bpy.types.Object | None:
+def _traffic(scene: bpy.types.Scene) -> Any:
+    """The baked traffic population, or None."""
     return next((obj for obj in baked_populations(scene) if obj.throng_population.system == SYSTEM), None)
 
 

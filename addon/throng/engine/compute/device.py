@@ -104,7 +104,7 @@ class Device:
         return cl.enqueue_copy(self.queue, into, buffer, is_blocking=False)
 
     def clear(self, buffer: Buffer) -> None:
-        cl.enqueue_fill_buffer(self.queue, buffer, np.uint32(0), 0, buffer.size)
+        cl.enqueue_fill_buffer(self.queue, buffer, np.zeros(1, np.uint32), 0, buffer.size)
 
     def copy(self, source: Buffer, target: Buffer) -> None:
         cl.enqueue_copy(self.queue, target, source)

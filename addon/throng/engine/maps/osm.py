@@ -30,10 +30,8 @@ def _read(path: Path, form: str) -> RawMap:
     file, raw = osmium.io.File(str(path.absolute()), form), RawMap()
     deleted = _deleted(path, form)
 
-    def elements(kind: Any, *filters: Any) -> Any:
-        processor = osmium.FileProcessor(file, kind)
-        for keep in filters:
-            processor = processor.with_filter(keep)
+    def elements(kind: Any) -> Any:
+        processor: Any = osmium.FileProcessor(file, kind)
         return (item for item in processor if item.visible and (item.type_str(), item.id) not in deleted)
 
     for relation in elements(osmium.osm.RELATION):

@@ -26,6 +26,7 @@ from .turns import Layout, Turn
 
 CLASSES = (PRIORITY, YIELD, STOP)  # In order of rank.
 _AT_NODE = 1.0
+_SIGNAL_RUN_OUT = 22.0
 
 
 class Gap(NamedTuple):
@@ -53,6 +54,8 @@ def control_junction(layout: Layout, rule: JunctionRule, markers: tuple[Marker, 
     turns, own = layout.turns, {(turn.source, turn.target): turn for turn in rule.turns}
     # Where no two streams meet, a signal is for a crossing, and holds no traffic.
     marked = any(marker.kind == SIGNAL and _streams_meet(layout, marker) for marker in markers)
+    # Signals that could release only a car or two into the next junction would choke both, so that one governs.
+    marked = marked and any(movement.exit.link.length > _SIGNAL_RUN_OUT for movement in layout.movements)
     signalled = turns and (rule.control == SIGNALS or (rule.control == AUTO and marked))
     plan = make_plan(layout, rule) if signalled else None
     signs = {} if plan else _signs(layout, markers)
@@ -106,7 +109,7 @@ def _streams_meet(layout: Layout, marker: Marker) -> bool:
 
 def _signs(layout: Layout, markers: tuple[Marker, ...]) -> dict[Carriageway, str]:
     """A sign is for the arm that it is nearest. One on the very spot where roads meet is for every arm."""
-    signs = {}
+    signs: dict[Carriageway, str] = {}
     inside = [edge for piece in layout.space.pieces for edge in (piece, piece.reversed())]
     meetings = [edge.link.points[0] for edge in inside if sum(other.start == edge.start for other in inside) > 2]
     for marker in markers:

@@ -63,6 +63,7 @@ def _banned_histories(network: Network, movements: list[Movement]) -> dict[Movem
             driving[heading].append(movement)
     banned = defaultdict(list)
     for restriction in network.streets.restrictions:
+        runs: list[tuple[tuple[Movement, ...], list[str]]]
         runs = [((movement,), movement.headings) for movement in driving[restriction.headings[0]]]
         while runs:
             run, headings = runs.pop()

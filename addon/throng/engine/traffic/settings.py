@@ -1,6 +1,6 @@
 """What the user chooses about traffic."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 SYSTEM = "traffic"
@@ -30,7 +30,7 @@ class Settings:
     flow: float | None = None  # Vehicles an hour at each entry whose road has no inflow of its own.
     kinds: tuple[Kind, ...] = BUILT_IN
     building_share: float = 0.15  # Of trips, to start or end at a building where there are driveways.
-    headway: float = 1.0  # Seconds behind the vehicle ahead.
+    headway: float = 0.92  # Seconds behind the vehicle ahead.
     variety: float = 0.5  # How much drivers differ, from 0 to 1.
     tick: float = 0.1
 
@@ -39,7 +39,7 @@ class Settings:
 
     @staticmethod
     def from_dict(data: dict[str, Any]) -> "Settings":
-        return Settings(**data | {"kinds": tuple(Kind(**kind) for kind in data["kinds"])})
+        return replace(Settings(**data), kinds=tuple(Kind(**kind) for kind in data["kinds"]))
 
 
 # Files beside the frames, and what they give for each lane.

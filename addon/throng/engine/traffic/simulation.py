@@ -50,7 +50,8 @@ class Traffic:
         self._routes = Routes(device, buffers, *(len(fixed[name]) for name in ("lanes", "carriageways", "appeal")))
         buffers |= {"costs": self._routes.live, "free_costs": self._routes.free}
         self._map = [buffers[name] for name in layout.FIXED | layout.CHANGING]
-        self._claims = [unclaimed(device, len(fixed[name])) for name in ("junctions", "carriageways", "lanes")]
+        # For a junction's ticket, a carriageway's splice, room in a lane, and being let into a lane.
+        self._claims = [unclaimed(device, len(fixed[name])) for name in ("junctions", "carriageways", "lanes", "lanes")]
         motions = layout.MOTION.zeros(self.slots)
         motions["agent"] = -1
         self._before, self._after = device.upload(motions), device.upload(motions)
