@@ -109,7 +109,7 @@ def minor_road(device: Device, axes: Axes) -> list[Row]:
 
 
 def roundabout(device: Device, axes: Axes) -> list[Row]:
-    """Traffic from the north circulates past the southern entry, and both leave by a tangential exit that holds neither up."""
+    """Traffic from the north passes the southern entry. Both leave by a tangential exit that holds neither up."""
     flows, circle = [0.0, 500.0, 1000.0], replace(ring(20, 35), roundabout=True)
     entry, out = replace(one_way("in", [(0, -200), (0, -20)]), inflow=SATURATING), one_way("out", [(20, 0), (40, 150)])
     feeder = one_way("feed", [(0, 200), (0, 20)])

@@ -51,7 +51,9 @@ def test_each_kind_has_its_model_at_its_stored_size(traffic):
         near = sorted(instances, key=lambda instance: np.linalg.norm(instance[1][:3, 3] - place))
         kind = BUILT_IN[row["kind"]]
         axes = near[0][1][:3, :3]
-        parts = [(n, m) for n, m in near if (np.abs((m[:3, 3] - place) @ axes)[:2] < (kind.length / 2, kind.width / 2)).all()]
+        parts = [
+            (n, m) for n, m in near if (np.abs((m[:3, 3] - place) @ axes)[:2] < (kind.length / 2, kind.width / 2)).all()
+        ]
         assert len(parts) == (3 if kind.leans else 5)
         corners = np.vstack(
             [[m[:3, :3] @ v.co + m[:3, 3] for v in bpy.data.objects[n].data.vertices] for n, m in parts]

@@ -227,7 +227,9 @@ def test_turning_shares_are_kept_by_changing_lane(device):
     roads.append(road((-300, 0), (-300, -60), id="z", backward=0))
     shares = (TurnRule("+x", "+x", share=2), TurnRule("+x", "+y", share=7), TurnRule("+x", "-y", share=1))
     rules = (JunctionRule("x y 1", turns=shares), JunctionRule("x z 1", turns=(TurnRule("+x", "+x", share=1),)))
-    trips = whole_trips(simulate(device, world(Streets(tuple(roads), rules=rules), 0, seconds=1200, fps=1, flow=0, kinds=(CAR,))))
+    trips = whole_trips(
+        simulate(device, world(Streets(tuple(roads), rules=rules), 0, seconds=1200, fps=1, flow=0, kinds=(CAR,)))
+    )
     ends = Counter(arm(trip[-1]) for trip in trips)
     assert len(trips) == pytest.approx(900 * 1150 / 3600, rel=0.15)
     assert [ends[own] / len(trips) for own in "ENS"] == pytest.approx([0.2, 0.7, 0.1], abs=0.07)

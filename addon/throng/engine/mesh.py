@@ -59,6 +59,8 @@ class Mesh:
 
 
 def _joined(parts: list[_Part]) -> _Part:
+    if len(parts) == 1:
+        return parts[0]
     vertices, corners, sizes = zip(*parts, strict=True)
     firsts = np.repeat(np.cumsum([0, *map(len, vertices[:-1])]), list(map(len, corners)))
     return _Part(np.concatenate(vertices), np.concatenate(corners) + firsts, np.concatenate(sizes))

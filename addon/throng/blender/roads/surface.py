@@ -3,7 +3,7 @@
 The engine's geometry is imported when first needed, so that enabling the extension stays quick.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 import bpy
@@ -31,6 +31,7 @@ def _memos() -> "tuple[Memo, Memo]":
     return Memo(), Memo()
 
 
+@lru_cache(maxsize=1)
 def compile_network(streets: Streets) -> "Network":
     """Quick for streets that differ little from the last ones."""
     memo = _memos()[0]

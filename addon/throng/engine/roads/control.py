@@ -160,7 +160,8 @@ def _enters_roundabout(movement: Movement) -> bool:
 
 
 def _swerve(turn: Turn) -> float:
-    return round(float(np.abs(polyline.curvature(turn.points)).max()), 3)
+    """How far to the side of its entry lane it ends."""
+    return round(abs(float(polyline.cross(turn.entry.ends[3], turn.points[-1] - turn.points[0]))), 2)
 
 
 def _gap(turn: Turn, superiors: list[Turn], major: bool, kerb: int) -> Gap:

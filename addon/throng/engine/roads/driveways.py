@@ -8,7 +8,7 @@ import shapely
 from . import polyline
 from .fronts import Front
 from .network import Network
-from .turns import arc
+from .paths import arcs
 
 RADIUS = 5.0
 BEND = 8.0  # The length of the arc between lane and path.
@@ -58,5 +58,5 @@ def _path(front: Front, outward: bool, kerb: int) -> np.ndarray | None:
         shapely.Point(end).buffer(1.2)
     ):
         return None
-    bend = arc(np.array([mouth, toward, start + inward * RADIUS, inward]), BEND)
+    (bend,) = arcs(np.array([[mouth, toward, start + inward * RADIUS, inward]]))
     return polyline.even(np.vstack([bend, end]))[::-side]

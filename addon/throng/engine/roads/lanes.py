@@ -1,6 +1,7 @@
 """Open road to lanes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,12 @@ class Lane:
     bus_only: bool
     arrows: str
 
+    @cached_property
+    def ends(self) -> np.ndarray:
+        """Its first point and direction, and its last."""
+        first, last = polyline.end_directions(self.points)
+        return np.array([self.points[0], first, self.points[-1], last])
+
 
 @dataclass(frozen=True, eq=False)
 class Carriageway:
@@ -28,7 +35,7 @@ class Carriageway:
     link: Link
     lanes: tuple[Lane, ...]  # From the kerb.
 
-    @property
+    @cached_property
     def general(self) -> list[int]:
         """The lanes that ordinary traffic uses, or all of them on a busway."""
         return [i for i, lane in enumerate(self.lanes) if not lane.bus_only] or list(range(len(self.lanes)))
@@ -40,6 +47,6 @@ def lay_lanes(link: Link, kerb: int) -> Carriageway:
     arrows = [strip.arrows for strip in seen_going(last.road.strips, last.forward) if strip.is_lane and strip.forward]
     lanes = []
     for (strip, middle), own in zip(link.section.lanes, arrows, strict=True):
-        points = polyline.even(polyline.offset(link.points, kerb * middle))
+        points = polyline.even(link.points + link.left * (kerb * middle))
         lanes.append(Lane(points, link.section.speed_limit, strip.width, strip.kind == BUS, own))
     return Carriageway(link, tuple(lanes))

@@ -43,7 +43,17 @@ class Link:
     @cached_property
     def directions(self) -> np.ndarray:
         """At its start and its end."""
-        return polyline.tangents(self.points)[[0, -1]]
+        return polyline.end_directions(self.points)
+
+    @cached_property
+    def left(self) -> np.ndarray:
+        return polyline.left_of(self.points)
+
+    @cached_property
+    def sparse(self) -> tuple[np.ndarray, np.ndarray]:
+        """The points that a mesh needs, and `left` at them."""
+        keep = polyline.essential(self.points)
+        return self.points[keep], self.left[keep]
 
     @cached_property
     def box(self) -> shapely.Polygon:

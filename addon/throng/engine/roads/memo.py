@@ -1,6 +1,8 @@
 """What makes a compile incremental: results are remembered by their inputs, so an edit recomputes only its own."""
 
-from collections.abc import Callable, Hashable, Sequence
+import gc
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -25,8 +27,20 @@ class Memo:
         self._old: dict[Any, Any] = {}
         self._new: dict[Any, Any] = {}
 
-    def begin(self) -> None:
+    @contextmanager
+    def compiling(self) -> Iterator[None]:
+        """Garbage collection waits meanwhile. It would walk every remembered result, again and again."""
         self._old, self._new, self.computed = self._new, {}, 0
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        except BaseException:
+            self._new = self._old  # A road with a fault in it must not cost a full compile once it is mended.
+            raise
+        finally:
+            if collecting:
+                gc.enable()
 
     def __call__(self, function: Callable[..., Result], *arguments: Hashable) -> Result:
         key = (function, *arguments)

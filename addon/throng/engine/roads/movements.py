@@ -33,6 +33,10 @@ class Movement:
         return "S" if self.is_straight else "L" if self.leftward > 0 else "R"
 
     @cached_property
+    def length(self) -> float:
+        return sum(link.length for link in self.via)
+
+    @cached_property
     def key(self) -> tuple[str, str]:
         """The headings that it joins, taken at the nodes so that moving a stop line does not change them."""
         return self.via[0].runs[-1].heading, self.via[-1].runs[0].heading

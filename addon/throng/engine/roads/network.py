@@ -72,7 +72,11 @@ class Network:
 
 def compile_streets(streets: Streets, memo: Memo | None = None) -> Network:
     memo = memo or Memo()
-    memo.begin()
+    with memo.compiling():
+        return _compile(streets, memo)
+
+
+def _compile(streets: Streets, memo: Memo) -> Network:
     kerb = 1 if streets.drive_side == "left" else -1
     trimmed = trim(split_roads(streets.roads, memo), memo)
     ways = {link: memo(lay_lanes, link, kerb) for piece in trimmed.open for link in (piece, piece.reversed)}

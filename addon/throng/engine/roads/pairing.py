@@ -16,9 +16,8 @@ def pair_lanes(movement: Movement, movements: list[Movement], kerb: int) -> Iter
     targets = _share(movement, [m for m in movements if m.exit is exit_], exit_.general, kerb)
     count = max(len(sources), len(targets))
     natural = {(sources[i * len(sources) // count], targets[i * len(targets) // count]) for i in range(count)}
-    length = sum(link.length for link in movement.via)
     if movement.is_straight:  # Drivers change lane after the junction, unless there is no room there.
-        most_stray = int(exit_.link.length < CHANGING_ROOM and length >= _LANE_SHIFT_ROOM)
+        most_stray = int(exit_.link.length < CHANGING_ROOM and movement.length >= _LANE_SHIFT_ROOM)
     else:
         most_stray = len(exit_.lanes)
     for source in sources:
@@ -27,7 +26,7 @@ def pair_lanes(movement: Movement, movements: list[Movement], kerb: int) -> Iter
             if stray <= most_stray:
                 yield source, target, stray
     # With no room to change lane before a long junction, drivers sort themselves out inside it.
-    if entry.link.length < CHANGING_ROOM <= length:
+    if entry.link.length < CHANGING_ROOM <= movement.length:
         for source in entry.general:
             if source not in sources and not entry.lanes[source].arrows:
                 nearest, target = min(natural, key=lambda pair: (abs(pair[0] - source), pair))
@@ -63,7 +62,10 @@ def _share(movement: Movement, rivals: list[Movement], lanes: list[int], kerb: i
 
 def _by_arrows(movement: Movement, rivals: list[Movement], kerb: int) -> list[int]:
     """The lanes whose arrows point this way. Arrows that would leave any lane with no exit are all ignored."""
-    entry, main = movement.entry, _main(rivals)
+    entry = movement.entry
+    if not any(lane.arrows for lane in entry.lanes):
+        return []
+    main = _main(rivals)
 
     def lanes_for(m: Movement) -> list[int]:
         # At a shallow fork, a branch is signed by the side on which it leaves the main road.

@@ -71,13 +71,19 @@ def tangents(points: np.ndarray) -> np.ndarray:
     return unit(ahead)
 
 
+def end_directions(points: np.ndarray) -> np.ndarray:
+    """The first and last of the tangents."""
+    return unit(np.array([4 * points[1] - 3 * points[0] - points[2], 3 * points[-1] - 4 * points[-2] + points[-3]]))
+
+
+def left_of(points: np.ndarray) -> np.ndarray:
+    """A level step to the left, at each point of an evenly sampled line."""
+    return tangents(points)[:, (1, 0, 2)] * (-1, 1, 0)
+
+
 def offset(points: np.ndarray, left: float | np.ndarray) -> np.ndarray:
     """An evenly sampled line, moved to its left."""
-    ahead = tangents(points)
-    moved = points.copy()
-    moved[:, 0] -= ahead[:, 1] * left
-    moved[:, 1] += ahead[:, 0] * left
-    return moved
+    return points + left_of(points) * np.reshape(left, (-1, 1))
 
 
 def curvature(points: np.ndarray) -> np.ndarray:

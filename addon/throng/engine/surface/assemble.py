@@ -9,8 +9,13 @@ from .paving import pave_front, pave_junction, pave_road
 
 
 def road_surface(network: Network, memo: Memo | None = None) -> Mesh:
-    memo, mesh, kerb = memo or Memo(), Mesh(), network.kerb
-    memo.begin()
+    memo = memo or Memo()
+    with memo.compiling():
+        return _assemble(network, memo)
+
+
+def _assemble(network: Network, memo: Memo) -> Mesh:
+    mesh, kerb = Mesh(), network.kerb
     for link in network.open:
         mesh.extend(memo(pave_road, link, kerb))
         mesh.extend(memo(mark_road, link, kerb))

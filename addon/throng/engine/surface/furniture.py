@@ -1,5 +1,7 @@
 """What stands beside, over and under the roads."""
 
+from functools import cache, lru_cache
+
 import numpy as np
 import shapely
 
@@ -7,6 +9,7 @@ from ..mesh import Mesh
 from ..roads import polyline
 from ..roads.control import Control
 from ..roads.network import Network
+from ..roads.section import Section
 from ..roads.signal_heads import HEIGHT, LAMP_RADIUS, LAMP_SPACING, gantries
 from ..roads.turns import Layout
 from ..shapes import box, disc, prism
@@ -21,16 +24,21 @@ _OFF_KERB = 0.6
 def signal_gantries(layout: Layout, control: Control, kerb: int) -> Mesh:
     mesh = Mesh()
     for gantry in gantries(layout, control):
-        section, own = gantry.entry.link.section, Mesh()
-        pole = kerb * (section.half_width + _OFF_KERB - section.lanes[0][1])
-        heads = [kerb * (middle - section.lanes[0][1]) for _, middle in section.lanes]
-        box(own, (0, pole, 0.4 - HEIGHT / 2), (0.18, 0.18, HEIGHT + 0.9), "Pole")
-        box(own, (0, (pole + heads[-1]) / 2, 0.76), (0.12, abs(pole - heads[-1]), 0.12), "Pole")
-        for y in heads:
-            box(own, (0, y, 0), (_HEAD_DEPTH, 0.5, 1.4), "Tyre")
-            for z in (-LAMP_SPACING, 0, LAMP_SPACING):
-                disc(own, (0, y, z), LAMP_RADIUS, _HEAD_DEPTH + 0.02, "Glass", 10)
-        mesh.extend(own.placed(gantry.heads[0], gantry.ahead))
+        mesh.extend(_gantry(gantry.entry.link.section, kerb).placed(gantry.heads[0], gantry.ahead))
+    return mesh
+
+
+@lru_cache
+def _gantry(section: Section, kerb: int) -> Mesh:
+    """About the head over the kerb lane."""
+    mesh, pole = Mesh(), kerb * (section.half_width + _OFF_KERB - section.lanes[0][1])
+    heads = [kerb * (middle - section.lanes[0][1]) for _, middle in section.lanes]
+    box(mesh, (0, pole, 0.4 - HEIGHT / 2), (0.18, 0.18, HEIGHT + 0.9), "Pole")
+    box(mesh, (0, (pole + heads[-1]) / 2, 0.76), (0.12, abs(pole - heads[-1]), 0.12), "Pole")
+    for y in heads:
+        box(mesh, (0, y, 0), (_HEAD_DEPTH, 0.5, 1.4), "Tyre")
+        for z in (-LAMP_SPACING, 0, LAMP_SPACING):
+            disc(mesh, (0, y, z), LAMP_RADIUS, _HEAD_DEPTH + 0.02, "Glass", 10)
     return mesh
 
 
@@ -45,15 +53,22 @@ def signs(layout: Layout, control: Control, kerb: int) -> Mesh:
     mesh = Mesh()
     for entry, _ in layout.arms if len(layout.arms) > 2 and not control.plan else ():
         if entry.lanes and (name := lane_class(layout, control, entry.lanes[0])) != PRIORITY:
-            own, y = Mesh(), kerb * (entry.link.section.half_width + _OFF_KERB)
-            box(own, (0.04, y, 1.2), (0.06, 0.06, 2.4), "Pole")
-            if name == STOP:
-                disc(own, (0, y, 2.4), 0.42, 0.02, "Sign", 8)
-                box(own, (-0.01, y, 2.4), (0.02, 0.5, 0.14), "White")
-            else:
-                disc(own, (0, y, 2.4), 0.52, 0.02, "Sign", 3)
-                disc(own, (-0.01, y, 2.4), 0.3, 0.02, "White", 3)
-            mesh.extend(own.placed(entry.link.points[-1], entry.link.directions[1]))
+            link = entry.link
+            foot = link.points[-1] + link.left[-1] * kerb * (link.section.half_width + _OFF_KERB)
+            mesh.extend(_sign(name).placed(foot, link.directions[1]))
+    return mesh
+
+
+@cache
+def _sign(name: str) -> Mesh:
+    mesh = Mesh()
+    box(mesh, (0.04, 0, 1.2), (0.06, 0.06, 2.4), "Pole")
+    if name == STOP:
+        disc(mesh, (0, 0, 2.4), 0.42, 0.02, "Sign", 8)
+        box(mesh, (-0.01, 0, 2.4), (0.02, 0.5, 0.14), "White")
+    else:
+        disc(mesh, (0, 0, 2.4), 0.52, 0.02, "Sign", 3)
+        disc(mesh, (-0.01, 0, 2.4), 0.3, 0.02, "White", 3)
     return mesh
 
 

@@ -47,7 +47,7 @@ def bars(near: float, far: float, middles: np.ndarray, width: float) -> np.ndarr
 
 def mark_road(link: Link, kerb: int) -> Mesh:
     mesh, section = Mesh(), link.section
-    band = Band(mesh, link.points, kerb)
+    band = Band(mesh, link, kerb)
 
     def solid(middle: float) -> None:
         band.between((middle + _LINE / 2, 0), (middle - _LINE / 2, 0), "Paint")
@@ -64,18 +64,17 @@ def mark_road(link: Link, kerb: int) -> Mesh:
             solid(edge - _LINE)
             solid(edge + _LINE)
         else:
-            _dashed(mesh, link.points, kerb * edge)
+            _dashed(mesh, link, kerb * edge)
     return mesh
 
 
-def _dashed(mesh: Mesh, points: np.ndarray, left: float) -> None:
-    along = polyline.distances(points)
-    count = max(1, round(along[-1] / _DASH_PERIOD))
-    middles = (np.arange(count) + 0.5) * along[-1] / count
-    near, far = (polyline.offset(points, left + side * _LINE / 2) for side in (1, -1))
-    corners = [(near, -1), (far, -1), (far, 1), (near, 1)]
-    dashes = [polyline.at(side, along, middles + end * min(_DASH, along[-1]) / 2) for side, end in corners]
-    mesh.add_polygons(np.stack(dashes, axis=1), "Paint")
+def _dashed(mesh: Mesh, link: Link, left: float) -> None:
+    steps, count = len(link.points) - 1, max(1, round(link.length / _DASH_PERIOD))
+    dash = min(steps, round(_DASH * steps / link.length))
+    starts = np.maximum((np.arange(count) + 0.5) * steps / count - dash / 2, 0).astype(int)
+    corners = starts[:, None] + (0, 0, dash, dash)
+    sides = left + np.array([[1], [-1], [-1], [1]]) * _LINE / 2
+    mesh.add_polygons(link.points[corners] + link.left[corners] * sides, "Paint")
 
 
 def lane_class(layout: Layout, control: Control, lane: Lane) -> str:
@@ -114,7 +113,7 @@ def mark_junction(layout: Layout, control: Control, markers: tuple[Marker, ...],
             if own and (len(entry.lanes) > 1 or control.plan) and set().union(*arrows) != {"S"}:
                 at = max(3, len(lane.points) - 1 - round(_ARROW_SETBACK / polyline.STEP))
                 shapes = np.vstack([_STEM, *(_ARROWS[arrow] for arrow in sorted(own))])
-                paint(mesh, lane.points[at], polyline.tangents(lane.points)[at], shapes)
+                paint(mesh, lane.points[at], polyline.unit(lane.points[at + 1] - lane.points[at - 1]), shapes)
     return mesh
 
 

@@ -6,7 +6,7 @@ import shapely
 from ..mesh import Mesh
 from ..roads import polyline
 from ..roads.fronts import Front
-from ..roads.link import Link, Run
+from ..roads.link import Link, Run, part_of
 from ..roads.outline import ribbon, rounded
 from ..roads.section import between_pavements, seen_going
 from ..roads.trim import KERB_ROOM
@@ -16,6 +16,7 @@ from ..streets import BUS, CYCLE, MEDIAN, PAVEMENT
 KERB = 0.12
 SINK = 0.015  # Asphalt lies this far under the road's own height, which leaves room for paint.
 _SKIRT = 0.7  # How far the sides reach down, to meet the ground or show a bridge's thickness.
+_WHEEL_ROOM = 0.9
 _PARAPET = 0.9
 _MATERIALS = {BUS: "Bus Lane", CYCLE: "Cycle Lane", MEDIAN: "Ground", PAVEMENT: "Pavement"}
 _FRONT_WIDTH = 2.8
@@ -31,10 +32,8 @@ def pavements(run: Run) -> tuple[float, float]:
 class Band:
     """Draws along a line, at distances toward the kerb."""
 
-    def __init__(self, mesh: Mesh, points: np.ndarray, kerb: int) -> None:
-        keep = polyline.essential(points)
-        self._mesh, self._kerb, self._points = mesh, kerb, points[keep]
-        self._across = (polyline.offset(points, kerb) - points)[keep]
+    def __init__(self, mesh: Mesh, link: Link, kerb: int) -> None:
+        self._mesh, self._kerb, self._points, self._across = mesh, kerb, link.sparse[0], link.sparse[1] * kerb
 
     def between(self, a: tuple[float, float], b: tuple[float, float], material: str) -> None:
         """From one (distance, height) to another. It faces up if `a` is nearer the kerb."""
@@ -50,14 +49,14 @@ class Band:
 
 def pave_road(link: Link, kerb: int) -> Mesh:
     mesh, section = Mesh(), link.section
-    band, half = Band(mesh, link.points, kerb), section.half_width
+    band, half = Band(mesh, link, kerb), section.half_width
     for strip, outer, inner in zip(section.strips, section.edges, section.edges[1:], strict=False):
         if strip.kind in (MEDIAN, PAVEMENT):
             band.raised(outer, inner, KERB, _MATERIALS[strip.kind])
         else:
             band.between((outer, -SINK), (inner, -SINK), _MATERIALS.get(strip.kind, "Asphalt"))
     for run in link.runs:
-        own = Band(mesh, polyline.even(link.points, run.start, run.end), kerb) if len(link.runs) > 1 else band
+        own = Band(mesh, part_of(link, run.start, run.end), kerb) if len(link.runs) > 1 else band
         for side, width in zip((1, -1), pavements(run), strict=True):
             edges = sorted((side * half, side * (half + width)), reverse=True)
             if width:
@@ -72,18 +71,21 @@ def pave_road(link: Link, kerb: int) -> Mesh:
 
 
 def pave_junction(layout: Layout, kerb: int) -> Mesh:
-    inside = layout.outline.buffer(-0.9, quad_segs=2)
-    astray = [ribbon(t.points, 1.4) for t in layout.turns if not shapely.contains_xy(inside, t.points[2:-2, :2]).all()]
-    paved = shapely.union_all([layout.outline, *astray])
-    links = [piece.link for piece in layout.space.pieces]
-    full = []
-    for link in links:
-        near, far = pavements(max(link.runs, key=lambda run: run.end - run.start))
-        full.append(
-            ribbon(polyline.offset(link.points, kerb * (near - far) / 2), link.section.half_width + (near + far) / 2)
+    paved, links = layout.outline, [piece.link for piece in layout.space.pieces]
+    # The carriageway widens under any turn that comes close to the kerb.
+    clear = shapely.buffer(paved, -_WHEEL_ROOM, quad_segs=1)
+    astray = [not shapely.contains_xy(clear, turn.points[2:-2, :2]).all() for turn in layout.turns]
+    if any(astray):
+        paved = shapely.union_all([paved, *shapely.buffer(layout.lines[astray], 1.4, quad_segs=2, cap_style="flat")])
+    widths = [pavements(max(link.runs, key=lambda run: run.end - run.start))[::kerb] for link in links]
+    walked = shapely.Polygon()
+    if any(map(any, widths)):
+        full = (
+            ribbon(link, *(link.section.half_width + side for side in own))
+            for link, own in zip(links, widths, strict=True)
         )
-    walked = rounded(full, KERB_ROOM - 2).difference(paved)
-    walked = walked.buffer(-0.15, join_style="mitre").buffer(0.15, join_style="mitre")
+        walked = rounded(full, KERB_ROOM - 2).difference(paved)
+        walked = walked.buffer(-0.15, join_style="mitre").buffer(0.15, join_style="mitre")
 
     mesh, spine = Mesh(), np.vstack([link.points for link in links])
     for shape, height, top, side in ((paved, -SINK, "Asphalt", "Asphalt"), (walked, KERB, "Pavement", "Kerb")):
@@ -95,7 +97,7 @@ def _slab(mesh: Mesh, shape: shapely.Polygon, spine: np.ndarray, height: float, 
     if shape.is_empty:
         return
     level = np.ptp(spine[:, 2]) < 1e-3
-    shape = shapely.orient_polygons(shapely.make_valid(shape if level else shape.segmentize(2.0), method="structure"))
+    shape = shapely.orient_polygons(shape if level else shape.segmentize(2.0))
 
     def lifted(flat: np.ndarray) -> np.ndarray:
         """Each point at the height of the nearest part of the spine."""

@@ -11,7 +11,6 @@ from ..roads.tracks import Tracks
 from .fleet import Fleet
 from .layout import BUS_CLASS, CLASSES, QUEUE_GAP
 
-
 _TURNING_CIRCLE = 0.6  # The least radius that a large vehicle drives, as a share of its length.
 
 
