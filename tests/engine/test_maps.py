@@ -16,6 +16,7 @@ from throng.engine.maps.importing import import_map
 from throng.engine.maps.parcels import read_parcels
 from throng.engine.maps.signal_sites import read_signals
 from throng.engine.roads import polyline
+from throng.engine.roads.lines import Lines
 from throng.engine.roads.network import compile_streets
 
 LINE = [(-100, 0), (100, 0)]
@@ -205,7 +206,7 @@ def test_elevation_gives_smooth_grades_on_terrain(tile):
         archive.write(tile, "srtm/n50e010.HGT")
     found = imported(text, elevation=tile)
     assert found.streets == imported(text, elevation=tile.with_suffix(".hgt.zip")).streets
-    points = polyline.even(np.array(found.streets.roads[0].points), step=8)
+    points = Lines.of([np.array(found.streets.roads[0].points)]).even(8).points
     grades = np.diff(points[:, 2]) / np.diff(points[:, 0])
     assert grades.mean() == pytest.approx(0.06, abs=0.01)
     assert np.abs(grades).max() < 0.121

@@ -61,7 +61,7 @@ def test_turns_are_smooth_and_priority_turns_never_conflict(seed):
         for turn in turns:
             path = np.vstack([turn.entry.points[-3:-1], turn.points, turn.exit.points[1:3]])
             assert np.abs(turn.points[[0, -1]] - [turn.entry.points[-1], turn.exit.points[0]]).max() < 1e-6
-            assert np.abs(polyline.curvature(path)).max() < 0.34
+            assert polyline.bending(path).max() < 0.34
         first = [turn for turn, name in zip(turns, junction.control.classes, strict=True) if name == "priority"]
         for a in first:
             for b in first:

@@ -15,14 +15,17 @@ def fill_mesh(target: bpy.types.Mesh, source: Mesh) -> bpy.types.Mesh:
     for name in slots[len(target.materials) :]:
         target.materials.append(material(name))
     target.clear_geometry()
+    if not len(sizes):
+        return target
     target.vertices.add(len(vertices))
-    target.vertices.foreach_set("co", vertices.astype(np.float32).ravel())
+    # Attributes are copied whole, where the older properties of the same data are set one by one.
+    target.attributes["position"].data.foreach_set("vector", vertices.astype(np.float32).ravel())
     target.loops.add(len(corners))
-    target.loops.foreach_set("vertex_index", corners.astype(np.int32))
+    target.attributes[".corner_vert"].data.foreach_set("value", corners.astype(np.int32))
     target.polygons.add(len(sizes))
     target.polygons.foreach_set("loop_start", (np.cumsum(sizes) - sizes).astype(np.int32))
     slot_of = np.array([slots.index(name) for name in source.materials], np.int32)
-    target.polygons.foreach_set("material_index", slot_of[materials])
+    target.attributes.new("material_index", "INT", "FACE").data.foreach_set("value", slot_of[materials])
     target.shade_flat()
     target.update(calc_edges=True)
     return target

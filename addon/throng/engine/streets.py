@@ -55,6 +55,9 @@ class Road:
     bridge: bool = False
     inflow: float | None = None  # Vehicles an hour at each of its entries, when demand is by flow.
 
+    def __hash__(self) -> int:
+        return hash(self.id)  # Far quicker than hashing its points.
+
     def heading(self, forward: bool) -> str:
         """The name of one direction of travel along it."""
         return f"{'+' if forward else '-'}{self.id}"

@@ -7,7 +7,6 @@ from pathlib import Path
 from ...engine.cache.manifest import verify
 from ...engine.errors import ThrongError
 from ...engine.presets import read_preset
-from ...engine.roads import polyline
 from .. import staging
 from ..baking import WORKER, Bake
 from ..devices import remark
@@ -66,10 +65,9 @@ def import_(
         from ...engine.traffic.placement import check_room
 
         if vehicles is None:
-            vehicles = round(sum(polyline.length(lane.points) for lane in network.lanes) / _LANE_A_VEHICLE)
+            vehicles = round(sum(lane.length for lane in network.lanes) / _LANE_A_VEHICLE)
         check_room(vehicles, network)
-        update_surface(scene, streets)
-        bar.update()
+        frame_busiest_place(scene, network)
         add_population(scene, "traffic").throng_traffic.count = vehicles
         scene.throng.warm_up = 0  # So that the first frame has exactly that many.
         staging.set_up_render(scene)
@@ -77,7 +75,8 @@ def import_(
         if not elevation:
             staging.add_ground(scene)
         staging.add_daylight(scene)
-        frame_busiest_place(scene, network)
+        bar.update()
+        update_surface(scene, streets)
         save(out)
         bar.update()
     summary = f"Wrote {out}: {len(network.lanes):,} lanes, {len(network.junctions):,} junctions, {vehicles:,} vehicles"

@@ -12,6 +12,7 @@ from pathlib import Path
 import bpy
 
 from ...engine.errors import ThrongError
+from ...engine.garbage import collection_paused
 from ...engine.presets import preset_names
 from ..properties import MAX_FPS, MAX_SEED, MIN_FPS
 from ..traffic import MAX_VEHICLES
@@ -26,7 +27,7 @@ def main(arguments: list[str]) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     try:
-        with _blender_silenced():
+        with _blender_silenced(), collection_paused():
             output = options.pop("action")(**options)
     except ThrongError as error:
         print(f"throng: {error}", file=sys.stderr)

@@ -4,9 +4,11 @@ from typing import TYPE_CHECKING
 
 import bpy
 import numpy as np
+from mathutils.bvhtree import BVHTree
 
 from ...engine.roads import polyline
 from .. import staging
+from ..roads.buildings import is_buildings
 
 if TYPE_CHECKING:
     from ...engine.roads.network import Network
@@ -20,13 +22,18 @@ def frame_busiest_place(scene: bpy.types.Scene, network: "Network") -> None:
     lines = [way.points for way in network.lanes] + [turn.points for turn in network.turns]
     points = np.vstack([line[::8] for line in lines or [network.junctions[0].layout.space.pieces[0].link.points]])
     depsgraph = bpy.context.evaluated_depsgraph_get()
+    solids = [
+        BVHTree.FromObject(obj, depsgraph) for obj in scene.objects if is_buildings(obj) or obj == scene.throng.terrain
+    ]
 
     def seen(places: np.ndarray, eye: np.ndarray) -> float:
         starts = places[:: max(1, len(places) // 40)] + (0, 0, 1.5)
-        return float(np.mean([not scene.ray_cast(depsgraph, start, eye - start)[0] for start in starts]))
+        return float(
+            np.mean([all(solid.ray_cast(start, eye - start)[0] is None for solid in solids) for start in starts])
+        )
 
-    _, cell, counts = np.unique(np.floor(points[:, :2] / 50), axis=0, return_inverse=True, return_counts=True)
-    cells = [points[cell.ravel() == index] for index in np.argsort(-counts, kind="stable")[:12]]
+    _, cell, counts = np.unique(points[:, 0] // 50 * 1e6 + points[:, 1] // 50, return_inverse=True, return_counts=True)
+    cells = [points[cell == index] for index in np.argsort(-counts, kind="stable")[:12]]
     target = max(cells, key=lambda own: len(own) * seen(own, own[0] + (0, 0, 1e4))).mean(axis=0)  # Not in a tunnel.
     for _ in range(5):
         near = points[polyline.norm(points - target) < _SUBJECT]

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from ..roads import polyline
+from ..roads.lines import Lines
 from ..roads.section import between_pavements, section_of
 from ..roads.segments import Segments
 from ..roads.trim import HALF_VEHICLE, HEADROOM
@@ -62,8 +63,9 @@ def _fewer(strips: tuple[Strip, ...]) -> tuple[Strip, ...]:
 
 def _neighbours(roads: list[Road]) -> list[tuple[int, int, int, float]]:
     """Each road, another that runs beside it, the side (1 is left), and the gap that they keep for a while."""
-    lines = [polyline.even(np.array(road.points), step=_STEP) for road in roads]
-    samples, others = Segments(lines), Segments([np.array(road.points) for road in roads])
+    drawn = Lines.of([np.array(road.points) for road in roads])
+    lines = drawn.even(_STEP)
+    samples, others = Segments(lines), Segments(drawn)
     middles, ahead = (samples.start + samples.end) / 2, polyline.unit(samples.end - samples.start)
     across = np.column_stack([-ahead[:, 1], ahead[:, 0]])
     rays = shapely.linestrings(np.stack([middles[:, :2] - across * _REACH, middles[:, :2] + across * _REACH], axis=1))
@@ -81,7 +83,7 @@ def _neighbours(roads: list[Road]) -> list[tuple[int, int, int, float]]:
         beside[road, other, 1 if gap > 0 else -1].append(abs(gap))
     found = []
     for (road, other, side), gaps in sorted(beside.items()):
-        needed = max(2, round(min(_SUSTAINED / _STEP, 0.7 * (len(lines[road]) - 1))))
+        needed = max(2, round(min(_SUSTAINED / _STEP, 0.7 * (lines.counts[road] - 1))))
         if len(gaps) >= needed:
             gaps.sort()
             steady = gaps[needed - 1] - gaps[0] < 1.0  # Otherwise they are parting, and a junction covers the start.

@@ -6,6 +6,7 @@ import zlib
 import numpy as np
 import shapely
 
+from ..roads.lines import Lines
 from ..roads.section import section_of
 from ..streets import PAVEMENT, Building, Road
 from .raw import RawMap, Tags
@@ -33,10 +34,8 @@ def read_buildings(
             if kind == "w" and role == "outer" and ref in raw.ways
         ]
         sources.append((f"Relation {number}", outer, relation.tags))
-    streets = [
-        shapely.LineString([p[:2] for p in road.points]).buffer(_half_width(road), quad_segs=2) for road in roads
-    ]
-    tree, found = shapely.STRtree(streets), []
+    tree, found = shapely.STRtree(Lines.of([np.array(road.points) for road in roads]).shapes()), []
+    widths = np.array(list(map(_half_width, roads)))
     for name, rings, tags in sources:
         if tags.get("building", "no") in _NOT_SOLID or tags.get("location") == "underground":
             continue
@@ -48,7 +47,11 @@ def read_buildings(
         shape = shapely.union_all(shapely.get_parts(shapely.polygonize([shapely.union_all(lines)])))
         if shape.is_empty or not shape.intersects(box):
             continue
-        clear = shape.intersection(box).difference(shapely.union_all(tree.geometries[tree.query(shape, "intersects")]))
+        near = tree.query(shape, "dwithin", widths.max(initial=0))
+        near = near[shapely.dwithin(tree.geometries[near], shape, widths[near])]
+        clear = shape.intersection(box).difference(
+            shapely.union_all(shapely.buffer(tree.geometries[near], widths[near], quad_segs=2))
+        )
         height = _height(name, tags, shape.area, report)
         for part in shapely.get_parts(clear.buffer(-0.5, join_style="mitre").buffer(0.5, join_style="mitre")):
             if part.area >= _SMALLEST:

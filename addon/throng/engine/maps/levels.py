@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..roads import polyline
+from ..roads.lines import Lines
 from ..roads.segments import Segments
 
 STOREY = 5.5
@@ -124,7 +125,7 @@ def _lifts(
 
 def _crossings(lines: list[np.ndarray], levels: list[Level]) -> list[list[tuple[int, float]]]:
     """The lower and the upper line and the distance along each, lowest first."""
-    segments = Segments(lines)
+    segments = Segments(Lines.of(lines))
     a, b, places = segments.touching(0.0)
     shares_node = np.zeros(len(a), bool)
     for ours in (segments.start[a], segments.end[a]):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..mesh import Mesh
-from ..roads import polyline
+from ..roads.lines import Lines
 from ..roads.section import section_of
 from ..streets import Road
 
@@ -48,16 +48,20 @@ def make_terrain(ground: Callable[[np.ndarray], np.ndarray], roads: list[Road], 
     for road, tunnel in zip(roads, tunnels, strict=True):
         if tunnel:
             continue
-        # Level for a cell beyond the road's edge, so that no face of the grid rises through it.
-        flat = section_of(road.strips, 1.0, True).half_width + 1.0 + step
-        line = polyline.even(np.array(road.points), step=step / 2)
+        edge, line = (
+            section_of(road.strips, 1.0, True).half_width + 1.0,
+            Lines.of([np.array(road.points)]).even(step / 2).points,
+        )
+        flat = edge + step
         reach = np.arange(-(cells := math.ceil((flat + _BANK_REACH) / step)), cells + 1)
         nearest = np.round((line[:, :2] - corner) / step).astype(int)
         x, y = (np.clip(nearest[:, axis, None] + reach, 0, shape[axis] - 1) for axis in (0, 1))
         east, north = (corner[axis] + index * step - line[:, axis, None] for axis, index in enumerate((x, y)))
         away = np.sqrt(east[:, :, None] ** 2 + north[:, None] ** 2)
         bank, level = _BANK * np.maximum(away - flat, 0), line[:, 2, None, None] - _BELOW_ROAD
-        np.minimum.at(highest, (x[:, :, None], y[:, None]), level + bank + np.minimum(away, flat) * 0.04)
+        # The further a corner of the grid is from the road, the higher it may be with no face rising through that.
+        rise = 0.8 * _BELOW_ROAD / np.clip(1 - (away - edge) / step, 0.2, 1)
+        np.minimum.at(highest, (x[:, :, None], y[:, None]), level + bank + rise)
         if not road.bridge:
             np.maximum.at(lowest, (x[:, :, None], y[:, None]), level - bank)
     natural = ground(_places(corner, step, *shape)).reshape(shape)

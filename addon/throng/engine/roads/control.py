@@ -78,19 +78,18 @@ def control_junction(layout: Layout, rule: JunctionRule, markers: tuple[Marker, 
         return asked[movement] == PRIORITY, movement.entry in major, *manner, weight(movement.entry), -_swerve(turn)
 
     # Priority goes to each deserving turn that crosses none that already has it, so no two with it ever conflict.
-    priority = np.zeros(len(turns), bool)
+    rivals = [[other for other, clash in enumerate(row) if clash] for row in clashes.tolist()]
     for index in sorted(range(len(turns)), key=claim_to_priority, reverse=True):
         movement = turns[index].movement
-        unopposed = not clashes[index].any()
-        deserves = plan or ((movement.entry in major or unopposed) and not _enters_roundabout(movement))
+        deserves = plan or ((movement.entry in major or not rivals[index]) and not _enters_roundabout(movement))
         wants = asked[movement] == PRIORITY or (asked[movement] == AUTO and deserves)
-        if wants and not (clashes[index] & priority).any():
-            priority[index], classes[index] = True, PRIORITY
+        if wants and all(classes[other] != PRIORITY for other in rivals[index]):
+            classes[index] = PRIORITY
 
     gaps = [
         _gap(
             turn,
-            [turns[i] for i in np.flatnonzero(clashes[index] & priority)],
+            [turns[i] for i in rivals[index] if classes[i] == PRIORITY],
             bool(plan) or turn.movement.entry in major,
             kerb,
         )
@@ -161,7 +160,9 @@ def _enters_roundabout(movement: Movement) -> bool:
 
 def _swerve(turn: Turn) -> float:
     """How far to the side of its entry lane it ends."""
-    return round(abs(float(polyline.cross(turn.entry.ends[3], turn.points[-1] - turn.points[0]))), 2)
+    (x, y, _), (ahead_x, ahead_y, _) = turn.entry.ends[2:].tolist()
+    end_x, end_y, _ = turn.exit.ends[0].tolist()
+    return round(abs(ahead_x * (end_y - y) - ahead_y * (end_x - x)), 2)
 
 
 def _gap(turn: Turn, superiors: list[Turn], major: bool, kerb: int) -> Gap:
@@ -169,8 +170,9 @@ def _gap(turn: Turn, superiors: list[Turn], major: bool, kerb: int) -> Gap:
     if _enters_roundabout(movement):
         return ROUNDABOUT
     direction = movement.entry.link.directions[1]
-    alongside = [polyline.dot(direction, other.movement.entry.link.directions[1]) > 0.85 for other in superiors]
-    if alongside and all(alongside):
+    if superiors and all(
+        polyline.dot(direction, other.movement.entry.link.directions[1]) > 0.85 for other in superiors
+    ):
         return MERGE
     if major:
         return ACROSS_ONCOMING

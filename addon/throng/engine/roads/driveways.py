@@ -7,6 +7,7 @@ import shapely
 
 from . import polyline
 from .fronts import Front
+from .lines import Lines
 from .network import Network
 from .paths import arcs
 
@@ -44,19 +45,19 @@ def lay_driveways(network: Network) -> list[Driveway]:
 
 
 def _path(front: Front, outward: bool, kerb: int) -> np.ndarray | None:
-    (start, wall), lane = front.path, front.carriageway.lanes[0].points
-    distances, reach = polyline.distances(lane), polyline.norm(wall - start)
+    (start, wall), lane = front.path, front.carriageway.lanes[0]
+    reach = polyline.norm(wall - start)
     if not _NEAREST_WALL <= reach <= _FURTHEST_WALL or abs(wall[2] - start[2]) > _STEP_UP:
         return None
-    if not 3 * RADIUS < front.along < distances[-1] - 3 * RADIUS:
+    if not 3 * RADIUS < front.along < lane.length - 3 * RADIUS:
         return None
     side = 1 if outward else -1
-    mouth, beyond = polyline.at(lane, distances, front.along + side * np.array([RADIUS, RADIUS + 0.5]))
+    mouth, beyond = Lines.of([lane.points]).at(np.zeros(2, int), front.along + side * np.array([RADIUS, RADIUS + 0.5]))
     toward, inward = polyline.unit(mouth - beyond), polyline.unit(wall - start) * (1, 1, 0)
     end = start + inward * (reach + _INDOORS)
     if -side * kerb * polyline.cross(toward, inward) < 0.95 or not front.footprint.contains(
         shapely.Point(end).buffer(1.2)
     ):
         return None
-    (bend,) = arcs(np.array([[mouth, toward, start + inward * RADIUS, inward]]))
-    return polyline.even(np.vstack([bend, end]))[::-side]
+    bend = arcs(np.array([[mouth, toward, start + inward * RADIUS, inward]])).points
+    return Lines.of([np.vstack([bend, end])]).even().points[::-side]

@@ -17,5 +17,5 @@ class Groups:
         return member
 
     def join(self, a: int, b: int) -> None:
-        low, high = sorted((self.find(a), self.find(b)))
-        self._parents[high] = low
+        a, b = self.find(a), self.find(b)
+        self._parents[max(a, b)] = min(a, b)

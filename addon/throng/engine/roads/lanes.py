@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..streets import BUS
-from . import polyline
+from .lines import Lines
 from .link import Link
 from .section import seen_going
 
@@ -16,16 +16,12 @@ CHANGING_ROOM = 45.0  # No route counts on changing lane on a shorter carriagewa
 @dataclass(frozen=True, eq=False)
 class Lane:
     points: np.ndarray
+    ends: np.ndarray  # Its first point and direction, and its last.
+    length: float
     speed_limit: float
     width: float
     bus_only: bool
     arrows: str
-
-    @cached_property
-    def ends(self) -> np.ndarray:
-        """Its first point and direction, and its last."""
-        first, last = polyline.end_directions(self.points)
-        return np.array([self.points[0], first, self.points[-1], last])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +37,18 @@ class Carriageway:
         return [i for i, lane in enumerate(self.lanes) if not lane.bus_only] or list(range(len(self.lanes)))
 
 
-def lay_lanes(link: Link, kerb: int) -> Carriageway:
+def lay_lanes(links: list[Link], kerb: int) -> list[Carriageway]:
     """`kerb` is 1 where traffic keeps left, and -1 where it keeps right."""
-    last = link.runs[-1]
-    arrows = [strip.arrows for strip in seen_going(last.road.strips, last.forward) if strip.is_lane and strip.forward]
-    lanes = []
-    for (strip, middle), own in zip(link.section.lanes, arrows, strict=True):
-        points = polyline.even(link.points + link.left * (kerb * middle))
-        lanes.append(Lane(points, link.section.speed_limit, strip.width, strip.kind == BUS, own))
-    return Carriageway(link, tuple(lanes))
+    offsets = [link.points + link.left * (kerb * middle) for link in links for _, middle in link.section.lanes]
+    lines = Lines.of(offsets).even()
+    ends = np.stack(
+        [lines.points[lines.first], lines.directions[:, 0], lines.points[lines.last], lines.directions[:, 1]], axis=1
+    )
+    shapes = zip(lines.split(), ends, lines.lengths.tolist(), strict=True)
+    carriageways = []
+    for link in links:
+        last = link.runs[-1]
+        strips = [strip for strip in seen_going(last.road.strips, last.forward) if strip.is_lane and strip.forward]
+        lanes = (Lane(*next(shapes), link.section.speed_limit, s.width, s.kind == BUS, s.arrows) for s in strips)
+        carriageways.append(Carriageway(link, tuple(lanes)))
+    return carriageways

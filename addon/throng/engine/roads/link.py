@@ -9,8 +9,8 @@ import shapely
 
 from ..streets import Road
 from . import polyline
+from .lines import Lines
 from .section import Section, section_of
-from .segments import box_around
 
 
 class Run(NamedTuple):
@@ -25,44 +25,35 @@ class Run(NamedTuple):
     def heading(self) -> str:
         return self.road.heading(self.forward)
 
+    @property
+    def section(self) -> Section:
+        return section_of(self.road.strips, self.road.speed_limit, self.forward)
+
 
 @dataclass(frozen=True, eq=False)
 class Link:
     points: np.ndarray  # Evenly spaced.
+    left: np.ndarray  # A level step to the left, at each point.
+    essential: np.ndarray  # Which of the points a mesh needs.
+    directions: np.ndarray  # At its start and its end.
+    length: float
+    curvature: float  # One over its least radius.
+    box: shapely.Polygon  # Round its carriageway.
     runs: tuple[Run, ...]
 
     @cached_property
     def section(self) -> Section:
-        road, forward, *_ = self.runs[0]
-        return section_of(road.strips, road.speed_limit, forward)
+        return self.runs[0].section
 
-    @cached_property
-    def length(self) -> float:
-        return polyline.length(self.points)
-
-    @cached_property
-    def directions(self) -> np.ndarray:
-        """At its start and its end."""
-        return polyline.end_directions(self.points)
-
-    @cached_property
-    def left(self) -> np.ndarray:
-        return polyline.left_of(self.points)
-
-    @cached_property
-    def sparse(self) -> tuple[np.ndarray, np.ndarray]:
-        """The points that a mesh needs, and `left` at them."""
-        keep = polyline.essential(self.points)
-        return self.points[keep], self.left[keep]
-
-    @cached_property
-    def box(self) -> shapely.Polygon:
-        return box_around(self.points, self.section.half_width)
+    def ahead(self, index: int) -> np.ndarray:
+        """Its direction at one of its points."""
+        return polyline.unit(self.points[min(index + 1, len(self.points) - 1)] - self.points[max(index - 1, 0)])
 
     @cached_property
     def reversed(self) -> "Link":
         runs = (Run(r.road, not r.forward, self.length - r.end, self.length - r.start) for r in reversed(self.runs))
-        other = Link(self.points[::-1], tuple(runs))
+        shape = (self.points[::-1], -self.left[::-1], self.essential[::-1], -self.directions[::-1])
+        other = Link(*shape, self.length, self.curvature, self.box, tuple(runs))
         vars(other)["reversed"] = self
         return other
 
@@ -78,10 +69,22 @@ class Edge(NamedTuple):
         return Edge(self.link.reversed, self.end, self.start)
 
 
-def part_of(link: Link, start: float, end: float) -> Link:
+def make_links(lines: Lines, runs: list[tuple[Run, ...]]) -> list[Link]:
+    boxes = lines.boxes(np.array([own[0].section.half_width for own in runs]))
+    shapes = (lines.split(), lines.split(lines.left), lines.split(lines.essential), lines.directions)
+    figures = (lines.lengths.tolist(), lines.most(lines.curvature).tolist())
+    return [Link(*fields) for fields in zip(*shapes, *figures, boxes, runs, strict=True)]
+
+
+def parts_of(parts: list[tuple[Link, float, float]]) -> list[Link]:
+    """Each link between two distances along it."""
     runs = (
-        Run(road, forward, max(first, start) - start, min(last, end) - start)
-        for road, forward, first, last in link.runs
-        if first < end and last > start
+        tuple(
+            Run(road, forward, max(first, start) - start, min(last, end) - start)
+            for road, forward, first, last in link.runs
+            if first < end and last > start
+        )
+        for link, start, end in parts
     )
-    return Link(polyline.even(link.points, start, end), tuple(runs))
+    spans = np.array([part[1:] for part in parts])
+    return make_links(Lines.of([link.points for link, *_ in parts]).even(spans=spans), list(runs))

@@ -1,12 +1,13 @@
 """What makes a compile incremental: results are remembered by their inputs, so an edit recomputes only its own."""
 
-import gc
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import shapely
+
+from ..garbage import collection_paused
 
 
 class Boxed(Protocol):
@@ -16,7 +17,10 @@ class Boxed(Protocol):
 
 
 Item = TypeVar("Item", bound=Boxed)
+Key = TypeVar("Key", bound=Hashable)
 Result = TypeVar("Result")
+
+_BATCH = 256  # Enough to spread the cost of a numpy call, and few enough to stay in the cache.
 
 
 class Memo:
@@ -29,18 +33,20 @@ class Memo:
 
     @contextmanager
     def compiling(self) -> Iterator[None]:
-        """Garbage collection waits meanwhile. It would walk every remembered result, again and again."""
         self._old, self._new, self.computed = self._new, {}, 0
-        collecting = gc.isenabled()
-        gc.disable()
         try:
-            yield
+            with collection_paused():
+                yield
         except BaseException:
             self._new = self._old  # A road with a fault in it must not cost a full compile once it is mended.
             raise
-        finally:
-            if collecting:
-                gc.enable()
+
+    def recall(self, key: Hashable, default: Result) -> Result:
+        """What the last compile chose to `keep`."""
+        return self._old.get(key, default)
+
+    def keep(self, key: Hashable, value: object) -> None:
+        self._new[key] = value
 
     def __call__(self, function: Callable[..., Result], *arguments: Hashable) -> Result:
         key = (function, *arguments)
@@ -49,6 +55,21 @@ class Memo:
             self.computed += 1
         self._new[key] = result
         return result
+
+    def batch(self, function: Callable[..., Sequence[Result]], items: Sequence[Key], *shared: Hashable) -> list[Result]:
+        """A result for each item. `function` gets lists of the new ones, and then the `shared` arguments."""
+        key = (function, *shared)
+        old, new = self._old.get(key, {}), self._new.setdefault(key, {})
+        results = list(map(old.get, items))
+        fresh = list(dict.fromkeys(item for item, result in zip(items, results, strict=True) if result is None))
+        for start in range(0, len(fresh), _BATCH):
+            some = fresh[start : start + _BATCH]
+            new.update(zip(some, function(some, *shared), strict=True))
+        self.computed += len(fresh)
+        return [
+            new[item] if result is None else new.setdefault(item, result)
+            for item, result in zip(items, results, strict=True)
+        ]
 
     def pairs(
         self, function: Callable[[list[Item]], list[tuple[int, int, Result]]], items: Sequence[Item]

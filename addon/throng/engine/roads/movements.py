@@ -5,7 +5,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from . import polyline
 from .lanes import Carriageway
 from .link import Link
 from .trim import Space
@@ -55,6 +54,7 @@ def find_movements(space: Space, arms: tuple[tuple[Carriageway, Carriageway], ..
     for index, way in enumerate(ways):
         from_node[way.start].append(index)
 
+    directions = [way.link.directions.tolist() for way in ways]
     movements = []
     for first, way in enumerate(ways):
         if (entry := arriving.get(way.start)) is None:
@@ -65,14 +65,14 @@ def find_movements(space: Space, arms: tuple[tuple[Carriageway, Carriageway], ..
             if path[-1] in reached:
                 continue
             reached.add(path[-1])
-            node, direction = ways[path[-1]].end, ways[path[-1]].link.directions[1]
+            node, (x, y, _) = ways[path[-1]].end, directions[path[-1]][1]
             if node in leaving and node != way.start:
-                cosine = float(polyline.dot(way.link.directions[0], direction))
-                side = 1 if polyline.cross(way.link.directions[0], direction) > 0 else -1
+                from_x, from_y, _ = directions[first][0]
+                cosine, side = from_x * x + from_y * y, 1 if from_x * y > from_y * x else -1
                 via = tuple(ways[index].link for index in path)
                 movements.append(Movement(entry, leaving[node], via, cosine, side * (1 - cosine)))
             for onward in from_node[node]:
-                cosine = float(polyline.dot(direction, ways[onward].link.directions[0]))
+                cosine = x * directions[onward][0][0] + y * directions[onward][0][1]
                 if cosine > _SHARPEST_COSINE:
                     heapq.heappush(frontier, (cost + ways[onward].link.length + 10 * (1 - cosine), [*path, onward]))
     return movements

@@ -18,7 +18,7 @@ from .link import Link
 from .memo import Memo
 from .split import split_roads
 from .trim import HEADROOM, trim
-from .turns import Layout, Turn, lay_turns
+from .turns import Layout, Site, Turn, lay_turns
 
 _MARKER_REACH = 20.0  # From a junction's outline.
 _DEFAULT_RULE = JunctionRule("")
@@ -79,20 +79,22 @@ def compile_streets(streets: Streets, memo: Memo | None = None) -> Network:
 def _compile(streets: Streets, memo: Memo) -> Network:
     kerb = 1 if streets.drive_side == "left" else -1
     trimmed = trim(split_roads(streets.roads, memo), memo)
-    ways = {link: memo(lay_lanes, link, kerb) for piece in trimmed.open for link in (piece, piece.reversed)}
+    links = [link for piece in trimmed.open for link in (piece, piece.reversed)]
+    ways = dict(zip(links, memo.batch(lay_lanes, links, kerb), strict=True))
 
     rules = {rule.id: rule for rule in streets.rules}
     restrictions = defaultdict(list)
     for restriction in streets.restrictions:
         restrictions[restriction.headings[0][1:]].append(restriction)
-    layouts, own_rules = [], []
+    sites, own_rules = [], []
     for space, names in zip(trimmed.spaces, trimmed.names, strict=True):
         own_rules.append(rule := next((rules[name] for name in names if name in rules), _DEFAULT_RULE))
         roads = dict.fromkeys(run.road.id for link, *_ in space.pieces for run in link.runs)
         nearby = tuple(restriction for road in roads for restriction in restrictions.get(road, ()))
         banned = frozenset((turn.source, turn.target) for turn in rule.turns if turn.turn_class == BANNED)
         arms = tuple((ways[link], ways[link.reversed]) for _, link in space.mouths)
-        layouts.append(memo(lay_turns, space, arms, nearby, banned, kerb))
+        sites.append(Site(space, arms, nearby, banned))
+    layouts = memo.batch(lay_turns, sites, kerb)
 
     junctions = [
         Junction(names, layout, memo(control_junction, layout, rule, markers, kerb), markers)

@@ -1,33 +1,38 @@
-"""The ground that a junction covers."""
+"""The ground that junctions cover."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 import shapely
 
+from .lines import Lines
 from .link import Link
-from .trim import KERB_ROOM, Space
+from .trim import Space
 
 
-def ribbon(link: Link, left: float, right: float) -> shapely.Polygon:
-    """The ground between two distances from a link, cut square at its ends."""
-    points, across = link.sparse
-    sides = points + across * left, points - across * right
-    if (shape := shapely.polygons(np.vstack([sides[0], sides[1][::-1]])[:, :2])).is_valid:
-        return shape
-    quads = np.stack(
-        [sides[0][:-1], sides[0][1:], sides[1][1:], sides[1][:-1]], axis=1
-    )  # It folds over in a tight bend.
-    return shapely.union_all(shapely.convex_hull(shapely.linestrings(quads[..., :2])))
+def outlines(spaces: Sequence[Space], margins: np.ndarray | float, radius: float) -> np.ndarray:
+    """Each space's roads as one shape, with the corners between them filled to this radius.
 
-
-def rounded(shapes: Iterable[shapely.Polygon], radius: float) -> shapely.Polygon:
-    """The shapes as one, with the corners between them filled to this radius."""
-    grown = shapely.buffer(shapely.geometrycollections(list(shapes)), radius, quad_segs=5)
+    `margins` widens each piece of road on its left and on its right.
+    """
+    links = [piece.link for space in spaces for piece in space.pieces]
+    reaches = np.array([(link.section.half_width,) * 2 for link in links]) + margins
+    owners = np.repeat(np.arange(len(spaces)), [len(space.pieces) for space in spaces])
+    grown = shapely.buffer(shapely.geometrycollections(_ribbons(links, reaches), indices=owners), radius, quad_segs=5)
     return shapely.buffer(grown, -radius, quad_segs=5)
 
 
-def outline(space: Space) -> shapely.Polygon:
-    return rounded(
-        (ribbon(link, link.section.half_width, link.section.half_width) for link, *_ in space.pieces), KERB_ROOM
-    )
+def _ribbons(links: list[Link], reaches: np.ndarray) -> np.ndarray:
+    """The ground between two distances from each link, cut square at its ends."""
+    lines, keep = Lines.of([link.points for link in links]), np.concatenate([link.essential for link in links])
+    lines, across = lines.only(keep), np.concatenate([link.left for link in links])[keep]
+    left, right = (lines.points + across * lines.each(side)[:, None] for side in (reaches[:, 0], -reaches[:, 1]))
+    owners = lines.each(np.arange(len(links)))
+    owners = np.concatenate([owners, owners[::-1]])
+    order = np.argsort(owners, kind="stable")
+    shapes = shapely.polygons(shapely.linearrings(np.vstack([left, right[::-1]])[order, :2], indices=owners[order]))
+    for index in np.flatnonzero(~shapely.is_valid(shapes)):  # It folds over in a tight bend.
+        here = np.arange(lines.first[index], lines.last[index])
+        quads = np.stack([left[here], left[here + 1], right[here + 1], right[here]], axis=1)
+        shapes[index] = shapely.union_all(shapely.convex_hull(shapely.linestrings(quads[..., :2])))
+    return shapes

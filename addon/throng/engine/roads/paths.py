@@ -1,9 +1,12 @@
 """The shapes of turns."""
 
+from typing import NamedTuple
+
 import numpy as np
 import shapely
 
 from . import polyline
+from .lines import Lines, ranks
 from .movements import Movement
 
 MIN_RADIUS = 3.0
@@ -11,32 +14,59 @@ _HANDLE_SHARES = (0.55, 0.7)  # Of the way to the corner.
 _TRIAL_STEPS = 24
 
 
-def turn_paths(pairs: list[tuple[Movement, int, int]], ground: shapely.Polygon, kerb: int) -> list[np.ndarray | None]:
-    """For each movement with its entry and exit lane: one smooth arc if that stays on the ground, and otherwise a
-    path along the roads inside the junction. None if both are too tight to drive."""
-    ends = np.array([(*movement.entry.lanes[a].ends[2:], *movement.exit.lanes[b].ends[:2]) for movement, a, b in pairs])
+Pair = tuple[Movement, int, int]  # With its entry lane and its exit lane.
+
+
+class Path(NamedTuple):
+    points: np.ndarray
+    near_kerb: bool
+
+
+def turn_paths(pairs: list[Pair], grounds: np.ndarray, kerb: int) -> list[Path | None]:
+    """For each pair: one smooth arc if that stays on its ground, and otherwise a path along the roads inside the
+    junction. None if both are too tight to drive.
+
+    `grounds` has two shapes for each: where a path may go, and where it leaves room for the wheels.
+    """
+    if not pairs:
+        return []
+    leaving = np.array([movement.entry.lanes[lane].ends for movement, lane, _ in pairs])[:, 2:]
+    ends = np.hstack([leaving, np.array([movement.exit.lanes[lane].ends for movement, _, lane in pairs])[:, :2]])
     curves = arcs(ends)
-    inner = np.vstack([curve[1:-1] for curve in curves])
-    firsts = np.cumsum([0, *(len(curve) - 2 for curve in curves[:-1])])
-    on_ground = np.logical_and.reduceat(shapely.contains_xy(ground, inner[:, 0], inner[:, 1]), firsts)
-    paths: list[np.ndarray | None] = []
-    for (movement, source, target), own_ends, curve, stays in zip(pairs, ends, curves, on_ground, strict=True):
-        fits = not _too_tight(curve)
-        one_road = movement.is_straight and movement.length > 40 and len({link.section for link in movement.via}) == 1
-        if stays and fits and not one_road:
-            paths.append(curve)
-        elif not _too_tight(path := _along_roads(movement, source, target, own_ends, kerb)):
-            paths.append(path)
-        else:  # A much shorter arc would be a short cut, and not a tidier way round.
-            paths.append(curve if fits and polyline.length(curve) > 0.6 * movement.length else None)
+    astray, near_kerb = _outside(curves, grounds)
+    fits = _drivable(curves)
+    others = np.flatnonzero(astray | ~fits | [_is_one_road(movement) for movement, *_ in pairs])
+    paths: list[Path | None] = [*map(Path, curves.split(), near_kerb.tolist())]
+    if len(others):
+        detours = _along_roads([pairs[index] for index in others], ends[others], kerb)
+        found = map(Path, detours.split(), _outside(detours, grounds[others])[1].tolist())
+        for index, path, drivable in zip(others, found, _drivable(detours), strict=True):
+            if drivable:
+                paths[index] = path
+            elif not fits[index] or curves.lengths[index] <= 0.6 * pairs[index][0].length:
+                paths[index] = None  # A much shorter arc would be a short cut, and not a tidier way round.
     return paths
 
 
-def _too_tight(points: np.ndarray) -> bool:
-    return bool(np.abs(polyline.curvature(points)).max() * MIN_RADIUS > 1)
+def _outside(paths: Lines, grounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each path leaves its outer ground, and its inner one. Its ends are on the edge, and do not count."""
+    owners, (x, y, _) = paths.each(np.arange(len(grounds))), paths.points.T
+    outer, inner = np.zeros(len(x), bool), ~shapely.contains_xy(grounds[owners, 1], x, y)
+    inner[paths.first] = inner[paths.last] = False
+    outer[inner] = ~shapely.contains_xy(grounds[owners[inner], 0], x[inner], y[inner])
+    inner[paths.first + 1] = inner[paths.last - 1] = False
+    return paths.most(outer), paths.most(inner)
 
 
-def arcs(ends: np.ndarray) -> list[np.ndarray]:
+def _is_one_road(movement: Movement) -> bool:
+    return movement.is_straight and movement.length > 40 and len({link.section for link in movement.via}) == 1
+
+
+def _drivable(lines: Lines) -> np.ndarray:
+    return lines.most(lines.curvature) * MIN_RADIUS <= 1
+
+
+def arcs(ends: np.ndarray) -> Lines:
     """For each start, direction, end and direction, the gentlest of a few cubic Béziers."""
     start, leaving, end, arriving = ends.transpose(1, 0, 2)
     chord, sine, cosine = end - start, polyline.cross(leaving, arriving), polyline.dot(leaving, arriving)
@@ -46,40 +76,43 @@ def arcs(ends: np.ndarray) -> list[np.ndarray]:
     has_corner = turning & (to_corner > 0).all(axis=0)
     handles = np.array([[circular, circular], *(np.where(has_corner, s * to_corner, circular) for s in _HANDLE_SHARES)])
 
-    def curves(reach: np.ndarray, steps: int) -> np.ndarray:
-        t = (np.arange(steps + 1) / steps)[:, None]
-        u = 1 - t
-        near, far = (reach[..., side, :, None, None] * way[:, None] for side, way in enumerate((leaving, arriving)))
-        return (
-            u * u * (u + 3 * t) * start[:, None] + t * t * (t + 3 * u) * end[:, None] + 3 * t * u * (u * near - t * far)
-        )
-
-    best = np.abs(polyline.curvature(curves(handles, _TRIAL_STEPS))).max(axis=2).argmin(axis=0)
-    chosen = handles[best, :, np.arange(len(best))].T
-    return [polyline.even(curve) for curve in curves(chosen, 12 * int(circular.max()) + 16)]
+    t = (np.arange(_TRIAL_STEPS + 1) / _TRIAL_STEPS)[:, None]
+    near, far = (handles[:, side, :, None, None] * way[:, None, :2] for side, way in enumerate((leaving, arriving)))
+    best = polyline.bending(_bezier(t, near, chord[:, None, :2], far)).max(axis=2).argmin(axis=0)
+    reach = handles[best, :, np.arange(len(best))]
+    counts = 12 * circular.astype(int) + 17
+    controls = (np.repeat(v, counts, axis=0) for v in (reach[:, :1] * leaving, chord, reach[:, 1:] * arriving))
+    t = (ranks(counts) / np.repeat(counts - 1, counts))[:, None]
+    return Lines(np.repeat(start, counts, axis=0) + _bezier(t, *controls), counts).even()
 
 
-def _along_roads(movement: Movement, source: int, target: int, ends: np.ndarray, kerb: int) -> np.ndarray:
-    """A path that keeps to a lane of each road inside the junction, with the corners between them smoothed."""
-    places, offsets = [], []
-    for index, way in enumerate(movement.via):
-        lane = source if 2 * index + 1 < len(movement.via) else target
-        places.append(way.points)
-        offsets.append(np.full(len(way.points), way.section.lanes[min(lane, len(way.section.lanes) - 1)][1]))
-    guide = polyline.even(np.column_stack([np.vstack(places), np.concatenate(offsets)]))
-    centre = polyline.blur(guide[:, :3], 2.5)
-    path = polyline.offset(centre, kerb * polyline.blur(guide[:, 3], 5.0))
+def _bezier(t: np.ndarray, near: np.ndarray, chord: np.ndarray, far: np.ndarray) -> np.ndarray:
+    """From the origin to `chord`, with these handles, both pointing forward."""
+    u = 1 - t
+    return 3 * t * u * u * near + t * t * (t + 3 * u) * chord - 3 * t * t * u * far
+
+
+def _along_roads(pairs: list[Pair], ends: np.ndarray, kerb: int) -> Lines:
+    """Paths that keep to a lane of each road inside the junction, with the corners between them smoothed."""
+    ways = Lines.of([way.points for movement, *_ in pairs for way in movement.via])
+    offsets = [
+        way.section.lanes[min(source if 2 * index + 1 < len(movement.via) else target, len(way.section.lanes) - 1)][1]
+        for movement, source, target in pairs
+        for index, way in enumerate(movement.via)
+    ]
+    counts = np.array([sum(len(way.points) for way in movement.via) for movement, *_ in pairs])
+    guide = Lines(np.column_stack([ways.points, ways.each(offsets)]), counts).even()
+    centre, offset = guide.moved(guide.points[:, :3]).blurred(2.5), guide.moved(guide.points[:, 3]).blurred(5.0)
+    paths = centre.moved(centre.points + centre.left * (kerb * offset.points[:, None]))
     for _ in range(3):
-        path = _pinned(polyline.even(polyline.blur(polyline.even(path), 1.5)), ends)
-    return polyline.even(path)
+        paths = _pinned(paths.even().blurred(1.5).even(), ends[:, 0], ends[:, 1])
+        paths = _pinned(paths.reversed(), ends[::-1, 2], -ends[::-1, 3]).reversed()
+    return paths.even()
 
 
-def _pinned(path: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """Bend both ends of a path onto given points and directions."""
-    for point, direction in ((ends[0], ends[1]), (ends[2], -ends[3])):
-        along = polyline.distances(path)[:, None]
-        shift = point - path[0]
-        t = np.minimum(along / min(along[-1, 0], 8 + 6 * polyline.norm(shift)), 1)
-        path = path + (1 - t) * (1 - t) * ((1 + 2 * t) * shift + along * (direction - polyline.tangents(path)[0]))
-        path = path[::-1]
-    return path
+def _pinned(paths: Lines, points: np.ndarray, directions: np.ndarray) -> Lines:
+    """Bend the start of each path onto a given point and direction."""
+    along, shift = paths.along[:, None], points - paths.points[paths.first]
+    t = np.minimum(along / paths.each(np.minimum(paths.lengths, 8 + 6 * polyline.norm(shift)))[:, None], 1)
+    bend = (1 + 2 * t) * paths.each(shift) + along * paths.each(directions - paths.directions[:, 0])
+    return paths.moved(paths.points + (1 - t) * (1 - t) * bend)

@@ -39,6 +39,7 @@ class Section:
         return max(abs(middle) for _, middle in self.all_lanes)
 
 
+@cache
 def seen_going(strips: tuple[Strip, ...], forward: bool) -> tuple[Strip, ...]:
     return strips if forward else tuple(replace(strip, forward=not strip.forward) for strip in reversed(strips))
 

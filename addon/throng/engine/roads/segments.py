@@ -1,25 +1,33 @@
 """Finding where polylines come near each other."""
 
+from functools import cached_property
+
 import numpy as np
 import shapely
 
 from . import polyline
-
-
-def box_around(points: np.ndarray, margin: float) -> shapely.Polygon:
-    return shapely.box(*(points[:, :2].min(axis=0) - margin), *(points[:, :2].max(axis=0) + margin))
+from .lines import Lines
 
 
 class Segments:
     """Every segment of some polylines, indexed by place."""
 
-    def __init__(self, lines: list[np.ndarray]) -> None:
-        self.line = np.repeat(np.arange(len(lines)), [len(line) - 1 for line in lines])
-        self.start = np.vstack([line[:-1] for line in lines])
-        self.end = np.vstack([line[1:] for line in lines])
-        self.along = np.concatenate([polyline.distances(line)[:-1] for line in lines])
-        self.shapes = shapely.linestrings(np.stack([self.start[:, :2], self.end[:, :2]], axis=1))
-        self.tree = shapely.STRtree(self.shapes)
+    def __init__(self, lines: Lines) -> None:
+        self.index = np.delete(np.arange(len(lines.points)), lines.last)  # Of each one's first point.
+        self.line = np.repeat(np.arange(len(lines.counts)), lines.counts - 1)
+        self.start, self.end, self.along = (
+            lines.points[self.index],
+            lines.points[self.index + 1],
+            lines.along[self.index],
+        )
+
+    @cached_property
+    def shapes(self) -> np.ndarray:
+        return shapely.linestrings(np.stack([self.start[:, :2], self.end[:, :2]], axis=1))
+
+    @cached_property
+    def tree(self) -> shapely.STRtree:
+        return shapely.STRtree(self.shapes)
 
     def nearest(self, segments: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """On each segment, the point nearest to the given one, and how far along its line that is."""

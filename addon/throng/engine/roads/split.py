@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +12,11 @@ from ..errors import ThrongError
 from ..streets import Road
 from . import polyline
 from .groups import Groups
-from .link import Edge, Link, Run
+from .lines import Lines
+from .link import Edge, Link, Run, make_links
 from .memo import Memo
 from .section import Section, check_strips, section_of
-from .segments import Segments, box_around
+from .segments import Segments
 
 MIN_ROAD_LENGTH = 0.01
 MAX_TOTAL_LENGTH = 20_000_000.0
@@ -57,9 +58,8 @@ class _Part(NamedTuple):
 def split_roads(roads: tuple[Road, ...], memo: Memo) -> Split:
     if not roads:
         raise ThrongError("The scene has no roads, so add or import some first.")
-    lines = [memo(_line, road) for road in roads]
-    if (km := sum(line.length for line in lines) / 1000) > MAX_TOTAL_LENGTH / 1000:
-        raise ThrongError(f"The roads are {km:,.0f} km long, and the most is {MAX_TOTAL_LENGTH / 1000:,.0f} km.")
+    lines = memo.batch(_lines, roads)
+    _check_length(sum(line.length for line in lines))
 
     nodes = Groups()
     cuts = [[(0.0, nodes.add()), (line.length, nodes.add())] for line in lines]
@@ -84,26 +84,38 @@ def split_roads(roads: tuple[Road, ...], memo: Memo) -> Split:
     names = defaultdict(list)
     for node, name in named:
         names[nodes.find(node)].append(name)
-    return Split([Edge(memo(_link, chain), first, last) for chain, first, last in chains], names)
+    links = memo.batch(_links, [chain for chain, *_ in chains])
+    return Split([Edge(link, *ends) for link, (_, *ends) in zip(links, chains, strict=True)], names)
 
 
-def _line(road: Road) -> _Line:
+def _lines(roads: list[Road]) -> list[_Line]:
+    lines = Lines.of([_checked_points(road) for road in roads])
+    sections = [(section_of(r.strips, r.speed_limit, False), section_of(r.strips, r.speed_limit, True)) for r in roads]
+    boxes = lines.boxes(np.array([forward.half_width + _SNAP for _, forward in sections]))
+    return list(map(_Line, roads, lines.split(), lines.lengths.tolist(), sections, boxes))
+
+
+def _checked_points(road: Road) -> np.ndarray:
     points = np.array(road.points, float).reshape(-1, 3)
     if not np.isfinite(points).all():
         raise ThrongError(f'The road "{road.name}" has a point whose position is not a number.')
-    if len(points) < 2 or polyline.length(points) < MIN_ROAD_LENGTH:
+    if len(points) < 2 or (length := polyline.length(points)) < MIN_ROAD_LENGTH:
         raise ThrongError(f'The road "{road.name}" has zero length, so move its points apart or delete it.')
+    _check_length(length)
     check_strips(road)
-    points = polyline.without_repeats(points)
-    backward, forward = (section_of(road.strips, road.speed_limit, way) for way in (False, True))
-    return _Line(
-        road, points, polyline.length(points), (backward, forward), box_around(points, forward.half_width + _SNAP)
-    )
+    return polyline.without_repeats(points)
+
+
+def _check_length(metres: float) -> None:
+    if metres > MAX_TOTAL_LENGTH:
+        raise ThrongError(
+            f"The roads are {metres / 1000:,.0f} km long, and the most is {MAX_TOTAL_LENGTH / 1000:,.0f} km."
+        )
 
 
 def _meetings(lines: list[_Line]) -> list[tuple[int, int, _Meeting]]:
     """Each place where two lines touch or cross, and where the end of one comes near another."""
-    segments = Segments([line.points for line in lines])
+    segments = Segments(Lines.of([line.points for line in lines]))
     a, b, places = segments.touching(_TOUCH)
     (on_a, along_a), (on_b, along_b) = segments.nearest(a, places), segments.nearest(b, places)
     a, b = segments.line[a], segments.line[b]
@@ -178,12 +190,25 @@ def _chains(parts: list[tuple[_Part, int, int]]) -> list[tuple[tuple[_Part, ...]
     return chains
 
 
-def _link(chain: tuple[_Part, ...]) -> Link:
-    cuts = [polyline.cut(line.points, start, end)[:: 1 if forward else -1] for line, start, end, forward in chain]
-    corners = polyline.without_repeats(np.vstack([cuts[0][:1], *(cut[1:] for cut in cuts)]))
-    points = polyline.even(polyline.blur(polyline.even(polyline.round_corners(corners)), 1.0))
-    ends = np.cumsum([0, *(part.end - part.start for part in chain)])
-    ends = (ends / ends[-1] * polyline.length(points)).tolist()
-    return Link(
-        points, tuple(Run(p.line.road, p.forward, *span) for p, span in zip(chain, pairwise(ends), strict=True))
-    )
+def _links(chains: list[tuple[_Part, ...]]) -> list[Link]:
+    parts = [part for chain in chains for part in chain]
+    roads, spans = Lines.of([part.line.points for part in parts]), np.array([part[1:3] for part in parts])
+    along = roads.along
+    inside = (along > roads.each(spans[:, 0]) + 1e-3) & (along < roads.each(spans[:, 1]) - 1e-3)
+    ends = roads.at(np.arange(len(parts)).repeat(2), spans.ravel()).reshape(-1, 2, 1, 3)
+    cuts = zip(ends, roads.only(inside).split(), strict=True)
+    corners = []
+    for chain in chains:
+        pieces: list[np.ndarray] = []
+        for part, ((first, last), inner) in zip(chain, cuts, strict=False):
+            own = (first, inner, last) if part.forward else (last, inner[::-1], first)
+            pieces += own[bool(pieces) :]
+        corners.append(polyline.round_corners(polyline.without_repeats(np.concatenate(pieces))))
+    lines = Lines.of(corners).even().blurred(1.0).even()
+    return make_links(lines, list(map(_runs, chains, lines.lengths.tolist())))
+
+
+def _runs(chain: tuple[_Part, ...], length: float) -> tuple[Run, ...]:
+    ends = list(accumulate((part.end - part.start for part in chain), initial=0.0))
+    spans = pairwise(end / ends[-1] * length for end in ends)
+    return tuple(Run(part.line.road, part.forward, *span) for part, span in zip(chain, spans, strict=True))

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from ..compute.layout import Struct, quantise
-from . import polyline
+from .lines import Lines
 
 SIDEWAYS = 2.5  # The acceleration that drivers accept in a bend, in m/s².
 BRAKING = 2.2  # How hard they brake for something seen in good time.
@@ -30,24 +30,27 @@ class Tracks:
     tracks: np.ndarray
     points: np.ndarray
     seconds: np.ndarray  # To drive each track on an empty road.
+    curvature: np.ndarray  # One over each track's least radius.
 
 
-def flatten(lines: Sequence[Line]) -> Tracks:
-    tracks, seconds = TRACK.zeros(len(lines)), np.zeros(len(lines))
-    rows, first = [np.zeros((0, 4))], 1
-    for index, line in enumerate(lines):
-        points, length = line.points, polyline.length(line.points)
-        speeds = _speeds(points, line.speed_limit, length / (len(points) - 1))
-        own = np.column_stack([points, speeds])
-        rows += [3 * (own[:1] - own[1]) + own[2], own, 3 * (own[-1:] - own[-2]) + own[-3]]
-        tracks[index] = (first, len(points) - 1, quantise(length), quantise(line.speed_limit), quantise(speeds.min()))
-        seconds[index] = length * np.mean(1 / speeds)
-        first += len(points) + 2
-    return Tracks(tracks, quantise(np.vstack(rows)).view(POINT.dtype)[:, 0], quantise(seconds))
+def flatten(parts: Sequence[Line]) -> Tracks:
+    lines, limits = Lines.of([part.points for part in parts]), np.array([part.speed_limit for part in parts])
+    speeds, first, last = _speeds(lines, limits), lines.first, lines.last
+    tracks, padding = TRACK.zeros(len(parts)), 2 * np.arange(len(parts)) + 1
+    tracks["first"], tracks["steps"], tracks["length"] = first + padding, lines.counts - 1, quantise(lines.lengths)
+    tracks["speed_limit"], tracks["slowest"] = quantise(limits), quantise(-lines.most(-speeds))
+    own = np.column_stack([lines.points, speeds])
+    points = np.empty((len(own) + 2 * len(parts), 4), np.float32)
+    points[np.arange(len(own)) + lines.each(padding)] = quantise(own)
+    points[first + padding - 1] = quantise(3 * (own[first] - own[first + 1]) + own[first + 2])
+    points[last + padding + 1] = quantise(3 * (own[last] - own[last - 1]) + own[last - 2])
+    seconds = lines.lengths * np.add.reduceat(1 / speeds, first) / lines.counts
+    return Tracks(tracks, points.view(POINT.dtype)[:, 0], quantise(seconds), lines.most(lines.curvature))
 
 
-def _speeds(points: np.ndarray, limit: float, step: float) -> np.ndarray:
+def _speeds(lines: Lines, limits: np.ndarray) -> np.ndarray:
     """At each point, the fastest speed from which every bend ahead on the track can still be taken."""
-    squares = np.minimum(SIDEWAYS / np.maximum(np.abs(polyline.curvature(points)), 1e-9), limit * limit)
-    shed = 2 * BRAKING * step * np.arange(len(points))
+    squares = np.minimum(SIDEWAYS / np.maximum(lines.curvature, 1e-9), lines.each(limits * limits))
+    # Each track starts so much further on that its bends never slow the one before.
+    shed = 2 * BRAKING * lines.along + lines.each(np.cumsum(np.roll(2 * BRAKING * lines.lengths + limits * limits, 1)))
     return np.sqrt(np.minimum.accumulate((squares + shed)[::-1])[::-1] - shed)

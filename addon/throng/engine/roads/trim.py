@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from . import polyline
 from .groups import Groups
-from .link import Edge, Link, part_of
+from .lines import Lines
+from .link import Edge, Link, parts_of
 from .memo import Memo
 from .section import Section
 from .segments import Segments
@@ -55,24 +55,21 @@ def trim(split: Split, memo: Memo) -> Trimmed:
         spans[a].append((a_start - KERB_ROOM, a_end + KERB_ROOM, group))
         spans[b].append((b_start - KERB_ROOM, b_end + KERB_ROOM, group))
 
-    open_pieces, inside = [], []
+    parts, joints = [], []
     for index, (link, node, last_node) in enumerate(edges):
         done, total = 0.0, link.length
         for start, end, group in [*_merged(spans[index], total, groups), (total, total, -1)]:
             for until, owner in ((start, -1), (end, group)):
                 if until > done:
                     last, next_node = (last_node, next_node) if until == total else (next_node, next_node + 1)
-                    piece = Edge(memo(part_of, link, done, until), node, last)
-                    if owner < 0:
-                        open_pieces.append(piece)
-                    else:
-                        inside.append((owner, piece))
+                    parts.append((link, done, until))
+                    joints.append((node, last, owner))
                     done, node = until, last
 
+    open_pieces, by_group = list[Edge](), defaultdict[int, list[Edge]](list)
+    for link, (node, last, owner) in zip(memo.batch(parts_of, parts), joints, strict=True):
+        (open_pieces if owner < 0 else by_group[groups.find(owner)]).append(Edge(link, node, last))
     inward = {edge.end: edge.link for piece in open_pieces for edge in (piece, piece.reversed())}
-    by_group = defaultdict(list)
-    for group, piece in inside:
-        by_group[groups.find(group)].append(piece)
     spaces, names = [], []
     for pieces in by_group.values():
         number = {node: i for i, node in enumerate(dict.fromkeys(node for piece in pieces for node in piece[1:]))}
@@ -105,20 +102,25 @@ def _tight_bends(link: Link) -> list[tuple[float, float]]:
     """Where the inner lane is too tight to drive, or a van would swing into the next lane."""
     lanes = link.section.all_lanes
     least = 5.0 if len(lanes) == 1 else max(5.0, 2.6 / (min(strip.width for strip, _ in lanes) / 2 - 1.05))
-    tight = np.abs(polyline.curvature(link.points)) * (least + link.section.reach) > 1
-    return [(at - KERB_ROOM, at + KERB_ROOM) for at in polyline.distances(link.points)[tight].tolist()]
+    if link.curvature * (least + link.section.reach) <= 1:
+        return []
+    line = Lines.of([link.points])
+    tight = line.along[line.curvature * (least + link.section.reach) > 1]
+    bends = np.split(tight, np.flatnonzero(np.diff(tight) > KERB_ROOM) + 1)
+    return [(float(bend[0]) - KERB_ROOM, float(bend[-1]) + KERB_ROOM) for bend in bends if len(bend)]
 
 
 def _overlaps(links: list[Link]) -> list[tuple[int, int, _Overlap]]:
     """Each place where vehicles on two links could touch."""
-    lines = [polyline.even(link.points, step=_QUAD) for link in links]
-    corners = []
-    for link, line in zip(links, lines, strict=True):
-        reach = link.section.reach + HALF_VEHICLE
-        left, right = polyline.offset(line, reach), polyline.offset(line, -reach)
-        corners.append(np.stack([left[:-1], left[1:], right[1:], right[:-1]], axis=1)[..., :2])
-    quads = shapely.convex_hull(shapely.linestrings(np.vstack(corners)))
-    segments = Segments(lines)
+    lines = Lines.of([link.points for link in links]).even(_QUAD)
+    segments, across = (
+        Segments(lines),
+        lines.left * lines.each([link.section.reach + HALF_VEHICLE for link in links])[:, None],
+    )
+    left, right, here = (lines.points + across)[:, :2], (lines.points - across)[:, :2], segments.index
+    quads = shapely.convex_hull(
+        shapely.linestrings(np.stack([left[here], left[here + 1], right[here + 1], right[here]], axis=1))
+    )
     a, b = shapely.STRtree(quads).query(quads)
     height = (segments.start[:, 2] + segments.end[:, 2]) / 2
     keep = (a < b) & ((segments.line[a] != segments.line[b]) | (b - a > 1)) & (np.abs(height[a] - height[b]) < HEADROOM)
@@ -129,7 +131,7 @@ def _overlaps(links: list[Link]) -> list[tuple[int, int, _Overlap]]:
     if len(pair) == 0:
         return []
     pairs, firsts = np.unique(pair, return_index=True)
-    stretch = np.array([link.length / polyline.length(line) for link, line in zip(links, lines, strict=True)])
+    stretch = np.array([link.length for link in links]) / lines.lengths
     columns = [segments.line[a[pairs]], segments.line[b[pairs]]]
     for quad in (a, b):
         along = segments.nearest(quad[pair], points)[1] * stretch[segments.line[quad[pair]]]

@@ -1,7 +1,9 @@
 """A junction's turns, each from the end of one lane to the start of another."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -9,15 +11,17 @@ import shapely
 from ..streets import Point, Restriction
 from . import polyline
 from .lanes import Carriageway, Lane
+from .lines import Lines, ranks
 from .movements import Movement, find_movements
-from .outline import outline
+from .outline import outlines
 from .pairing import pair_lanes
 from .paths import turn_paths
 from .restrictions import breaks
-from .trim import Space
+from .trim import KERB_ROOM, Space
 
-_KERB_CLEARANCE = 0.5
+_KERB_CLEARANCE, _WHEEL_ROOM = 0.5, 0.9
 _COARSE = 3
+_LONG = 12  # Points of a coarse line, past which an index of its segments pays.
 _CLASH = 2.0  # Turns whose middles come this close can't both be driven at once.
 
 
@@ -28,6 +32,7 @@ class Turn:
     entry: Lane
     exit: Lane
     stray: int  # How many lanes it lands from the natural one.
+    near_kerb: bool  # Its wheels would leave the junction's outline.
 
     @property
     def speed_limit(self) -> float:
@@ -43,6 +48,7 @@ class Layout:
     arms: tuple[tuple[Carriageway, Carriageway], ...]  # In and out, at each mouth.
     possible: list[Movement]  # Banned ones too.
     turns: list[Turn]  # Those of one carriageway are together, in the order of its lanes.
+    clashes: np.ndarray  # For each pair of turns, whether they cross or merge.
     is_edge: bool  # With no way through, it is the map's edge, like a loose end.
 
     @cached_property
@@ -65,50 +71,76 @@ class Layout:
         heights = np.concatenate([link.points[:, 2] for link, *_ in self.space.pieces])
         return heights.min(), heights.max()
 
-    @cached_property
-    def lines(self) -> np.ndarray:
-        """The turns as coarse shapely lines."""
-        points = [turn.points[::-_COARSE][: (len(turn.points) + 1) // _COARSE] for turn in self.turns]
-        points = [part for own, turn in zip(points, self.turns, strict=True) for part in (own, turn.points[:1])]
-        owners = np.repeat(np.arange(len(points)) // 2, list(map(len, points)))
-        return shapely.linestrings(np.vstack(points)[:, :2], indices=owners) if points else np.zeros(0, object)
 
-    @cached_property
-    def clashes(self) -> np.ndarray:
-        """For each pair of turns, whether they cross or merge."""
-        lines = self.lines
-        firsts: dict[Lane, int] = {}
-        entry = np.array([firsts.setdefault(turn.entry, index) for index, turn in enumerate(self.turns)])
-        clashes = np.zeros((len(lines), len(lines)), bool)
-        a, b = np.nonzero(entry[:, None] < entry)
-        clashes[a, b] = clashes[b, a] = shapely.dwithin(lines[a], lines[b], _CLASH)
-        return clashes
+class Site(NamedTuple):
+    """All that a junction's layout depends on."""
+
+    space: Space
+    arms: tuple[tuple[Carriageway, Carriageway], ...]
+    restrictions: tuple[Restriction, ...]
+    banned: frozenset[tuple[str, str]]
 
 
-def lay_turns(
-    space: Space,
-    arms: tuple[tuple[Carriageway, Carriageway], ...],
-    restrictions: tuple[Restriction, ...],
-    banned: frozenset[tuple[str, str]],
-    kerb: int,
-) -> Layout:
-    paved = outline(space)
-    ground = paved.buffer(-_KERB_CLEARANCE, quad_segs=1)
-    shapely.prepare(ground)
-    possible = [m for m in find_movements(space, arms) if not any(breaks(r, m.headings) for r in restrictions)]
-    movements, turns = [m for m in possible if m.key not in banned], []
-    while movements:  # One that is too tight to drive gives its lanes to the others.
-        pairs = [(m, *pair) for m in movements for pair in pair_lanes(m, movements, kerb)]
-        paths = turn_paths([pair[:3] for pair in pairs], ground, kerb)
-        turns = [
-            Turn(path, m, m.entry.lanes[a], m.exit.lanes[b], stray)
-            for (m, a, b, stray), path in zip(pairs, paths, strict=True)
-            if path is not None
-        ]
-        if (drivable := list(dict.fromkeys(turn.movement for turn in turns))) == movements:
-            break
-        movements = drivable
-    order = {lane: number for number, lane in enumerate(lane for entry, _ in arms for lane in entry.lanes)}
-    turns.sort(key=lambda turn: order[turn.entry])
-    possible = [m for m in possible if m in movements or m.key in banned]
-    return Layout(space, paved, arms, possible, turns, is_edge=not possible and not restrictions)
+def lay_turns(sites: list[Site], kerb: int) -> list[Layout]:
+    paved = outlines([site.space for site in sites], 0.0, KERB_ROOM)
+    grounds = np.column_stack([shapely.buffer(paved, -room, quad_segs=1) for room in (_KERB_CLEARANCE, _WHEEL_ROOM)])
+    shapely.prepare(grounds)
+    possible = [
+        [m for m in find_movements(space, arms) if not any(breaks(r, m.headings) for r in restrictions)]
+        for space, arms, restrictions, _ in sites
+    ]
+    allowed = [
+        [m for m in own if not site.banned or m.key not in site.banned]
+        for own, site in zip(possible, sites, strict=True)
+    ]
+    turns = _drivable_turns(allowed, grounds, kerb)
+    turns = [
+        [turn for entry, _ in site.arms for lane in entry.lanes for turn in own if turn.entry is lane]
+        for site, own in zip(sites, turns, strict=True)
+    ]
+    layouts = []
+    for site, outline, movements, own, clashes in zip(sites, paved, possible, turns, _clashes(turns), strict=True):
+        driven = {turn.movement for turn in own}
+        movements = [m for m in movements if m in driven or m.key in site.banned]
+        layouts.append(
+            Layout(site.space, outline, site.arms, movements, own, clashes, not movements and not site.restrictions)
+        )
+    return layouts
+
+
+def _drivable_turns(movements: list[list[Movement]], grounds: np.ndarray, kerb: int) -> list[list[Turn]]:
+    """Each junction's turns. A movement that is too tight to drive gives its lanes to the others."""
+    turns: dict[int, list[Turn]] = {}
+    unsettled = dict(enumerate(movements))
+    while unsettled:
+        pairs = [(site, m, *pair) for site, own in unsettled.items() for m in own for pair in pair_lanes(m, own, kerb)]
+        paths = turn_paths([pair[1:4] for pair in pairs], grounds[[pair[0] for pair in pairs]], kerb)
+        turns |= {site: [] for site in unsettled}
+        for (site, m, a, b, stray), path in zip(pairs, paths, strict=True):
+            if path:
+                turns[site].append(Turn(path.points, m, m.entry.lanes[a], m.exit.lanes[b], stray, path.near_kerb))
+        drivable = {site: list(dict.fromkeys(turn.movement for turn in turns[site])) for site in unsettled}
+        unsettled = {site: own for site, own in drivable.items() if own != unsettled[site]}
+    return list(turns.values())
+
+
+def coarse_shapes(turns: list[Turn]) -> np.ndarray:
+    lines = Lines.of([turn.points for turn in turns])
+    keep = ranks(lines.counts) % _COARSE == 0
+    keep[lines.last] = True
+    return lines.only(keep).shapes()
+
+
+def _clashes(junctions: list[list[Turn]]) -> Iterator[np.ndarray]:
+    shapes, first = coarse_shapes([turn for turns in junctions for turn in turns]), 0
+    shapely.prepare(shapes[shapely.get_num_points(shapes) > _LONG])
+    for turns in junctions:
+        clashes = np.zeros((len(turns), len(turns)), bool)
+        pairs = [(a, b) for b in range(len(turns)) for a in range(b) if turns[a].entry is not turns[b].entry]
+        if pairs:
+            a, b = np.array(pairs).T
+            meet = np.array([turns[a].exit is turns[b].exit for a, b in pairs])
+            meet[~meet] = shapely.dwithin(shapes[first + a[~meet]], shapes[first + b[~meet]], _CLASH)
+            clashes[a, b] = clashes[b, a] = meet
+        first += len(turns)
+        yield clashes

@@ -5,7 +5,7 @@ from ..roads.memo import Memo
 from ..roads.network import Network
 from .furniture import bus_stops, piers, signal_gantries, signs
 from .markings import mark_crossings, mark_junction, mark_road
-from .paving import pave_front, pave_junction, pave_road
+from .paving import pave_front, pave_junctions, pave_road
 
 
 def road_surface(network: Network, memo: Memo | None = None) -> Mesh:
@@ -19,8 +19,9 @@ def _assemble(network: Network, memo: Memo) -> Mesh:
     for link in network.open:
         mesh.extend(memo(pave_road, link, kerb))
         mesh.extend(memo(mark_road, link, kerb))
+    for paving in memo.batch(pave_junctions, [junction.layout for junction in network.junctions], kerb):
+        mesh.extend(paving)
     for junction in network.junctions:
-        mesh.extend(memo(pave_junction, junction.layout, kerb))
         mesh.extend(memo(mark_junction, junction.layout, junction.control, junction.markers, kerb))
         mesh.extend(memo(signal_gantries, junction.layout, junction.control, kerb))
         mesh.extend(memo(signs, junction.layout, junction.control, kerb))

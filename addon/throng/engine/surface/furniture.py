@@ -12,7 +12,7 @@ from ..roads.network import Network
 from ..roads.section import Section
 from ..roads.signal_heads import HEIGHT, LAMP_RADIUS, LAMP_SPACING, gantries
 from ..roads.turns import Layout
-from ..shapes import box, disc, prism
+from ..shapes import box, disc
 from ..streets import BUS_STOP, PRIORITY, STOP
 from .markings import bars, lane_class, nearest_places, paint
 
@@ -76,7 +76,7 @@ def bus_stops(network: Network) -> Mesh:
     """A sign on the marker's side of the road, and a box on the lane there."""
     mesh, markers = Mesh(), [marker for marker in network.streets.markers if marker.kind == BUS_STOP]
     for link, index, marker in nearest_places(network.open, markers, 15.0):
-        point, ahead, own = link.points[index], polyline.tangents(link.points)[index], Mesh()
+        point, ahead, own = link.points[index], link.ahead(index), Mesh()
         side = 1 if polyline.cross(ahead, marker.position - point) > 0 else -1
         y = side * (link.section.half_width + _OFF_KERB)
         box(own, (0, y, 1.4), (0.07, 0.07, 2.8), "Pole")
@@ -93,19 +93,20 @@ def piers(network: Network) -> Mesh:
     """Under bridges, wherever no other road passes below."""
     mesh = Mesh()
     links = [*network.open, *(piece.link for junction in network.junctions for piece in junction.layout.space.pieces)]
-    bridges = [(link, run) for link in links for run in link.runs if run.road.bridge]
-    tree = shapely.STRtree([link.box for link in links] if bridges else [])
-    for link, run in bridges:
-        for index in range(int(run.start) + _PIER_SPACING // 2, min(int(run.end), len(link.points) - 1), _PIER_SPACING):
-            point = link.points[index]
-            others = (links[number] for number in tree.query(shapely.Point(point[:2]), "dwithin", 2.0))
-            if not any(
-                (
-                    (polyline.norm(other.points - point) < other.section.half_width + 3)
-                    & (other.points[:, 2] < point[2] - 2)
-                ).any()
-                for other in others
-            ):
-                ring = point + 0.7 * np.array([(1, -1, 0), (1, 1, 0), (-1, 1, 0), (-1, -1, 0)])
-                prism(mesh, ring - (0, 0, _PIER_DEPTH), ring - (0, 0, 0.3), "Kerb")
+    tops = [
+        link.points[int(run.start) + _PIER_SPACING // 2 : min(int(run.end), len(link.points) - 1) : _PIER_SPACING]
+        for link in links
+        for run in link.runs
+        if run.road.bridge
+    ]
+    points = np.vstack([np.zeros((0, 3)), *tops])
+    free, tree = np.ones(len(points), bool), shapely.STRtree([link.box for link in links])
+    for index, number in tree.query(shapely.points(points[:, :2]), "dwithin", 2.0).T.tolist():
+        below = links[number].points[links[number].points[:, 2] < points[index, 2] - 2]
+        if len(below) and polyline.norm(below - points[index]).min() < links[number].section.half_width + 3:
+            free[index] = False
+    pier = Mesh()
+    box(pier, (0, 0, -0.3 - _PIER_DEPTH / 2), (1.4, 1.4, _PIER_DEPTH), "Kerb")
+    for point in points[free]:
+        mesh.extend(pier.placed(point, np.array([1.0, 0.0])))
     return mesh

@@ -13,7 +13,8 @@ from ..roads.link import Link
 from ..roads.network import Network
 from ..roads.turns import Layout
 from ..streets import CROSSING, MEDIAN, PAVEMENT, PRIORITY, STOP, Marker
-from .paving import Band, pavements
+from .bands import Profile
+from .paving import pavements
 
 _LINE = 0.14
 _DASH, _DASH_PERIOD = 3.0, 8.0
@@ -46,11 +47,10 @@ def bars(near: float, far: float, middles: np.ndarray, width: float) -> np.ndarr
 
 
 def mark_road(link: Link, kerb: int) -> Mesh:
-    mesh, section = Mesh(), link.section
-    band = Band(mesh, link, kerb)
+    mesh, profile, section = Mesh(), Profile(), link.section
 
     def solid(middle: float) -> None:
-        band.between((middle + _LINE / 2, 0), (middle - _LINE / 2, 0), "Paint")
+        profile.between((middle + _LINE / 2, 0), (middle - _LINE / 2, 0), "Paint")
 
     raised = (MEDIAN, PAVEMENT)
     for (before, after), edge in zip(pairwise([None, *section.strips, None]), section.edges, strict=True):
@@ -65,6 +65,7 @@ def mark_road(link: Link, kerb: int) -> Mesh:
             solid(edge + _LINE)
         else:
             _dashed(mesh, link, kerb * edge)
+    profile.sweep(mesh, link, kerb)
     return mesh
 
 
@@ -93,7 +94,7 @@ def mark_junction(layout: Layout, control: Control, markers: tuple[Marker, ...],
     mesh = Mesh()
     if len(layout.arms) <= 2:
         for link, *_ in layout.space.pieces:
-            if np.abs(polyline.curvature(link.points)).max() * (link.section.half_width + 1) < 1:
+            if link.curvature * (link.section.half_width + 1) < 1:
                 mesh.extend(mark_road(link, kerb))
         return mesh
     crossed = set()
@@ -128,7 +129,7 @@ def mark_crossings(network: Network) -> Mesh:
     mesh, taken = Mesh(), {marker for junction in network.junctions for marker in junction.markers}
     markers = [marker for marker in network.streets.markers if marker.kind == CROSSING and marker not in taken]
     for link, index, _ in nearest_places(network.open, markers, 6.0):
-        _zebra(mesh, link.points[index], polyline.tangents(link.points)[index], link.section.half_width)
+        _zebra(mesh, link.points[index], link.ahead(index), link.section.half_width)
     return mesh
 
 

@@ -6,17 +6,17 @@ import shapely
 from ..mesh import Mesh
 from ..roads import polyline
 from ..roads.fronts import Front
-from ..roads.link import Link, Run, part_of
-from ..roads.outline import ribbon, rounded
+from ..roads.link import Link, Run
+from ..roads.outline import outlines
 from ..roads.section import between_pavements, seen_going
 from ..roads.trim import KERB_ROOM
-from ..roads.turns import Layout
+from ..roads.turns import Layout, coarse_shapes
 from ..streets import BUS, CYCLE, MEDIAN, PAVEMENT
+from .bands import SKIRT, Profile
 
 KERB = 0.12
 SINK = 0.015  # Asphalt lies this far under the road's own height, which leaves room for paint.
-_SKIRT = 0.7  # How far the sides reach down, to meet the ground or show a bridge's thickness.
-_WHEEL_ROOM = 0.9
+_SLIVER = 0.15  # Pavement less than twice as wide is left out.
 _PARAPET = 0.9
 _MATERIALS = {BUS: "Bus Lane", CYCLE: "Cycle Lane", MEDIAN: "Ground", PAVEMENT: "Pavement"}
 _FRONT_WIDTH = 2.8
@@ -29,86 +29,91 @@ def pavements(run: Run) -> tuple[float, float]:
     return sum(strip.width for strip in strips[: inner.start]), sum(strip.width for strip in strips[inner.stop :])
 
 
-class Band:
-    """Draws along a line, at distances toward the kerb."""
-
-    def __init__(self, mesh: Mesh, link: Link, kerb: int) -> None:
-        self._mesh, self._kerb, self._points, self._across = mesh, kerb, link.sparse[0], link.sparse[1] * kerb
-
-    def between(self, a: tuple[float, float], b: tuple[float, float], material: str) -> None:
-        """From one (distance, height) to another. It faces up if `a` is nearer the kerb."""
-        sides = [self._points + self._across * distance + (0, 0, height) for distance, height in (a, b)]
-        left, right = sides[:: self._kerb]
-        self._mesh.add_strip(left, right, material)
-
-    def raised(self, outer: float, inner: float, height: float, material: str, foot: float = -_SKIRT) -> None:
-        self.between((outer, foot), (outer, height), "Kerb")
-        self.between((outer, height), (inner, height), material)
-        self.between((inner, height), (inner, foot), "Kerb")
-
-
 def pave_road(link: Link, kerb: int) -> Mesh:
-    mesh, section = Mesh(), link.section
-    band, half = Band(mesh, link, kerb), section.half_width
+    mesh, profile, section, half = Mesh(), Profile(), link.section, link.section.half_width
     for strip, outer, inner in zip(section.strips, section.edges, section.edges[1:], strict=False):
         if strip.kind in (MEDIAN, PAVEMENT):
-            band.raised(outer, inner, KERB, _MATERIALS[strip.kind])
+            profile.raised(outer, inner, KERB, _MATERIALS[strip.kind])
         else:
-            band.between((outer, -SINK), (inner, -SINK), _MATERIALS.get(strip.kind, "Asphalt"))
+            profile.between((outer, -SINK), (inner, -SINK), _MATERIALS.get(strip.kind, "Asphalt"))
+    profile.sweep(mesh, link, kerb)
     for run in link.runs:
-        own = Band(mesh, part_of(link, run.start, run.end), kerb) if len(link.runs) > 1 else band
+        profile = Profile()
         for side, width in zip((1, -1), pavements(run), strict=True):
             edges = sorted((side * half, side * (half + width)), reverse=True)
             if width:
-                own.raised(edges[0], edges[1], KERB, "Pavement")
+                profile.raised(edges[0], edges[1], KERB, "Pavement")
             else:
-                first, second = [(side * half, -_SKIRT), (side * half, -SINK)][::side]
-                own.between(first, second, "Asphalt")
+                first, second = [(side * half, -SKIRT), (side * half, -SINK)][::side]
+                profile.between(first, second, "Asphalt")
             if run.road.bridge:
                 outer = side * (half + width + 0.15)
-                own.raised(outer + 0.15, outer - 0.15, _PARAPET, "Kerb")
+                profile.raised(outer + 0.15, outer - 0.15, _PARAPET, "Kerb")
+        profile.sweep(mesh, link, kerb, run.start, run.end)
     return mesh
 
 
-def pave_junction(layout: Layout, kerb: int) -> Mesh:
-    paved, links = layout.outline, [piece.link for piece in layout.space.pieces]
-    # The carriageway widens under any turn that comes close to the kerb.
-    clear = shapely.buffer(paved, -_WHEEL_ROOM, quad_segs=1)
-    astray = [not shapely.contains_xy(clear, turn.points[2:-2, :2]).all() for turn in layout.turns]
-    if any(astray):
-        paved = shapely.union_all([paved, *shapely.buffer(layout.lines[astray], 1.4, quad_segs=2, cap_style="flat")])
-    widths = [pavements(max(link.runs, key=lambda run: run.end - run.start))[::kerb] for link in links]
-    walked = shapely.Polygon()
-    if any(map(any, widths)):
-        full = (
-            ribbon(link, *(link.section.half_width + side for side in own))
-            for link, own in zip(links, widths, strict=True)
-        )
-        walked = rounded(full, KERB_ROOM - 2).difference(paved)
-        walked = walked.buffer(-0.15, join_style="mitre").buffer(0.15, join_style="mitre")
-
-    mesh, spine = Mesh(), np.vstack([link.points for link in links])
-    for shape, height, top, side in ((paved, -SINK, "Asphalt", "Asphalt"), (walked, KERB, "Pavement", "Kerb")):
-        _slab(mesh, shape.simplify(0.01), spine, height, top, side)
-    return mesh
+def pave_junctions(layouts: list[Layout], kerb: int) -> list[Mesh]:
+    meshes, (paved, walked) = [Mesh() for _ in layouts], junction_grounds(layouts, kerb)
+    for shapes, height, top, side in ((paved, -SINK, "Asphalt", "Asphalt"), (walked, KERB, "Pavement", "Kerb")):
+        _slabs(meshes, shapely.simplify(shapes, 0.01, preserve_topology=False), layouts, height, top, side)
+    return meshes
 
 
-def _slab(mesh: Mesh, shape: shapely.Polygon, spine: np.ndarray, height: float, top: str, side: str) -> None:
-    if shape.is_empty:
-        return
-    level = np.ptp(spine[:, 2]) < 1e-3
-    shape = shapely.orient_polygons(shape if level else shape.segmentize(2.0))
+def junction_grounds(layouts: list[Layout], kerb: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each junction's carriageway, and its pavements."""
+    paved = _widened(layouts)
+    widths = [
+        [pavements(max(link.runs, key=lambda run: run.end - run.start))[::kerb] for link, *_ in layout.space.pieces]
+        for layout in layouts
+    ]
+    walked = np.full(len(layouts), shapely.Polygon())
+    if some := [index for index, own in enumerate(widths) if any(map(any, own))]:
+        margins = np.array([both for index in some for both in widths[index]])
+        full = outlines([layouts[index].space for index in some], margins, KERB_ROOM - 2)
+        shrunk = shapely.buffer(shapely.difference(full, paved[some]), -_SLIVER, join_style="mitre")
+        walked[some] = shapely.buffer(shrunk, _SLIVER, join_style="mitre")
+    return paved, walked
 
-    def lifted(flat: np.ndarray) -> np.ndarray:
-        """Each point at the height of the nearest part of the spine."""
-        nearest = 0 if level else polyline.norm(flat[..., None, :] - spine[:, :2]).argmin(axis=-1)
-        return np.concatenate([flat, np.broadcast_to(spine[nearest, 2] + height, flat.shape[:-1])[..., None]], axis=-1)
 
-    triangles = shapely.orient_polygons(shapely.get_parts(shapely.constrained_delaunay_triangles(shape)))
-    mesh.add_polygons(lifted(shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3]), top)
-    for ring in shapely.get_rings(shapely.get_parts(shape)):
-        edge = lifted(shapely.get_coordinates(ring))
-        mesh.add_strip(edge, edge - (0, 0, height + _SKIRT), side)
+def _widened(layouts: list[Layout]) -> np.ndarray:
+    """The carriageway widens under any turn that comes close to the kerb."""
+    paved = np.array([layout.outline for layout in layouts])
+    turns = [turn for layout in layouts for turn in layout.turns]
+    owners = np.repeat(np.arange(len(layouts)), [len(layout.turns) for layout in layouts])
+    astray = np.flatnonzero([turn.near_kerb for turn in turns])
+    tracks = shapely.buffer(coarse_shapes([turns[index] for index in astray]), 1.4, quad_segs=2, cap_style="flat")
+    for owner in np.unique(owners[astray]):
+        paved[owner] = shapely.union_all([paved[owner], *tracks[owners[astray] == owner]])
+    return paved
+
+
+def _slabs(meshes: list[Mesh], shapes: np.ndarray, layouts: list[Layout], height: float, top: str, side: str) -> None:
+    sloping = np.array([high - low > 1e-3 for low, high in (layout.heights for layout in layouts)])
+    shapes[sloping] = shapely.segmentize(shapes[sloping], 2.0)
+    shapes = shapely.orient_polygons(shapes)
+    # GEOS winds its triangles clockwise, and repeats the first corner.
+    triangles = shapely.constrained_delaunay_triangles(shapes)
+    tops = np.split(shapely.get_coordinates(triangles), np.cumsum(shapely.get_num_coordinates(triangles)))
+    polygons, shape_of = shapely.get_parts(shapes, return_index=True)
+    rings, polygon_of = shapely.get_rings(polygons, return_index=True)
+    edges = np.split(shapely.get_coordinates(rings), np.cumsum(shapely.get_num_coordinates(rings)))
+    for mesh, layout, flat in zip(meshes, layouts, tops, strict=False):
+        mesh.add_polygons(lifted(flat.reshape(-1, 4, 2)[:, :0:-1], layout, height), top)
+    for owner, flat in zip(shape_of[polygon_of], edges, strict=False):
+        edge = lifted(flat, layouts[owner], height)
+        meshes[owner].add_strip(edge, edge - (0, 0, height + SKIRT), side)
+
+
+def lifted(flat: np.ndarray, layout: Layout, height: float) -> np.ndarray:
+    """Points in plan, each this high above the nearest part of the junction's roads."""
+    points, (low, high) = np.empty((*flat.shape[:-1], 3)), layout.heights
+    points[..., :2], points[..., 2] = flat, low + height
+    if high - low > 1e-3:
+        spine = np.vstack([piece.link.points for piece in layout.space.pieces])
+        x, y = flat[..., :1] - spine[:, 0], flat[..., 1:] - spine[:, 1]
+        points[..., 2] = spine[(x * x + y * y).argmin(axis=-1), 2] + height
+    return points
 
 
 def pave_front(front: Front) -> Mesh:
@@ -123,10 +128,7 @@ def pave_front(front: Front) -> Mesh:
     if edge < reach and abs(wall[2] - start[2]) < 1 + 0.6 * (reach - edge):
         across = np.array([-ahead[1], ahead[0], 0]) * _FRONT_WIDTH / 2
         # Each at its own depth, since overlapping faces at one height would render black.
-        line = np.array([start + ahead * edge, wall + ahead * 0.5]) - (
-            0,
-            0,
-            0.03 + (front.along * 0.618 + reach * 0.414) % 1 * 0.05,
-        )
+        depth = 0.03 + (front.along * 0.618 + reach * 0.414) % 1 * 0.05
+        line = np.array([start + ahead * edge, wall + ahead * 0.5]) - (0, 0, depth)
         mesh.add_strip(line + across, line - across, "Path")
     return mesh

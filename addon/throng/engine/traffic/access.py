@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..roads import polyline
 from ..roads.conflicts import Conflicts
 from ..roads.driveways import BEND, Driveway
 from ..roads.network import Network
@@ -14,12 +13,12 @@ from .layout import BUS_CLASS, CLASSES, QUEUE_GAP
 _TURNING_CIRCLE = 0.6  # The least radius that a large vehicle drives, as a share of its length.
 
 
-def track_classes(network: Network, conflicts: Conflicts, fleet: Fleet) -> np.ndarray:
+def track_classes(network: Network, tracks: Tracks, conflicts: Conflicts, fleet: Fleet) -> np.ndarray:
     """A bit for each class, for each lane and then each turn. A track is closed if one could not go on from it."""
     allowed = conflicts.allowed[:, [SMALL, LARGE, LARGE]]
     lanes, turns = np.split(allowed, [len(network.lanes)])
     lanes[[lane.bus_only for lane in network.lanes], :BUS_CLASS] = False
-    bends = np.array([np.abs(polyline.curvature(turn.points)).max() for turn in network.turns])
+    bends = tracks.curvature[len(lanes) : len(allowed)]
     turns[bends * _TURNING_CIRCLE * fleet.sizes["length"][LARGE] > 1, LARGE:] = False
     (_, entry, exit_), exits = network.turn_ends, network.edge_lanes(leaving=True)
     while True:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..errors import ThrongError
-from ..roads import polyline
 from ..roads.network import Network
 from .demand import popularity
 from .fleet import Fleet, make_fleet
@@ -14,7 +13,7 @@ from .settings import BUILT_IN
 def check_room(count: int, network: Network) -> None:
     """Refuse a count of built-in vehicles that the lanes' lengths alone rule out. This needs no device."""
     each = make_fleet(BUILT_IN).small_need / UNITS
-    _check(count, sum(int((polyline.length(lane.points) + STORAGE_BONUS) / each) for lane in network.lanes))
+    _check(count, sum(int((lane.length + STORAGE_BONUS) / each) for lane in network.lanes))
 
 
 def _check(count: int, places: int) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..cache.frames import extra_path
-from ..roads import polyline
+from ..roads.lines import Lines
 from ..roads.network import Network
 from .settings import HEAT, MEASURES, RESULTS
 
@@ -92,11 +92,10 @@ def _cell(value: object) -> object:
 
 def _write_heat(path: Path, network: Network, by_track: np.ndarray, driven: np.ndarray) -> None:
     """A band along each lane, as quads with the lane's measures."""
-    quads, values = [], []
-    for number, lane in enumerate(network.lanes):
-        left, right = (
-            polyline.offset(lane.points, side * lane.width * 0.42)[polyline.essential(lane.points)] for side in (1, -1)
-        )
-        quads.append(np.stack([left[:-1], right[:-1], right[1:], left[1:]], axis=1))
-        values.append(np.tile(by_track[number] if driven[number] else np.nan * by_track[number], (len(left) - 1, 1)))
-    np.savez(path, quads=np.vstack(quads).astype(np.float32), values=np.vstack(values).astype(np.float32))
+    lines = Lines.of([lane.points for lane in network.lanes])
+    across = (lines.left * lines.each([0.42 * lane.width for lane in network.lanes])[:, None])[lines.essential]
+    lines = lines.only(lines.essential)
+    left, right, here = lines.points + across, lines.points - across, np.delete(np.arange(len(across)), lines.last)
+    quads = np.stack([left[here], right[here], right[here + 1], left[here + 1]], axis=1)
+    values = lines.each(np.where(driven[:, None], by_track, np.nan)[: len(network.lanes)])[here]
+    np.savez(path, quads=quads.astype(np.float32), values=values.astype(np.float32))

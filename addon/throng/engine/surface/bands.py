@@ -1,0 +1,38 @@
+"""Drawing along a road."""
+
+import numpy as np
+
+from ..mesh import Mesh
+from ..roads.link import Link
+
+SKIRT = 0.7  # How far the sides of a road reach down, to meet the ground or show a bridge's thickness.
+
+_Place = tuple[float, float]  # A distance from the centre line toward the kerb, and a height.
+
+
+class Profile:
+    """Lines in a road's cross-section, which become bands when they are swept along it."""
+
+    def __init__(self) -> None:
+        self._lines: list[tuple[_Place, _Place]] = []
+        self._materials: list[str] = []
+
+    def between(self, a: _Place, b: _Place, material: str) -> None:
+        """It faces up if `a` is nearer the kerb."""
+        self._lines.append((a, b))
+        self._materials.append(material)
+
+    def raised(self, outer: float, inner: float, height: float, material: str) -> None:
+        self.between((outer, -SKIRT), (outer, height), "Kerb")
+        self.between((outer, height), (inner, height), material)
+        self.between((inner, height), (inner, -SKIRT), "Kerb")
+
+    def sweep(self, mesh: Mesh, link: Link, kerb: int, start: float = 0.0, end: float = np.inf) -> None:
+        first, last = (round(min(at / link.length, 1) * (len(link.points) - 1)) for at in (start, end))
+        if self._lines and first < last:
+            keep = link.essential[first : last + 1].copy()
+            keep[0] = keep[-1] = True
+            index, lines = keep.nonzero()[0] + first, np.array(self._lines)[:, ::kerb, None]
+            sides = link.points[index] + link.left[index] * (kerb * lines[..., :1])
+            sides[..., 2] += lines[..., 1]
+            mesh.add_strips(sides, self._materials)
