@@ -31,7 +31,8 @@ void ask_for_turn(Map m, global const Motion *motions, int slot, uint tick, glob
     if (blocked > LONG_BLOCKED) claim(room_claims, turn->exit, LAST_PRIORITY - min((uint)(0.5f * blocked), LAST_PRIORITY), slot);
     float limit = turn_track(m, seen->wish)->slowest;
     float arrival = time_to(to_line, motion.speed, 0.7f * vehicle->acceleration, limit);
-    if (arrival + AMBER_MARGIN >= open_for(m, lane->junction, turn->phases, tick)) {
+    float open = open_for(m, lane->junction, turn->phases, tick);
+    if (arrival + AMBER_MARGIN >= open) {
         seen->state = HELD;
         seen->waited = 0;
         return;
@@ -47,7 +48,7 @@ void ask_for_turn(Map m, global const Motion *motions, int slot, uint tick, glob
     seen->waited++;
     if (turn->rank != PRIORITY) {
         Asker asker = {slot, seen->wish, kind.size, lane->junction, along - m->tracks[leg.lane].length,
-                       motion.speed, vehicle->acceleration, limit, arrival, motion.waited, blocked};
+                       motion.speed, vehicle->acceleration, limit, arrival, motion.waited, blocked, open};
         // A driver shows that it is next for a tick before it goes, so that those who arrive together see each other.
         if (!takes_gap(m, motions, &asker, tick, &seen->state) || motion.state != NEXT) return;
     }

@@ -2,6 +2,7 @@
 
 #define USUAL_ACCELERATION 1.4f  // What a driver expects of others.
 #define PATIENCE 40.0f           // Seconds after which a driver pushes in, and the stream with priority lets it.
+#define LAST_CHANCE 4.0f         // Seconds before red at which one who has found no gap pulls into the junction.
 #define ROLLING_IN 2.2f          // Seconds that a driver will spend creeping forward while the last one passes.
 #define LOOK_BACK 3              // Vehicles watched in each lane.
 
@@ -29,6 +30,7 @@ typedef struct {
     float arrival;  // Seconds to the stop line.
     uint waited;    // Ticks for a gap.
     float blocked;  // Seconds for room.
+    float open;     // Seconds until it has red.
 } Asker;
 
 float time_for_asker(const Asker *asker, float place) {
@@ -65,6 +67,8 @@ int weigh_rivals(Map m, global const Motion *motions, const Asker *asker, float 
             if (rival->state == HELD) break;
             if (rival->wish < 0) continue;
             global const Turn *theirs = m->turns + rival->wish;
+            // Nobody comes from behind one who stands waiting for a gap, or two such queues would wait for each other.
+            if (theirs->rank != PRIORITY && rival->waited > 0 && rival->speed < 1.0f) end = place;
             if (theirs->rank > own->rank || theirs->entry != lane) continue;
             Conflict mine = conflict_between(m, asker->turn, asker->size, theirs->column, 0);
             if (mine.clear < -0.5f * FAR) continue;
@@ -88,6 +92,7 @@ bool takes_gap(Map m, global const Motion *motions, const Asker *asker, uint tic
     global const Turn *turn = m->turns + asker->turn;
     *state = NEXT;
     if ((float)asker->waited * m->setup->dt + asker->blocked > PATIENCE) return true;
+    if (asker->open < LAST_CHANCE && asker->speed < 1.0f) return true;
     float2 delay = ticket_delay(m, motions, asker);
     bool is_first = true;
     *state = weigh_rivals(m, motions, asker, fmax(asker->arrival, delay.y - 0.7f), &is_first);

@@ -141,19 +141,31 @@ def test_the_attributes_follow_the_motion(device):
 
 
 def test_four_at_an_all_way_stop_on_one_tick_all_go_in_turn(device):
-    roads = [replace(own, turn_class="stop") for own in crossroads(reach=19.5)]
-    frames = simulate(device, world(roads, 8, seconds=30, kinds=(CAR,), variety=0))
+    roads = [replace(own, turn_class="stop") for own in crossroads()]
+    frames = simulate(device, world(roads, 0, seconds=200, flow=36_000, kinds=(CAR,), variety=0))
     assert_sound(frames, 10)
-    first = [t for t in trails(frames) if t["agent"][0] < 8 and t["x"][0] * t["vx"][0] + t["y"][0] * t["vy"][0] < 0]
-    assert len(first) == 4
-    assert all(trail["speed"].min() < 0.02 and len(trail) < len(frames) for trail in first)
-    # However they arrive, four that stand at the lines together leave in the order that they stopped.
-    busy = simulate(
-        device, world([replace(own, turn_class="stop") for own in crossroads()], 0, seconds=200, flow=900, kinds=(CAR,))
-    )
-    served = Counter(arm(trip[0]) for trip in whole_trips(busy))
+    firsts = next(rows["agent"] for rows in frames if len(rows))
+    stopped = [np.flatnonzero(t["speed"] < 0.02)[0] for t in trails(frames) if t["agent"][0] in firsts]
+    assert len(stopped) == 4
+    assert len(set(stopped)) == 1
+    assert not np.isin(firsts, frames[400]["agent"]).any()
+    served = Counter(arm(trip[0]) for trip in whole_trips(frames))
     assert len(served) == 4
     assert max(served.values()) < 1.4 * min(served.values())
+
+
+@pytest.mark.parametrize("lanes", [1, 2])
+def test_turns_across_oncoming_queues_go_in_every_cycle(device, lanes):
+    turns = [TurnRule(f"{way}x", f"{way}{road}", share=share) for way in "+-" for road, share in (("x", 3), ("y", 1))]
+    roads = [replace(own, inflow=lanes * 1500 * (own.id == "x")) for own in crossroads(forward=lanes, backward=lanes)]
+    streets = Streets(tuple(roads), rules=(JunctionRule("x y 1", "signals", tuple(turns)),))
+    frames = simulate(device, world(streets, 0, seconds=600, fps=1, flow=0, kinds=(CAR,)))
+    assert max(longest_run(trail["speed"] < 0.1) for trail in trails(frames)) < 65
+    assert sum(abs(trip["y"][-1]) > 50 for trip in trails(frames)) >= 16
+
+
+def longest_run(flags):
+    return np.diff(np.flatnonzero(~np.concatenate([[False], flags, [False]]))).max() - 1
 
 
 def test_yielding_traffic_does_not_slow_priority_traffic(device):
