@@ -43,11 +43,16 @@ int place_for(Map m, global const Motion *motions, int lane, float along) {
     }
 }
 
+// A vehicle that has gone round the block may still be listed from the time before, with another start.
+bool is_listed_at(Map m, Leg leg, int agent, int place) {
+    global const Occupant *who = occupant(m, leg.lane, place);
+    return place >= m->queues[leg.lane].oldest && place < m->queues[leg.lane].next && who->agent == agent && who->start == leg.start;
+}
+
 // A vehicle's place now. One splice a tick moves it by one at most.
 int own_place(Map m, Leg leg, int agent) {
-    if (leg.place < m->queues[leg.lane].next && occupant(m, leg.lane, leg.place)->agent == agent) return leg.place;
-    bool moved_up = leg.place > m->queues[leg.lane].oldest && occupant(m, leg.lane, leg.place - 1)->agent == agent;
-    return moved_up ? leg.place - 1 : leg.place + 1;
+    if (is_listed_at(m, leg, agent, leg.place)) return leg.place;
+    return is_listed_at(m, leg, agent, leg.place - 1) ? leg.place - 1 : leg.place + 1;
 }
 
 // How far along the lane a vehicle at this place is sure to get, even if all those ahead have to queue.

@@ -47,12 +47,13 @@ def set_up_render(scene: bpy.types.Scene) -> None:
     """Cycles, which needs no display, with few enough samples for a film on a laptop's CPU."""
     render = scene.render
     render.engine, render.fps, render.fps_base = "CYCLES", 24, 1
-    render.resolution_x, render.resolution_y, render.resolution_percentage = 1280, 720, 100
+    render.resolution_x, render.resolution_y, render.resolution_percentage = 960, 540, 100
     render.use_motion_blur = render.use_persistent_data = True
     scene.view_settings.view_transform = "Standard"
     if cycles := getattr(scene, "cycles", None):
-        cycles.samples, cycles.use_adaptive_sampling = 4, False
-        cycles.use_denoising = cycles.use_light_tree = cycles.caustics_reflective = cycles.caustics_refractive = False
+        cycles.samples, cycles.use_adaptive_sampling = 3, False
+        cycles.use_denoising, cycles.denoising_prefilter, cycles.denoising_quality = True, "NONE", "FAST"
+        cycles.use_light_tree = cycles.caustics_reflective = cycles.caustics_refractive = False
         cycles.max_bounces = 1
 
 

@@ -33,8 +33,9 @@ def frame_busiest_place(scene: bpy.types.Scene, network: "Network") -> None:
         )
 
     _, cell, counts = np.unique(points[:, 0] // 50 * 1e6 + points[:, 1] // 50, return_inverse=True, return_counts=True)
-    cells = [points[cell == index] for index in np.argsort(-counts, kind="stable")[:12]]
-    target = max(cells, key=lambda own: len(own) * seen(own, own[0] + (0, 0, 1e4))).mean(axis=0)  # Not in a tunnel.
+    cells = [points[cell == index] for index in np.argsort(-counts, kind="stable")[:24]]
+    # In the open, and not a stack of ramps.
+    target = max(cells, key=lambda own: len(own) * seen(own, own[0] + (0, 0, 1e4)) / (1 + own[:, 2].std())).mean(axis=0)
     for _ in range(5):
         near = points[polyline.norm(points - target) < _SUBJECT]
         target = near.mean(axis=0)

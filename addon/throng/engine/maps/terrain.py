@@ -14,6 +14,7 @@ from ..streets import Road
 _FINEST, _MOST_POINTS = 5.0, 400_000
 _MARGIN = 150.0
 _BELOW_ROAD = 0.25
+_COVER = 4.5
 _BANK = 0.7  # The slope of cuttings and embankments,
 _BANK_REACH = 25.0  # and how far they go.
 
@@ -46,12 +47,12 @@ def make_terrain(ground: Callable[[np.ndarray], np.ndarray], roads: list[Road], 
     shape = tuple((size // step + 2).astype(int))
     lowest, highest = np.full(shape, -np.inf), np.full(shape, np.inf)
     for road, tunnel in zip(roads, tunnels, strict=True):
-        if tunnel:
-            continue
         edge, line = (
             section_of(road.strips, 1.0, True).half_width + 1.0,
             Lines.of([np.array(road.points)]).even(step / 2).points,
         )
+        if tunnel:  # It is a cutting until the hill is high enough to cover it.
+            line = line[ground(line[:, :2]) - line[:, 2] < _COVER]
         flat = edge + step
         reach = np.arange(-(cells := math.ceil((flat + _BANK_REACH) / step)), cells + 1)
         nearest = np.round((line[:, :2] - corner) / step).astype(int)

@@ -8,11 +8,13 @@ from ..roads import polyline
 from ..roads.fronts import Front
 from ..roads.link import Link, Run
 from ..roads.outline import outlines
+from ..roads.relief import Relief
 from ..roads.section import between_pavements, seen_going
 from ..roads.trim import KERB_ROOM
 from ..roads.turns import Layout, coarse_shapes
 from ..streets import BUS, CYCLE, MEDIAN, PAVEMENT
 from .bands import SKIRT, Profile
+from .slabs import add_slabs
 
 KERB = 0.12
 SINK = 0.015  # Asphalt lies this far under the road's own height, which leaves room for paint.
@@ -55,8 +57,9 @@ def pave_road(link: Link, kerb: int) -> Mesh:
 
 def pave_junctions(layouts: list[Layout], kerb: int) -> list[Mesh]:
     meshes, (paved, walked) = [Mesh() for _ in layouts], junction_grounds(layouts, kerb)
+    reliefs = list(map(Relief, layouts))
     for shapes, height, top, side in ((paved, -SINK, "Asphalt", "Asphalt"), (walked, KERB, "Pavement", "Kerb")):
-        _slabs(meshes, shapely.simplify(shapes, 0.01, preserve_topology=False), layouts, height, top, side)
+        add_slabs(meshes, shapely.simplify(shapes, 0.01, preserve_topology=False), reliefs, height, top, side)
     return meshes
 
 
@@ -86,34 +89,6 @@ def _widened(layouts: list[Layout]) -> np.ndarray:
     for owner in np.unique(owners[astray]):
         paved[owner] = shapely.union_all([paved[owner], *tracks[owners[astray] == owner]])
     return paved
-
-
-def _slabs(meshes: list[Mesh], shapes: np.ndarray, layouts: list[Layout], height: float, top: str, side: str) -> None:
-    sloping = np.array([high - low > 1e-3 for low, high in (layout.heights for layout in layouts)])
-    shapes[sloping] = shapely.segmentize(shapes[sloping], 2.0)
-    shapes = shapely.orient_polygons(shapes)
-    # GEOS winds its triangles clockwise, and repeats the first corner.
-    triangles = shapely.constrained_delaunay_triangles(shapes)
-    tops = np.split(shapely.get_coordinates(triangles), np.cumsum(shapely.get_num_coordinates(triangles)))
-    polygons, shape_of = shapely.get_parts(shapes, return_index=True)
-    rings, polygon_of = shapely.get_rings(polygons, return_index=True)
-    edges = np.split(shapely.get_coordinates(rings), np.cumsum(shapely.get_num_coordinates(rings)))
-    for mesh, layout, flat in zip(meshes, layouts, tops, strict=False):
-        mesh.add_polygons(lifted(flat.reshape(-1, 4, 2)[:, :0:-1], layout, height), top)
-    for owner, flat in zip(shape_of[polygon_of], edges, strict=False):
-        edge = lifted(flat, layouts[owner], height)
-        meshes[owner].add_strip(edge, edge - (0, 0, height + SKIRT), side)
-
-
-def lifted(flat: np.ndarray, layout: Layout, height: float) -> np.ndarray:
-    """Points in plan, each this high above the nearest part of the junction's roads."""
-    points, (low, high) = np.empty((*flat.shape[:-1], 3)), layout.heights
-    points[..., :2], points[..., 2] = flat, low + height
-    if high - low > 1e-3:
-        spine = np.vstack([piece.link.points for piece in layout.space.pieces])
-        x, y = flat[..., :1] - spine[:, 0], flat[..., 1:] - spine[:, 1]
-        points[..., 2] = spine[(x * x + y * y).argmin(axis=-1), 2] + height
-    return points
 
 
 def pave_front(front: Front) -> Mesh:
