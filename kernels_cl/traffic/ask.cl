@@ -32,7 +32,9 @@ void ask_for_turn(Map m, global const Motion *motions, int slot, uint tick, glob
     float limit = turn_track(m, seen->wish)->slowest;
     float arrival = time_to(to_line, motion.speed, 0.7f * vehicle->acceleration, limit);
     float open = open_for(m, lane->junction, turn->phases, tick);
-    if (arrival + AMBER_MARGIN >= open) {
+    Neighbour ahead = neighbour(m, motions, leg.lane, leg.place - 1);
+    float way_clear = ahead.tail == FAR ? 0.0f : time_to(lane->stop + QUEUE_GAP - ahead.tail, ahead.speed, USUAL_ACCELERATION, limit);
+    if (fmax(arrival, way_clear) + AMBER_MARGIN >= open) {
         seen->state = HELD;
         seen->waited = 0;
         return;

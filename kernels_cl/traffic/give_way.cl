@@ -92,7 +92,7 @@ bool takes_gap(Map m, global const Motion *motions, const Asker *asker, uint tic
     global const Turn *turn = m->turns + asker->turn;
     *state = NEXT;
     if ((float)asker->waited * m->setup->dt + asker->blocked > PATIENCE) return true;
-    if (asker->open < LAST_CHANCE && asker->speed < 1.0f) return true;
+    if (asker->open < LAST_CHANCE && asker->speed < 1.0f && asker->along > -2.0f) return true;
     float2 delay = ticket_delay(m, motions, asker);
     bool is_first = true;
     *state = weigh_rivals(m, motions, asker, fmax(asker->arrival, delay.y - 0.7f), &is_first);

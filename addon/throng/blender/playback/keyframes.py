@@ -47,7 +47,7 @@ def convert(scene: bpy.types.Scene, population: bpy.types.Object, chosen: Choose
     made = []
     for own in np.split(order, np.flatnonzero(np.diff(rows["agent"][order])) + 1):
         first = rows[own[0]]
-        kind = first["kind"] if "kind" in rows.dtype.names else 0
+        kind = first["kind"] if "kind" in (rows.dtype.names or ()) else 0
         own_parts = [part for part in parts if part.kind == kind and part.role != PROP]
         root, objects = _objects(own_parts, int(first["agent"]))
         root.parent, root[AGENT], root[BAKE] = population, int(first["agent"]), population.throng_population.inputs

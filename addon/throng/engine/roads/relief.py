@@ -17,7 +17,7 @@ class Relief:
         self._low, high = layout.heights
         self.is_level = high - self._low < _FLAT
         if not self.is_level:
-            lines = Lines.of([part.points for part in (*(piece.link for piece in layout.space.pieces), *layout.turns)])
+            lines = Lines.of([link.points for link, *_ in layout.space.pieces] + [turn.points for turn in layout.turns])
             ahead = np.zeros_like(lines.points)
             ahead[:-1] = polyline.unit(lines.points[1:] - lines.points[:-1])
             ahead[lines.last] = lines.directions[:, 1]

@@ -43,5 +43,6 @@ def carriageway_table(network: Network, lanes: np.ndarray, turns: np.ndarray, en
         present, firsts, counts = np.unique(owners, return_index=True, return_counts=True)
         ways[first][present], ways[name][present] = firsts, counts
     ways["roomy"] = [way.link.length >= CHANGING_ROOM for way in network.carriageways]
-    ways["has_shares"][of_lane[turns["entry"][turns["share"] > 0]]] = True
+    of_turn = of_lane[turns["entry"]]
+    ways["has_shares"] = np.bincount(of_turn, turns["share"], len(ways)) > 0
     return ways
