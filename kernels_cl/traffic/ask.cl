@@ -4,7 +4,18 @@
 #define YIELD_SIGHT 14.0f  // A driver who must give way slows until this near the line, and only then looks.
 #define AT_LINE 1.0f
 #define AMBER_MARGIN 1.0f  // Seconds of amber that nobody plans to use.
+#define LATE_GREEN 10.0f   // Seconds before red.
 #define LONG_BLOCKED 25.0f // Seconds without room, after which the next room is kept for whoever has waited longest.
+
+// Whether one from this lane is giving way inside the junction, and so may hold those behind it until they have red.
+bool is_behind_turner(Map m, global const Motion *motions, int lane) {
+    global const Ticket *ticket = m->tickets + m->junctions[m->lanes[lane].junction].first_ticket;
+    for (int i = m->ticket_counts[m->lanes[lane].junction].value; i > 0; i--, ticket++) {
+        global const Turn *turn = m->turns + ticket->turn;
+        if (turn->entry == lane && turn->rank != PRIORITY && ticket_tail(ticket, motions) < 0.5f * ticket->done) return true;
+    }
+    return false;
+}
 
 // The first vehicle of a lane claims the junction as it nears it, if the lane beyond has room and the rules allow.
 // Priority wins the claim, and then the longest wait. Updates what others see of the vehicle in `seen`.
@@ -33,8 +44,10 @@ void ask_for_turn(Map m, global const Motion *motions, int slot, uint tick, glob
     float arrival = time_to(to_line, motion.speed, 0.7f * vehicle->acceleration, limit);
     float open = open_for(m, lane->junction, turn->phases, tick);
     Neighbour ahead = neighbour(m, motions, leg.lane, leg.place - 1);
-    float way_clear = ahead.tail == FAR ? 0.0f : time_to(lane->stop + QUEUE_GAP - ahead.tail, ahead.speed, USUAL_ACCELERATION, limit);
-    if (fmax(arrival, way_clear) + AMBER_MARGIN >= open) {
+    float line = m->tracks[leg.lane].length;  // As painted. Vehicles may have to wait further back.
+    float way_clear = ahead.tail == FAR ? 0.0f : time_to(line + QUEUE_GAP - ahead.tail, ahead.speed, USUAL_ACCELERATION, limit);
+    float crossing = time_to(line - along, motion.speed, 0.7f * vehicle->acceleration, limit);
+    if (fmax(crossing, way_clear) + AMBER_MARGIN >= open) {
         seen->state = HELD;
         seen->waited = 0;
         return;
@@ -45,6 +58,7 @@ void ask_for_turn(Map m, global const Motion *motions, int slot, uint tick, glob
     }
     if (turn->rank == STOP) in_range = to_line < AT_LINE && (motion.speed < 0.01f || motion.waited > 0);
     if (turn->rank == YIELD && turn->follow_up > 0.0f) in_range = to_line < YIELD_SIGHT;
+    if (in_range && open < LATE_GREEN) in_range = !is_behind_turner(m, motions, leg.lane);
     if (!in_range || vehicle->legs == LEGS || vehicle->urge >= 0) return;
 
     seen->waited++;

@@ -24,6 +24,7 @@ float least_room(Motion motion) {
 
 // The distance along `lane` that is level with a point `along` the lane beside it.
 float level_with(Map m, int beside, float along, int lane) {
+    if (m->lanes[lane].is_straight) return along;
     global const Track *track = m->tracks + lane;
     float3 point = on_track(m->tracks + beside, m->points, along);
     float there = along * track->length / m->tracks[beside].length;

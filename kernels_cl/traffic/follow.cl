@@ -96,6 +96,14 @@ void mind_tickets(Map m, Driver *driver, global const Motion *motions, int slot,
 Motion moved(Map m, global const Motion *motions, int slot) {
     global Vehicle *vehicle = m->vehicles + slot;
     Motion motion = motions[slot];
+    if (motion.speed == 0.0f && !vehicle->off_road) {  // Much of a city's traffic stands in queues, and needs no more thought.
+        Leg leg = vehicle->leg[vehicle->legs - 1];
+        float gap = neighbour(m, motions, leg.lane, leg.place - 1).tail - metres(leg.start, motion.odometer);
+        if (vehicle->legs == 1 && gap <= QUEUE_GAP) {
+            vehicle->pull = 0.0f;
+            return motion;
+        }
+    }
     float along;
     Driver driver = driver_of(m, vehicle, motion.speed, m->tracks[track_under(m, vehicle, motion.odometer, &along)].speed_limit);
     if (vehicle->driveway >= 0) {

@@ -2,7 +2,7 @@
 
 #define USUAL_ACCELERATION 1.4f  // What a driver expects of others.
 #define PATIENCE 40.0f           // Seconds after which a driver pushes in, and the stream with priority lets it.
-#define LAST_CHANCE 4.0f         // Seconds before red at which one who has found no gap pulls into the junction.
+#define LAST_CHANCE 5.0f         // Seconds before red at which one who has found no gap pulls into the junction.
 #define ROLLING_IN 2.2f          // Seconds that a driver will spend creeping forward while the last one passes.
 #define LOOK_BACK 3              // Vehicles watched in each lane.
 
@@ -92,7 +92,7 @@ bool takes_gap(Map m, global const Motion *motions, const Asker *asker, uint tic
     global const Turn *turn = m->turns + asker->turn;
     *state = NEXT;
     if ((float)asker->waited * m->setup->dt + asker->blocked > PATIENCE) return true;
-    if (asker->open < LAST_CHANCE && asker->speed < 1.0f && asker->along > -2.0f) return true;
+    if (asker->open < LAST_CHANCE && asker->speed < 1.0f && asker->arrival < 1.5f) return true;
     float2 delay = ticket_delay(m, motions, asker);
     bool is_first = true;
     *state = weigh_rivals(m, motions, asker, fmax(asker->arrival, delay.y - 0.7f), &is_first);

@@ -46,7 +46,7 @@ int indicator(Map m, global const Vehicle *vehicle, Motion motion, float3 axis) 
 }
 
 // One work-item writes one slot's row. Both axles are on the path, and the body lies between them.
-kernel void pose(uint count, MAP_PARAMETERS, float time, float fraction, global const Motion *before,
+BRANCHY kernel void pose(uint count, MAP_PARAMETERS, float time, float fraction, global const Motion *before,
                  global const Motion *after, global Row *rows) {
     uint slot = get_global_id(0);
     if (slot >= count) return;

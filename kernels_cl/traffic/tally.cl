@@ -5,7 +5,7 @@
 #define MEMORY 60.0f   // Samples. The tiny amount added keeps the mean clear of subnormals, which some devices flush.
 
 // One work-item adds one vehicle to the track under it. Sums of whole numbers do not depend on their order.
-kernel void tally(uint count, MAP_PARAMETERS, uint off_map, global const Motion *motions) {
+BRANCHY kernel void tally(uint count, MAP_PARAMETERS, uint off_map, global const Motion *motions) {
     uint slot = get_global_id(0);
     if (slot >= count) return;
     GATHER_MAP;

@@ -38,7 +38,7 @@ int next_request(Map m, global const Motion *motions, int slot, uint tick, bool 
     }
     *busy = false;
     if (motion.wish >= 0 || m->lanes[vehicle->leg[vehicle->legs - 1].lane].junction < 0) {
-        if (!is_due(m, slot, tick, vehicle->urge < 0 ? 1.0f : 0.2f)) return -1;
+        if (!is_due(m, slot, tick, vehicle->urge < 0 ? 2.0f : 0.2f)) return -1;
     }
     vehicle->target = choose_lane(m, motions, slot);
     return vehicle->target < 0 ? -1 : BEGIN_CHANGE;
@@ -46,7 +46,7 @@ int next_request(Map m, global const Motion *motions, int slot, uint tick, bool 
 
 // One work-item moves one slot's vehicle and makes its claims. It reads others only in `before`, the lists and
 // the tickets, which nobody writes in this pass, and writes only its own Vehicle and its own part of `after`.
-kernel void drive(uint count, MAP_PARAMETERS, uint tick, global const Motion *before, global Motion *after,
+BRANCHY kernel void drive(uint count, MAP_PARAMETERS, uint tick, global const Motion *before, global Motion *after,
                   global uint *junction_claims, global uint *carriageway_claims, global uint *room_claims, global uint *guest_claims) {
     uint slot = get_global_id(0);
     if (slot >= count) return;
@@ -81,7 +81,7 @@ kernel void drive(uint count, MAP_PARAMETERS, uint tick, global const Motion *be
 // One work-item gives one junction's next ticket to the winner of its claim. It alone writes that junction's tickets,
 // the served ends of lists that lead to it, the open ends of those that leave it, and the winner, who claimed nothing
 // else. Of other vehicles it reads only where they are, which nobody writes in this pass.
-kernel void grant(uint count, MAP_PARAMETERS, uint tick, global Motion *motions, global uint *claims) {
+BRANCHY kernel void grant(uint count, MAP_PARAMETERS, uint tick, global Motion *motions, global uint *claims) {
     uint junction = get_global_id(0);
     if (junction >= count) return;
     int slot = take_winner(claims, junction);
@@ -123,7 +123,7 @@ kernel void grant(uint count, MAP_PARAMETERS, uint tick, global Motion *motions,
 
 // One work-item serves the winner of one carriageway's claim. It alone writes that carriageway's lists and gates, and
 // the winner's slot. A list may still name a slot that is being refilled elsewhere: its id fails to match either way.
-kernel void splice(uint count, MAP_PARAMETERS, uint tick, global Motion *motions, global uint *claims, global uint *room_claims, global uint *guest_claims) {
+BRANCHY kernel void splice(uint count, MAP_PARAMETERS, uint tick, global Motion *motions, global uint *claims, global uint *room_claims, global uint *guest_claims) {
     uint way = get_global_id(0);
     if (way >= count) return;
     GATHER_MAP;

@@ -16,6 +16,8 @@ Buffer = cl.Buffer
 Argument = cl.Buffer | int | float
 
 _ROUND_CORRECTLY = "-cl-fp32-correctly-rounded-divide-sqrt"
+# BRANCHY marks a kernel whose work-items go their own ways. Intel's CPU runtime then does not run them in lockstep.
+_PRELUDE = "#pragma OPENCL FP_CONTRACT OFF\n#define BRANCHY __attribute__((vec_type_hint(float4)))"
 
 
 class Kernel:
@@ -65,7 +67,7 @@ class Device:
 
         Programs are kept here for the life of the process, and on disk by pyopencl or the driver.
         """
-        parts = ["#pragma OPENCL FP_CONTRACT OFF", *defines(constants or {}), *(s.typedef() for s in structs)]
+        parts = [_PRELUDE, *defines(constants or {}), *(s.typedef() for s in structs)]
         for file in files:
             parts += [f'#line 1 "{Path(file).name}"', (KERNELS / file).read_text(encoding="utf-8")]
         source = "\n".join(parts)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..compute.layout import quantise
 from ..roads.conflicts import Conflicts
 from ..roads.lanes import CHANGING_ROOM
 from ..roads.network import Network
@@ -18,6 +19,7 @@ def lane_table(network: Network, tracks: Tracks, conflicts: Conflicts, classes: 
     lanes["storage"] = (conflicts.stop.astype(float) - conflicts.clear + STORAGE_BONUS) * UNITS
     lanes["cost"] = tracks.seconds[: len(lanes)] * COST_PER_SECOND
     lanes["width"] = [lane.width for lane in network.lanes]
+    lanes["is_straight"] = quantise(tracks.curvature * tracks.tracks["length"])[: len(lanes)] < 0.005
     lanes["carriageway"] = np.repeat(
         np.arange(len(network.carriageways)), [len(way.lanes) for way in network.carriageways]
     )

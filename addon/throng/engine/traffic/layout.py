@@ -69,6 +69,7 @@ LANE = Struct(
     driveways="int",
     cost="int",
     width="float",
+    is_straight="int",
 )
 CARRIAGEWAY = Struct(
     "Carriageway",
