@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import tempfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import shapely
 
 from throng.engine.bake import bake
 from throng.engine.cache.frames import read_frame
+from throng.engine.crowds import settings as crowds
 from throng.engine.maps.importing import import_map
 from throng.engine.streets import Road, Streets, plain_strips
 from throng.engine.traffic.settings import Settings
@@ -52,6 +54,11 @@ def world(roads, count, seconds=20, fps=10, seed=0, warm_up=0, **settings):
     streets = roads if isinstance(roads, Streets) else Streets(tuple(roads))
     traffic = Population("Traffic", "traffic", Settings(count, **settings).as_dict())
     return World(streets, (traffic,), seconds, fps, seed, warm_up)
+
+
+def with_people(scene, count, **settings):
+    people = Population("People", "crowds", crowds.Settings(count, **settings).as_dict())
+    return replace(scene, populations=(people, *scene.populations))
 
 
 def frames_in(folder):
@@ -104,6 +111,16 @@ def assert_sound(frames, fps):
         assert (np.linalg.norm(np.diff(velocity, axis=0), axis=1) * fps < 12).all(), f"{who} jumps"
         assert (np.abs(turning) * fps < 2).all(), f"{who} spins"
         assert (np.abs(slip[np.hypot(*velocity[:, :2].T) > 1]) < np.radians(12)).all(), f"{who} slides"
+
+
+def assert_apart(people, vehicles):
+    """No vehicle touches a person."""
+    for number, (walking, driving) in enumerate(zip(people, vehicles, strict=True), 1):
+        a, b = shapely.STRtree(footprints(driving)).query(
+            shapely.points(walking["x"], walking["y"]), "dwithin", walking["radius"]
+        )
+        hit = np.abs(walking["z"][a] - driving["z"][b]) < 2
+        assert not hit.any(), f"frame {number}: {driving['agent'][b[hit]]} touch {walking['agent'][a[hit]]}"
 
 
 def outside_audit(folder, fps):

@@ -27,7 +27,7 @@ def test(env: Environment, rest: list[str]) -> None:
     run(env.python, "-m", "ruff", "check")
     run(env.python, "-m", "ruff", "format", "--check")
     run(env.python, "-m", "mypy")
-    run(env.python, "-m", "pytest", *rest)
+    run(env.python, "-m", "pytest", "--numprocesses=2", *rest)
 
 
 def build(env: Environment, rest: list[str]) -> None:

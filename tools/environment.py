@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 BLENDER_FOR = {"3.13": "5.2", "3.11": "4.5"}
 
 _INTEL_RUNTIME = ["intel-opencl-rt==2026.2.*", "intel-cmplr-lib-rt==2026.2.*"]
+_JUPEDSIM = "jupedsim==1.4.*"  # Without its viewer, or the numpy that it asks for and bpy 4.5 can't have.
 _SYSTEM_DRIVERS = Path("/etc/OpenCL/vendors")
 # The libraries that bpy links to, and their Debian packages.
 _LIBRARIES = {
@@ -60,6 +61,17 @@ class Environment:
         state = repr([str(ROOT), wanted, (ROOT / "pyproject.toml").read_bytes()])
         if not stamp.exists() or stamp.read_text() != state:
             run(self.python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *wanted)
+            if "bench" in extras:
+                run(
+                    self.python,
+                    "-m",
+                    "pip",
+                    "install",
+                    "--quiet",
+                    "--disable-pip-version-check",
+                    "--no-deps",
+                    _JUPEDSIM,
+                )
             stamp.write_text(state)
         if intel:
             self._list_drivers()

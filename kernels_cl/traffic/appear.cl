@@ -28,7 +28,8 @@ Motion create(Map m, global const Motion *motions, int slot, int agent, int lane
     vehicle->destination = draw_destination(m, lane, kind.access, agent, 0);
     vehicle->movement = draw_movement(m, own->first_turn, own->turns, agent, 0);
     vehicle->driveway = vehicle->urge = vehicle->leaving[0].lane = -1;
-    vehicle->blocked = vehicle->off_road = 0;
+    vehicle->blocked = vehicle->off_road = vehicle->yielded = 0;
+    vehicle->booking = kind.need;
     vehicle->pull = 0.0f;
     for (int i = 0; i < HISTORY; i++) vehicle->history[i].value = -1;
 
@@ -36,10 +37,15 @@ Motion create(Map m, global const Motion *motions, int slot, int agent, int lane
     float spare = fmax(ahead.tail - along - QUEUE_GAP, 0.0f);
     float speed = fmin(vehicle->pace * bend_speed(m->tracks + lane, m->points, along), spare / vehicle->headway);
     speed = fmin(speed, sqrt(ahead.speed * ahead.speed + spare));
-    if (own->junction >= 0) speed = fmin(speed, sqrt(BRAKING * fmax(own->stop - STOP_SHORT - along, 0.0f)));
+    if (own->junction >= 0) speed = fmin(speed, sqrt(BRAKING * fmax(own->hold - STOP_SHORT - along, 0.0f)));
+    int zone = zone_ahead(m, lane, vehicle->kind, along);
+    if (zone >= 0) speed = fmin(speed, sqrt(BRAKING * (m->zones[zone].hold - along)));
+    if (m->setup->crossings && m->first_spans[lane].value < m->first_spans[lane + 1].value) {
+        speed = fmin(speed, sqrt(BRAKING * fmax(first_crossing(m, lane, along - kind.length) - along, 0.0f)));
+    }
     vehicle->legs = 1;
     vehicle->leg[0] = enlist(m, lane, place, (Occupant){slot, agent, 0}, -1, kind.need);
-    return (Motion){agent, counts(along), speed, kind.length, -1, COMING, 0};
+    return (Motion){agent, counts(along), speed, kind.length, -1, COMING, 0, OUTSIDE};
 }
 
 // Where on its lane a vehicle at an entry has its nose. On a driveway, that is as far before the join as it has to go.
@@ -54,7 +60,9 @@ int place_at_entry(Map m, global const Motion *motions, Entry entry, Kind kind) 
     Neighbour ahead = neighbour(m, motions, entry.lane, place - 1);
     bool clear = ahead.tail - nose >= 1.5f * QUEUE_GAP + m->setup->headway * ahead.speed;
     if (!clear || !has_room(m, entry.lane, kind.need, -1) || !can_list(m, motions, entry.lane)) return -1;
+    if (m->setup->crossings && !are_free_between(m, entry.lane, nose - kind.length, nose + 1.0f)) return -1;
     if (entry.driveway < 0) return place;
+    if (m->setup->crossings && !are_free_between(m, m->driveways[entry.driveway].track, 0.0f, kind.length + 1.0f)) return -1;
     bool can_finish = sure_reach(m, motions, entry.lane, place) > m->driveways[entry.driveway].along + kind.length;
     bool unhurried = imposed_on(m, motions, entry.lane, place, nose - kind.length, 0.0f) > -0.5f;
     return place >= m->queues[entry.lane].served && can_finish && unhurried ? place : -1;
@@ -110,7 +118,7 @@ kernel void place(uint count, MAP_PARAMETERS, global const Start *starts, global
     GATHER_MAP;
     Start start = starts[lane];
     int spare = lanes[lane].storage - start.vehicles * setup->small_need;
-    float nose = lanes[lane].stop - STOP_SHORT;
+    float nose = lanes[lane].hold - STOP_SHORT;
     for (int i = 0; i < start.vehicles; i++) {
         int slot = start.first_slot + i;
         float4 draws = random4(setup->seed, STREAM_PLACE, slot, 0);

@@ -17,6 +17,14 @@ bool is_behind_turner(Map m, global const Motion *motions, int lane) {
     return false;
 }
 
+// Whether a scooter waits in, or is on its way to, any of these two-stage boxes.
+bool is_guarded(Map m, int junction, int boxes) {
+    for (int lane = m->junctions[junction].first_hook; boxes; boxes >>= 1, lane++) {
+        if (boxes & 1 && m->queues[lane].served < m->queues[lane].next) return true;
+    }
+    return false;
+}
+
 // The first vehicle of a lane claims the junction as it nears it, if the lane beyond has room and the rules allow.
 // Priority wins the claim, and then the longest wait. Updates what others see of the vehicle in `seen`.
 void ask_for_turn(Map m, global const Motion *motions, int slot, uint tick, global uint *claims, global uint *room_claims, Motion *seen) {
@@ -29,8 +37,9 @@ void ask_for_turn(Map m, global const Motion *motions, int slot, uint tick, glob
     if (m->queues[leg.lane].served != leg.place) return;
 
     Kind kind = m->kinds[vehicle->kind];
-    float along = metres(leg.start, motion.odometer), to_line = lane->stop - along;
-    bool in_range = to_line < motion.speed * (motion.speed / (2.0f * BRAKING) + 3.0f * m->setup->dt) + ASK_AHEAD;
+    float along = metres(leg.start, motion.odometer), to_line = stop_line(m, slot, leg.lane) - along;
+    bool in_box = lane->hold < stop_line(m, slot, leg.lane);
+    bool in_range = in_box || to_line < motion.speed * (motion.speed / (2.0f * BRAKING) + 3.0f * m->setup->dt) + ASK_AHEAD;
     bool no_room = in_range && !has_room(m, m->turns[seen->wish].exit, kind.need, slot);
     if (no_room && is_due(m, 0, vehicle->blocked, 1.0f)) seen->wish = choose_turn(m, vehicle, motion.agent, leg);
     if (no_room || vehicle->blocked) vehicle->blocked++;
@@ -56,10 +65,21 @@ void ask_for_turn(Map m, global const Motion *motions, int slot, uint tick, glob
         seen->state = HELD;
         return;
     }
+    if (in_range && is_guarded(m, lane->junction, turn->guards >> 8 * kind.size & 255)) {
+        seen->state = HELD;
+        return;
+    }
+    if (m->setup->crossings && arrival < IN_SIGHT && is_crossed(m, vehicle, seen->wish, APPROACHING | (open < LAST_CHANCE && insistence(m, vehicle) ? LOST_GREEN : 0))) {
+        vehicle->yielded++;
+        seen->state = HELD;
+        return;
+    }
     if (turn->rank == STOP) in_range = to_line < AT_LINE && (motion.speed < 0.01f || motion.waited > 0);
     if (turn->rank == YIELD && turn->follow_up > 0.0f) in_range = to_line < YIELD_SIGHT;
     if (in_range && open < LATE_GREEN) in_range = !is_behind_turner(m, motions, leg.lane);
     if (!in_range || vehicle->legs == LEGS || vehicle->urge >= 0) return;
+    if (!in_box && m->queues[leg.lane].filtering) return;
+    if (m->setup->crossings && is_crossed(m, vehicle, seen->wish, 0)) return;
 
     seen->waited++;
     if (turn->rank != PRIORITY) {

@@ -67,6 +67,9 @@ Change consider(Map m, global const Motion *motions, int slot, int lane) {
     float room = fmin(sure_reach(m, motions, leg.lane, leg.place) - from, sure_reach(m, motions, lane, change.place) - change.along);
     float least = least_room(motion), taken = fmin(room - 0.5f, least + motion.speed);
     if (taken < least || fabs(level_with(m, leg.lane, from + taken, lane) - change.along - taken) > MOST_DRIFT) return change;
+    float stopping = taken + motion.speed * motion.speed / (2.0f * BRAKING);
+    if (!is_clear_of_zones(m, leg.lane, vehicle->kind, from - motion.length, from + stopping)) return change;
+    if (!is_clear_of_zones(m, lane, vehicle->kind, change.along - motion.length, change.along + stopping)) return change;
     change.lead = SIGNAL_FIRST * motion.speed;
     change.length = taken - change.lead - motion.length;
     change.gain = own + 0.3f * imposed;
@@ -94,6 +97,8 @@ int choose_lane(Map m, global const Motion *motions, int slot) {
     Leg leg = vehicle->leg[vehicle->legs - 1];
     global const Carriageway *way = m->carriageways + m->lanes[leg.lane].carriageway;
     float along = metres(leg.start, motion.odometer), to_line = m->lanes[leg.lane].stop - along;
+    global const Zone *last = m->zones + m->lanes[leg.lane].first_zone + m->lanes[leg.lane].zones - 1;
+    if (m->lanes[leg.lane].hold < m->lanes[leg.lane].stop) to_line = last->reach - along;
     vehicle->urge = -1;
     if (way->lanes == 1 || to_line < least_room(motion)) return -1;
 
@@ -129,6 +134,7 @@ void begin_change(Map m, global Motion *motions, int slot) {
     Occupant who = {slot, motions[slot].agent, motions[slot].odometer - counts(change.along)};
     vehicle->leaving[0] = vehicle->leg[0];
     vehicle->leg[0] = enlist(m, vehicle->target, change.place, who, -1, m->kinds[vehicle->kind].need);
+    vehicle->booking = m->kinds[vehicle->kind].need;
     vehicle->change_start = motions[slot].odometer + counts(change.lead);
     vehicle->change_length = change.length;
     motions[slot].wish = -1;

@@ -44,21 +44,32 @@ void mind_bends(Map m, Driver *driver, global const Track *track, float along) {
 }
 
 // The one before it in the lane's list, while that one's tail is on the lane. Conflicts cover it before and after.
-void mind_leader(Map m, Driver *driver, global const Motion *motions, Leg leg, uint odometer) {
-    Neighbour leader = neighbour(m, motions, leg.lane, leg.place - 1);
-    if (leader.tail == FAR || leader.tail < 0.0f) return;
-    float gap = leader.tail - metres(leg.start, odometer);
-    driver->allowed = fmin(driver->allowed, driver->speed + following(driver, gap, leader.speed, QUEUE_GAP) * driver->dt);
-    driver->room = fmin(driver->room, gap - CLOSEST);
+// Vehicles in a zone stand side by side, so all of those count, except to another in the same zone.
+void mind_leader(Map m, Driver *driver, global const Motion *motions, int slot, Leg leg) {
+    for (int place = leg.place - 1;; place--) {
+        Neighbour leader = neighbour(m, motions, leg.lane, place);
+        if (leader.tail == FAR || leader.tail < 0.0f) return;
+        int other = occupant(m, leg.lane, place)->slot;
+        bool in_zone = motions[other].phase >= INSIDE;
+        if (in_zone && motions[slot].phase >= INSIDE && m->visits[slot].zone == m->visits[other].zone) continue;
+        float gap = leader.tail - metres(leg.start, motions[slot].odometer);
+        float pull = following(driver, gap, leader.speed, QUEUE_GAP);
+        if (leader.speed > driver->speed - 0.5f && leader.speed > 1.0f) pull = fmax(pull, -BRAKING);  // Too close, but not closing.
+        driver->allowed = fmin(driver->allowed, driver->speed + pull * driver->dt);
+        driver->room = fmin(driver->room, gap - CLOSEST);
+        if (!in_zone) return;
+    }
 }
 
-// A driver eases off for one just ahead in the next lane who needs to get in.
+// A driver eases off for one just ahead in the next lane, or in a bay, who needs to get in.
 void mind_guest(Map m, Driver *driver, global const Motion *motions, int lane, float along) {
     global const Queue *queue = m->queues + lane;
     if (queue->guest == 0 || motions[queue->guest - 1].agent != queue->guest_agent) return;
     Motion guest = motions[queue->guest - 1];
     float gap = metres(queue->guest_start, guest.odometer) - guest.length - along;
-    if (gap <= 0.0f || guest.speed < 1.0f) return;
+    bool is_parked = guest.phase == PARKED;
+    if (is_parked) gap -= QUEUE_GAP;
+    if (gap <= 0.0f || (guest.speed < 1.0f && !is_parked)) return;
     driver->allowed = fmin(driver->allowed, driver->speed + fmax(following(driver, gap, guest.speed, QUEUE_GAP), -COURTESY) * driver->dt);
 }
 
@@ -90,64 +101,4 @@ void mind_tickets(Map m, Driver *driver, global const Motion *motions, int slot,
         float allowed = fmax(approaching(driver, conflict.enter - along, 0.0f), driver->speed + behind * driver->dt);
         driver->allowed = fmin(driver->allowed, allowed);
     }
-}
-
-// The vehicle's motion at the end of the tick.
-Motion moved(Map m, global const Motion *motions, int slot) {
-    global Vehicle *vehicle = m->vehicles + slot;
-    Motion motion = motions[slot];
-    if (motion.speed == 0.0f && !vehicle->off_road) {  // Much of a city's traffic stands in queues, and needs no more thought.
-        Leg leg = vehicle->leg[vehicle->legs - 1];
-        float gap = neighbour(m, motions, leg.lane, leg.place - 1).tail - metres(leg.start, motion.odometer);
-        if (vehicle->legs == 1 && gap <= QUEUE_GAP) {
-            vehicle->pull = 0.0f;
-            return motion;
-        }
-    }
-    float along;
-    Driver driver = driver_of(m, vehicle, motion.speed, m->tracks[track_under(m, vehicle, motion.odometer, &along)].speed_limit);
-    if (vehicle->driveway >= 0) {
-        mind_bends(m, &driver, driveway_track(m, vehicle->driveway), metres(vehicle->driveway_start, motion.odometer));
-    }
-    if (vehicle->off_road) driver.allowed = fmin(driver.allowed, driveway_track(m, vehicle->driveway)->speed_limit);
-    if (vehicle->leaving[0].lane >= 0) {
-        mind_leader(m, &driver, motions, vehicle->leaving[0], motion.odometer);
-        driver.allowed = fmin(driver.allowed, vehicle->change_length / QUICKEST_CHANGE);
-    }
-    // A driver who needs the next lane and finds no gap drops back to look for one.
-    if (vehicle->urge >= 0 && vehicle->legs == 1 && vehicle->leaving[0].lane < 0) {
-        float slowest = DROP_BACK_TO * m->tracks[vehicle->urge].speed_limit;
-        driver.allowed = fmin(driver.allowed, fmax(driver.speed - DROP_BACK * driver.dt, slowest));
-    }
-    for (int i = 0; i < vehicle->legs && !vehicle->off_road; i++) {
-        Leg leg = vehicle->leg[i];
-        along = metres(leg.start, motion.odometer);
-        mind_leader(m, &driver, motions, leg, motion.odometer);
-        if (vehicle->legs == 1) mind_guest(m, &driver, motions, leg.lane, along);
-        mind_bends(m, &driver, m->tracks + leg.lane, along);
-        if (i > 0) {
-            global const Track *turn = turn_track(m, leg.turn);
-            mind_bends(m, &driver, turn, along + turn->length);
-            mind_tickets(m, &driver, motions, slot, leg, m->kinds[vehicle->kind].size, along + turn->length);
-        }
-        if (i == vehicle->legs - 1 && m->lanes[leg.lane].junction >= 0) {
-            float to_line = m->lanes[leg.lane].stop - along;
-            driver.allowed = fmin(driver.allowed, approaching(&driver, to_line - STOP_SHORT, 0.0f));
-            driver.room = fmin(driver.room, to_line);
-        }
-    }
-
-    // Brakes bite at once, but a driver takes a moment to get back on the throttle. That is how jams start.
-    float wanted = (driver.allowed - driver.speed) / driver.dt, pull = fmax(vehicle->pull, driver.speed > 0.0f ? -1.0f : 0.0f);
-    vehicle->pull = fmin(wanted, pull + (wanted - pull) * fmin(driver.dt / THROTTLE_LAG, 1.0f));
-    if (vehicle->pull < wanted) driver.allowed = driver.speed + vehicle->pull * driver.dt;
-    if (fabs(vehicle->pull) < 1e-6f) vehicle->pull = 0.0f;  // Short of the subnormals that some devices flush.
-    motion.speed = fmax(fmax(driver.allowed, driver.speed - HARDEST_BRAKING * driver.dt), 0.0f);
-    float distance = 0.5f * (driver.speed + motion.speed) * driver.dt;
-    if (distance > driver.room) {
-        distance = fmax(driver.room, 0.0f);
-        motion.speed = fmin(motion.speed, distance / driver.dt);
-    }
-    motion.odometer += counts(distance);
-    return motion;
 }

@@ -11,12 +11,12 @@ typedef const Buffers *Map;
 #define STOP_SHORT 0.3f  // Metres short of a stop line.
 #define FAR 1e9f
 
-enum { STREAM_PLACE, STREAM_ENTER, STREAM_ARRIVE, STREAM_DRIVER, STREAM_LOOK, STREAM_TRIP, STREAM_TURN, STREAM_SHARE };
+enum { STREAM_PLACE, STREAM_ENTER, STREAM_ARRIVE, STREAM_DRIVER, STREAM_LOOK, STREAM_TRIP, STREAM_TURN, STREAM_SHARE, STREAM_DWELL };
 enum { PRIORITY, YIELD, STOP };
 // Motion.state: unable to take its turn; on its way, or waiting for a gap; going as soon as the junction is clear.
 enum { HELD, COMING, NEXT };
 // Vehicle.request
-enum { BEGIN_CHANGE, END_CHANGE, LEAVE_ROAD, APPEAR };
+enum { BEGIN_CHANGE, END_CHANGE, LEAVE_ROAD, APPEAR, TAKE_CELL, TAKE_FEEDER, STEP_ASIDE, REJOIN, SET_OFF, MOVE_UP, END_VISIT };
 
 // From one odometer reading to another. Readings wrap, and their difference does not.
 float metres(uint from, uint to) { return (float)as_int(to - from) * (1.0f / UNITS); }
@@ -28,7 +28,7 @@ global const Track *turn_track(Map m, int turn) { return m->tracks + m->setup->l
 global const Track *driveway_track(Map m, int driveway) { return m->tracks + m->driveways[driveway].track; }
 
 size_t route(Map m, int lane, int access, int destination) {
-    return ((size_t)lane * CLASSES + access) * (m->setup->destinations + 1) + destination;
+    return ((size_t)lane * m->setup->classes + access) * (m->setup->destinations + 1) + destination;
 }
 
 int route_cost(Map m, int lane, int access, int destination) { return m->costs[route(m, lane, access, destination)].value; }

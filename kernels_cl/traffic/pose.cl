@@ -12,7 +12,7 @@ float3 on_route(Map m, global const Vehicle *vehicle, uint odometer, float ahead
     }
     float along;
     int track = track_under(m, vehicle, odometer + counts(ahead), &along);
-    float3 point = on_track(m->tracks + track, m->points, along);
+    float3 point = on_track(m->tracks + track, m->points, along + (ahead - metres(0, counts(ahead))));
     Leg old = vehicle->leaving[0];
     if (old.lane < 0) return point;
     float across = clamp((metres(vehicle->change_start, odometer) + ahead) / vehicle->change_length, 0.0f, 1.0f);
@@ -23,8 +23,11 @@ float3 on_route(Map m, global const Vehicle *vehicle, uint odometer, float ahead
 // From one direction to another, positive to the left.
 float angle_between(float3 a, float3 b) { return exact_atan2(a.x * b.y - a.y * b.x, a.x * b.x + a.y * b.y); }
 
-// 1 for left and -1 for right: before and through a turn, a lane change or a driveway.
-int indicator(Map m, global const Vehicle *vehicle, Motion motion, float3 axis) {
+// 1 for left and -1 for right: before and through a turn, a lane change, a bay or a driveway.
+int indicator(Map m, int slot, Motion motion, float3 axis) {
+    global const Vehicle *vehicle = m->vehicles + slot;
+    global const Visit *visit = m->visits + slot;
+    if (visit->phase >= INSIDE && m->zones[visit->zone].off_lane) return (visit->left > 0.0f) == (visit->phase == INSIDE) ? 1 : -1;
     Leg last = vehicle->leg[vehicle->legs - 1], old = vehicle->leaving[0];
     if (old.lane >= 0) {
         float3 from = on_track(m->tracks + old.lane, m->points, metres(old.start, motion.odometer));
@@ -45,7 +48,37 @@ int indicator(Map m, global const Vehicle *vehicle, Motion motion, float3 axis) 
     return motion.wish >= 0 && near ? m->turns[motion.wish].side : 0;
 }
 
-// One work-item writes one slot's row. Both axles are on the path, and the body lies between them.
+// How far a vehicle has gone, this far through a tick of steady acceleration.
+float gone_by(Map m, Motion from, Motion to, float fraction) {
+    float distance = metres(from.odometer, to.odometer);
+    return fraction * (distance + clamp(from.speed * m->setup->dt - distance, -distance, distance) * (1.0f - fraction));
+}
+
+// The points of its path that a body is posed from: the axles, either side of the front one, and three for the lean.
+enum { REAR, FRONT, BEFORE_FRONT, PAST_FRONT, BEND_START, BEND_MIDDLE, BEND_END, PATH_POINTS };
+
+// From the vehicle's middle.
+float path_place(int point, float length) {
+    if (point >= BEND_START) return 2.9f * (float)(point - BEND_MIDDLE) + 2.0f;
+    return point == REAR ? -AXLE * length : AXLE * length + (point == FRONT ? 0.0f : point == PAST_FRONT ? 0.5f : -0.5f);
+}
+
+// Both axles are on the path, and the body lies between them. The row already has its speed.
+void place_body(global Row *row, const float3 *path, bool leans) {
+    float3 axis = path[FRONT] - path[REAR], centre = path[REAR] + axis * 0.5f;
+    float wheelbase = plan_length(axis);
+    float3 velocity = axis * (row->speed / wheelbase);
+    row->x = centre.x, row->y = centre.y, row->z = centre.z;
+    row->vx = velocity.x, row->vy = velocity.y, row->vz = velocity.z;
+    row->yaw = exact_atan2(axis.y, axis.x);
+    row->pitch = exact_atan2(axis.z, wheelbase);
+    row->steering = angle_between(axis, path[PAST_FRONT] - path[BEFORE_FRONT]);
+    if (!leans) return;
+    float bend = angle_between(path[BEND_MIDDLE] - path[BEND_START], path[BEND_END] - path[BEND_MIDDLE]) / 2.9f;
+    row->lean = exact_atan2(row->speed * row->speed * bend, GRAVITY);
+}
+
+// One work-item writes one slot's row, as if it kept to its lane.
 BRANCHY kernel void pose(uint count, MAP_PARAMETERS, float time, float fraction, global const Motion *before,
                  global const Motion *after, global Row *rows) {
     uint slot = get_global_id(0);
@@ -58,33 +91,20 @@ BRANCHY kernel void pose(uint count, MAP_PARAMETERS, float time, float fraction,
     GATHER_MAP;
     global const Vehicle *vehicle = vehicles + slot;
     Kind kind = kinds[vehicle->kind];
-    float distance = metres(from.odometer, to.odometer);
-    float bulge = clamp(from.speed * setup->dt - distance, -distance, distance);  // Steady acceleration.
-    float gone = fraction * (distance + bulge * (1.0f - fraction)), middle = gone - 0.5f * kind.length;
-    float axle = AXLE * kind.length;
-    float3 front = on_route(m, vehicle, from.odometer, middle + axle), rear = on_route(m, vehicle, from.odometer, middle - axle);
-    float3 axis = front - rear, centre = rear + axis * 0.5f;
-    float wheelbase = plan_length(axis), speed = from.speed + (to.speed - from.speed) * fraction;
-    float3 velocity = axis * (speed / wheelbase);
-    float3 heading = on_route(m, vehicle, from.odometer, middle + axle + 0.5f) - on_route(m, vehicle, from.odometer, middle + axle - 0.5f);
-    float lean = 0.0f;
-    if (kind.leans) {
-        float3 here = on_route(m, vehicle, from.odometer, middle + 2.0f);
-        float3 behind = here - on_route(m, vehicle, from.odometer, middle - 0.9f);
-        float bend = angle_between(behind, on_route(m, vehicle, from.odometer, middle + 4.9f) - here) / 2.9f;
-        lean = exact_atan2(speed * speed * bend, GRAVITY);
+    float gone = gone_by(m, from, to, fraction), speed = from.speed + (to.speed - from.speed) * fraction;
+    float3 path[PATH_POINTS];
+    for (int i = 0; i < (kind.leans ? PATH_POINTS : BEND_START); i++) {
+        path[i] = on_route(m, vehicle, from.odometer, gone - 0.5f * kind.length + path_place(i, kind.length));
     }
     float4 look = random4(setup->seed, STREAM_LOOK, from.agent, 0);
     float blink = 1.5f * (time + fraction * setup->dt) + look.y;
-    int side = indicator(m, vehicle, to, axis);
+    int side = indicator(m, slot, to, path[FRONT] - path[REAR]);
     rows[slot] = (Row){
-        .x = centre.x, .y = centre.y, .z = centre.z, .agent = from.agent,
-        .vx = velocity.x, .vy = velocity.y, .vz = velocity.z,
-        .yaw = exact_atan2(axis.y, axis.x), .pitch = exact_atan2(axis.z, wheelbase), .lean = lean,
+        .agent = from.agent, .speed = speed,
         .wheel = (metres(0, from.odometer) + gone) / kind.wheel_radius, .wheel_rate = speed / kind.wheel_radius,
-        .steering = angle_between(axis, heading), .speed = speed,
         .braking = to.speed < 0.1f ? 1.0f : clamp((from.speed - to.speed) / setup->dt - 0.3f, 0.0f, 1.0f),
         .indicator = side, .blinker = blink - floor(blink) < 0.5f ? side : 0,
         .length = kind.length, .width = kind.width, .kind = kind.index, .tint = look.x, .zone = -1, .cell = -1,
     };
+    place_body(rows + slot, path, kind.leans);
 }

@@ -57,7 +57,7 @@ int own_place(Map m, Leg leg, int agent) {
 
 // How far along the lane a vehicle at this place is sure to get, even if all those ahead have to queue.
 float sure_reach(Map m, global const Motion *motions, int lane, int place) {
-    float reach = m->lanes[lane].stop - STOP_SHORT;
+    float reach = m->lanes[lane].hold - STOP_SHORT;
     if (m->lanes[lane].junction < 0) return reach;
     for (int ahead = m->queues[lane].served; ahead < place; ahead++) {
         reach -= motions[occupant(m, lane, ahead)->slot].length + QUEUE_GAP + STOP_SHORT;

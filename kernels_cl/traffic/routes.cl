@@ -2,14 +2,14 @@
 
 // One work-item works out the costs of one carriageway's lanes for one class of vehicle, from those of the lanes
 // beyond. It reads `costs`, and writes only its own part of `improved`. The last destination is any way off the roads.
-kernel void relax(uint count, uint destinations, global const Lane *lanes, global const Carriageway *carriageways,
+kernel void relax(uint count, uint destinations, uint classes, global const Lane *lanes, global const Carriageway *carriageways,
                   global const Turn *turns, global const Queue *queues, global const int *costs, global int *improved,
                   global int *changed) {
     uint index = get_global_id(0);
     if (index >= count) return;
-    Carriageway way = carriageways[index / CLASSES];
-    int access = index % CLASSES, width = destinations + 1, stride = CLASSES * width;
-    size_t first = ((size_t)way.first_lane * CLASSES + access) * width;
+    Carriageway way = carriageways[index / classes];
+    int access = index % classes, width = destinations + 1, stride = classes * width;
+    size_t first = ((size_t)way.first_lane * classes + access) * width;
     for (int i = 0; i < way.lanes; i++) {
         Lane lane = lanes[way.first_lane + i];
         global int *own = improved + first + i * stride;
@@ -18,7 +18,7 @@ kernel void relax(uint count, uint destinations, global const Lane *lanes, globa
         if (lane.destination >= 0) own[lane.destination] = own[destinations] = lane.cost;
         for (int t = lane.first_turn; t < lane.first_turn + lane.turns; t++) {
             if (!(turns[t].classes >> access & 1)) continue;
-            global const int *onward = costs + ((size_t)turns[t].exit * CLASSES + access) * width;
+            global const int *onward = costs + ((size_t)turns[t].exit * classes + access) * width;
             int cost = lane.cost + queues[way.first_lane + i].delay + turns[t].cost;
             for (int d = 0; d < width; d++) own[d] = min(own[d], onward[d] + cost);
         }

@@ -1,14 +1,14 @@
 // A tick of traffic: drive, then grant, then splice.
 
 // Forget lanes that the tail has left, and follow what the last splice did to the lists.
-void catch_up(Map m, global Vehicle *vehicle, Motion motion) {
+void catch_up(Map m, global Vehicle *vehicle, Motion motion, bool is_listed) {
     while (vehicle->legs > 1 &&
            metres(vehicle->leg[1].start, motion.odometer) - motion.length >= m->lanes[vehicle->leg[1].lane].clear) {
         vehicle->legs--;
         for (int i = 0; i < vehicle->legs; i++) vehicle->leg[i] = vehicle->leg[i + 1];
     }
     global Leg *last = vehicle->leg + vehicle->legs - 1;
-    if (!vehicle->off_road) last->place = own_place(m, *last, motion.agent);
+    if (is_listed) last->place = own_place(m, *last, motion.agent);
     if (vehicle->leaving[0].lane >= 0) vehicle->leaving[0].place = own_place(m, vehicle->leaving[0], motion.agent);
 }
 
@@ -19,13 +19,26 @@ bool has_arrived(Map m, global const Vehicle *vehicle, Motion motion) {
     return m->lanes[last.lane].junction < 0 && !listed_twice && metres(last.start, motion.odometer) >= m->tracks[last.lane].length;
 }
 
-// What the vehicle wants of its carriageway, or -1. While it is on a driveway or changing lane it is `busy`.
-int next_request(Map m, global const Motion *motions, int slot, uint tick, bool *busy) {
+// What the vehicle wants of its carriageway, or -1. It is `busy` while it is on a driveway or changing lane, and until
+// it has had its stop in any zone ahead.
+int next_request(Map m, global const Motion *motions, int slot, uint tick, global uint *guest_claims, bool *busy) {
     global Vehicle *vehicle = m->vehicles + slot;
     Motion motion = motions[slot];
     *busy = true;
     if (vehicle->leaving[0].lane >= 0) {
         return metres(vehicle->change_start, motion.odometer) - motion.length >= vehicle->change_length ? END_CHANGE : -1;
+    }
+    Leg leg = vehicle->leg[vehicle->legs - 1];
+    int zone = zone_ahead(m, leg.lane, vehicle->kind, metres(leg.start, motion.odometer));
+    bool stops_ahead = zone >= 0 && !m->zones[zone].at_line;
+    if (motion.phase != OUTSIDE) {
+        int phase = motion.phase;
+        *busy = stops_ahead || !(phase == LEAVING || (phase == INSIDE && m->zones[m->visits[slot].zone].at_line));
+        return next_step(m, motions, slot, guest_claims);
+    }
+    if (zone >= 0 && vehicle->driveway < 0) {
+        int request = way_in(m, motions, slot, vehicle->target = zone, tick);
+        if (request >= 0 || (stops_ahead && is_within_reach(m, motion, m->zones[zone].hold - 40.0f - metres(leg.start, motion.odometer)))) return request;
     }
     if (vehicle->driveway < 0 && m->lanes[vehicle->leg[vehicle->legs - 1].lane].district == vehicle->destination) {
         choose_driveway(m, vehicle, motion);
@@ -36,8 +49,8 @@ int next_request(Map m, global const Motion *motions, int slot, uint tick, bool 
         if (tail < driveway_track(m, vehicle->driveway)->length) return -1;
         vehicle->driveway = -1;
     }
-    *busy = false;
-    if (motion.wish >= 0 || m->lanes[vehicle->leg[vehicle->legs - 1].lane].junction < 0) {
+    *busy = stops_ahead;
+    if (stops_ahead || motion.wish >= 0 || m->lanes[vehicle->leg[vehicle->legs - 1].lane].junction < 0) {
         if (!is_due(m, slot, tick, vehicle->urge < 0 ? 2.0f : 0.2f)) return -1;
     }
     vehicle->target = choose_lane(m, motions, slot);
@@ -56,17 +69,19 @@ BRANCHY kernel void drive(uint count, MAP_PARAMETERS, uint tick, global const Mo
         ask_to_appear(m, before, slot, tick, carriageway_claims);
         return;
     }
-    catch_up(m, vehicle, before[slot]);
-    if (has_arrived(m, vehicle, before[slot])) {
+    int phase = before[slot].phase;
+    catch_up(m, vehicle, before[slot], !vehicle->off_road && !is_beside_lane(phase));
+    if (phase == OUTSIDE && has_arrived(m, vehicle, before[slot])) {
         after[slot].agent = -1;
         return;
     }
     Motion motion = moved(m, before, slot);
     motion.state = COMING;
     bool busy;
-    vehicle->request = next_request(m, before, slot, tick, &busy);
+    vehicle->request = next_request(m, before, slot, tick, guest_claims, &busy);
     if (vehicle->request >= 0) {
-        claim(carriageway_claims, lanes[vehicle->leg[vehicle->legs - 1].lane].carriageway, vehicle->request == BEGIN_CHANGE, slot);
+        int lane = phase == OUTSIDE ? vehicle->leg[vehicle->legs - 1].lane : zones[visits[slot].zone].lane;
+        claim(carriageway_claims, lanes[lane].carriageway, vehicle->request == BEGIN_CHANGE, slot);
     } else if (!busy) {
         ask_for_turn(m, before, slot, tick, junction_claims, room_claims, &motion);
     }
@@ -74,7 +89,7 @@ BRANCHY kernel void drive(uint count, MAP_PARAMETERS, uint tick, global const Mo
         Leg leg = vehicle->leg[0];  // The one with the least road left is let in first.
         claim(guest_claims, vehicle->urge, (uint)(0.25f * fmax(lanes[leg.lane].stop - metres(leg.start, motion.odometer), 0.0f)), slot);
     }
-    if (busy) motion.wish = -1;
+    if (busy && phase == OUTSIDE && vehicle->request < TAKE_CELL) motion.wish = -1;
     after[slot] = motion;
 }
 
@@ -104,7 +119,9 @@ BRANCHY kernel void grant(uint count, MAP_PARAMETERS, uint tick, global Motion *
     ticket_counts[junction].value++;
     tallies[setup->lanes + wish].passed++;
     queues[turn.entry].served++;
-    queues[turn.entry].released += kind.need;
+    queues[turn.entry].released += vehicle->booking;
+    if (motions[slot].phase == OUTSIDE) queues[turn.entry].passed_over = 0;
+    vehicle->booking = kind.need;
     queues[turn.entry].free_at = tick * setup->tick_ms + (uint)(1000.0f * (vehicle->arrival + turn.follow_up));
     Occupant who = {slot, agent, start + counts(length)};
     vehicle->leg[vehicle->legs++] = enlist(m, turn.exit, queues[turn.exit].next, who, wish, kind.need);
@@ -113,7 +130,7 @@ BRANCHY kernel void grant(uint count, MAP_PARAMETERS, uint tick, global Motion *
     vehicle->history[0].value = turn.movement;
     Carriageway way = carriageways[lanes[turn.exit].carriageway];
     vehicle->movement = way.has_shares ? draw_movement(m, way.first_turn, way.turns, agent, start) : -1;
-    vehicle->blocked = motions[slot].waited = 0;
+    vehicle->blocked = vehicle->yielded = motions[slot].waited = 0;
     motions[slot].wish = -1;
     motions[slot].state = COMING;
     if (route_cost(m, turn.exit, kind.access, vehicle->destination) >= UNREACHABLE) {
@@ -121,7 +138,7 @@ BRANCHY kernel void grant(uint count, MAP_PARAMETERS, uint tick, global Motion *
     }
 }
 
-// One work-item serves the winner of one carriageway's claim. It alone writes that carriageway's lists and gates, and
+// One work-item serves the winner of one carriageway's claim. It alone writes that carriageway's lists, zones and gates, and
 // the winner's slot. A list may still name a slot that is being refilled elsewhere: its id fails to match either way.
 BRANCHY kernel void splice(uint count, MAP_PARAMETERS, uint tick, global Motion *motions, global uint *claims, global uint *room_claims, global uint *guest_claims) {
     uint way = get_global_id(0);
@@ -148,6 +165,9 @@ BRANCHY kernel void splice(uint count, MAP_PARAMETERS, uint tick, global Motion 
     global Vehicle *vehicle = vehicles + slot;
     if (vehicle->request == APPEAR) {
         appear(m, motions, slot);
+    } else if (vehicle->request >= TAKE_CELL) {
+        take_step(m, motions, slot, tick);
+        motions[slot].phase = visits[slot].phase;
     } else if (vehicle->request == BEGIN_CHANGE) {
         begin_change(m, motions, slot);
     } else if (vehicle->request == END_CHANGE) {

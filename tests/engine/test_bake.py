@@ -43,6 +43,9 @@ def counters(tmp_path):
             self.state = device.upload(np.zeros(2, np.int32))
             exchange.publish(self, population.name, self.state)
 
+        def connect(self):
+            pass
+
         def step(self, tick):
             self.kernels["count"](1, self.state, self.exchange.read(self.other))
 

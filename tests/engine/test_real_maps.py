@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import outside_audit, random_roads, world
+from support import assert_apart, frames_in, outside_audit, random_roads, with_people, world
 from throng.engine.bake import bake
 from throng.engine.maps.importing import import_map
 
@@ -30,6 +30,15 @@ def assert_passes(device, scene, count, folder):
 def test_a_real_map(device, shared, tmp_path, name, side, count, elevation, seconds, fps):
     streets = import_map(shared / "maps" / name, side, elevation and shared / "maps" / elevation).streets
     assert_passes(device, world(streets, count, seconds, fps), count, tmp_path)
+
+
+@pytest.mark.parametrize(("name", "side", "count"), [("taipei.osm", "right", 100), ("leeds_lefthand.osm", "left", 140)])
+def test_a_real_map_with_people(device, shared, tmp_path, name, side, count):
+    scene = with_people(world(import_map(shared / "maps" / name, side).streets, count, 600, 2), 250)
+    assert_passes(device, scene, count, tmp_path)
+    people = frames_in(tmp_path / "crowds-1")
+    assert_apart(people, frames_in(tmp_path / "traffic-1"))
+    assert people[-1]["speed"].mean() > 0.7
 
 
 @pytest.mark.parametrize("seed", range(20, 24))

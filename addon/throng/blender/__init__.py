@@ -8,7 +8,20 @@ from types import ModuleType
 
 import bpy
 
-from . import bake_operators, baking, devices, panels, populations, presets, properties, storage, traffic, watch
+from . import (
+    bake_operators,
+    baking,
+    crowds,
+    devices,
+    panels,
+    populations,
+    presets,
+    properties,
+    results,
+    storage,
+    traffic,
+    watch,
+)
 from .cli import command
 from .junctions import operators as junction_operators
 from .junctions import panels as junction_panels
@@ -19,13 +32,18 @@ from .playback import panels as playback_panels
 from .roads import operators as road_operators
 from .roads import panels as road_panels
 from .roads import properties as road_properties
-from .traffic import results
+from .traffic import heat_map
+from .zones import operators as zone_operators
+from .zones import panels as zone_panels
+from .zones import properties as zone_properties
 
 _MODULES = (
     properties,
+    zone_properties,
     road_properties,
     junction_properties,
     traffic,
+    crowds,
     baking,
     devices,
     storage,
@@ -34,13 +52,16 @@ _MODULES = (
     presets,
     road_operators,
     junction_operators,
+    zone_operators,
     map_operators,
     bake_operators,
     playback_operators,
     road_panels,
     junction_panels,
+    zone_panels,
     panels,
     playback_panels,
+    heat_map,
     results,
     command,
 )

@@ -11,6 +11,10 @@ _PLAIN: dict[str, tuple[Colour, float]] = {
     "Asphalt": ((0.062, 0.066, 0.075), 0.9),
     "Bus Lane": ((0.17, 0.055, 0.045), 0.9),
     "Cycle Lane": ((0.055, 0.15, 0.11), 0.9),
+    "Scooter Box": ((0.03, 0.17, 0.11), 0.9),
+    "Waiting Area": ((0.62, 0.47, 0.14), 0.9),
+    "Water": ((0.05, 0.22, 0.32), 0.1),
+    "Hedge": ((0.06, 0.16, 0.04), 1.0),
     "Pavement": ((0.43, 0.41, 0.38), 0.9),
     "Kerb": ((0.52, 0.51, 0.48), 0.9),
     "Path": ((0.36, 0.33, 0.28), 0.9),
@@ -54,8 +58,14 @@ _PALETTES: dict[str, list[Colour]] = {
     ],
     "Wall": [(0.62, 0.56, 0.46), (0.44, 0.22, 0.15), (0.66, 0.65, 0.62), (0.52, 0.40, 0.28), (0.40, 0.44, 0.47)],
     "Livery": [(0.60, 0.03, 0.02), (0.02, 0.28, 0.16), (0.85, 0.50, 0.02), (0.02, 0.16, 0.50)],
+    "Skin": [(0.75, 0.50, 0.38), (0.22, 0.11, 0.06), (0.60, 0.38, 0.24), (0.40, 0.22, 0.12), (0.80, 0.58, 0.44)],
+    "Hair": [(0.02, 0.015, 0.01), (0.12, 0.06, 0.02), (0.02, 0.02, 0.02), (0.45, 0.30, 0.10), (0.35, 0.35, 0.35)],
+    "Trousers": [(0.03, 0.06, 0.15), (0.02, 0.02, 0.025), (0.32, 0.27, 0.18), (0.08, 0.14, 0.26), (0.09, 0.09, 0.10)],
     "Clothes": [(0.03, 0.05, 0.12), (0.30, 0.04, 0.03), (0.04, 0.04, 0.04), (0.10, 0.20, 0.10), (0.45, 0.40, 0.30)],
 }
+_PALETTES["Shirt"] = _PALETTES["Body"]
+# So that one tint does not always give the same outfit, these go round their palettes several times.
+_ROUNDS = {"Skin": 7, "Hair": 11, "Trousers": 13, "Clothes": 5, "Shirt": 3}
 
 
 def material(name: str) -> bpy.types.Material:
@@ -73,8 +83,8 @@ def material(name: str) -> bpy.types.Material:
         colour, roughness = _PALETTES[name][0], 0.8
         nodes.feed(surface, {"Base Color": _with_windows(nodes, _by_tint(nodes, _PALETTES[name], "GEOMETRY"))})
     elif name in _PALETTES:
-        colour, roughness = _PALETTES[name][0], 0.3
-        nodes.feed(surface, {"Base Color": _by_tint(nodes, _PALETTES[name], "INSTANCER")})
+        colour, roughness = _PALETTES[name][0], 0.8 if name in _ROUNDS else 0.3
+        nodes.feed(surface, {"Base Color": _by_tint(nodes, _PALETTES[name], "INSTANCER", _ROUNDS.get(name, 1))})
     elif name in _LAMPS:
         (colour, switch, sign), roughness = _LAMPS[name], 0.3
         lit = (
@@ -125,8 +135,10 @@ def _with_windows(nodes: Nodes, wall: Socket) -> Socket:
     return nodes.out("ShaderNodeMixRGB", {0: nodes.math("MULTIPLY", column, row), 1: wall, 2: (0.05, 0.075, 0.1, 1)})
 
 
-def _by_tint(nodes: Nodes, palette: list[Colour], owner: str) -> Socket:
-    node = nodes.add("ShaderNodeValToRGB", {0: _attribute(nodes, "tint", owner)})
+def _by_tint(nodes: Nodes, palette: list[Colour], owner: str, rounds: int = 1) -> Socket:
+    node = nodes.add(
+        "ShaderNodeValToRGB", {0: nodes.math("FRACT", nodes.math("MULTIPLY", _attribute(nodes, "tint", owner), rounds))}
+    )
     ramp = node.color_ramp
     ramp.interpolation = "CONSTANT"
     ramp.elements.remove(ramp.elements[1])

@@ -1,5 +1,7 @@
 """The engine's meshes as Blender's."""
 
+from collections.abc import Callable
+
 import bpy
 import numpy as np
 
@@ -29,6 +31,11 @@ def fill_mesh(target: bpy.types.Mesh, source: Mesh) -> bpy.types.Mesh:
     target.shade_flat()
     target.update(calc_edges=True)
     return target
+
+
+def built_in_object(name: str, make: Callable[[], Mesh]) -> bpy.types.Object:
+    """Made once, so the user's changes to it are kept. It is in no collection: only the playback refers to it."""
+    return bpy.data.objects.get((f"Throng {name}", None)) or new_object(f"Throng {name}", make())
 
 
 def new_object(name: str, mesh: Mesh, collection: bpy.types.Collection | None = None) -> bpy.types.Object:

@@ -1,11 +1,16 @@
 """Building a preset as a scene."""
 
 import bpy
+import numpy as np
 from bpy.props import EnumProperty
 
 from ..engine.client import require
+from ..engine.mesh import Mesh
 from ..engine.presets import Preset, preset_names, read_preset
+from ..engine.shapes import prism
+from ..engine.streets import GROUND
 from . import staging, ui
+from .meshes import new_object
 from .populations import add_population
 from .roads.streets import add_streets
 from .roads.surface import update_surface
@@ -17,7 +22,9 @@ def build_preset(scene: bpy.types.Scene, preset: Preset) -> None:
     staging.set_up_render(scene)
     set_length(scene, preset.scene["seconds"])
     scene.throng.warm_up = preset.scene["warm_up"]
-    add_streets(scene, "Town", preset.streets, preset.smooth)
+    town = add_streets(scene, "Town", preset.streets, preset.smooth)
+    for values, outline in preset.places:
+        _add_place(town, np.array(outline), **values)
     for population in preset.populations:
         settings = dict(population)
         system = settings.pop("system")
@@ -29,6 +36,16 @@ def build_preset(scene: bpy.types.Scene, preset: Preset) -> None:
     staging.add_daylight(scene)
     staging.add_camera(scene, **preset.camera)
     staging.show_whole_streets(150)
+
+
+def _add_place(
+    collection: bpy.types.Collection, outline: np.ndarray, name: str, role: str, height: float = 0.2, material: str = ""
+) -> None:
+    """With no material, it is an outline that is not rendered."""
+    mesh = Mesh()
+    prism(mesh, outline + (0, 0, GROUND), outline + (0, 0, height), material or "Paint")
+    obj = new_object(name, mesh, collection)
+    obj.throng_role, obj.hide_render, obj.display_type = role, not material, "TEXTURED" if material else "WIRE"
 
 
 class THRONG_OT_open_preset(ui.Operator, bpy.types.Operator):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 from mathutils import Matrix
@@ -10,11 +10,31 @@ from mathutils import Matrix
 from ..engine.errors import ThrongError
 
 WHEEL, STEERED_WHEEL, PROP = "wheel", "steered wheel", "prop"
+LEFT_LEG, RIGHT_LEG, LEFT_ARM, RIGHT_ARM = "left leg", "right leg", "left arm", "right arm"
+
+
+class Joint(NamedTuple):
+    """How a part moves on its body."""
+
+    turn: str  # The attribute that turns it about its own Y,
+    share: float = 1.0  # and by how much of that.
+    steered: bool = False  # It turns about Z by `steering`.
+    lift: int = 0  # It rises by `lift` while that has this sign.
+
+
+JOINTS = {
+    WHEEL: Joint("wheel"),
+    STEERED_WHEEL: Joint("wheel", steered=True),
+    LEFT_LEG: Joint("swing", -1, lift=1),
+    RIGHT_LEG: Joint("swing", lift=-1),
+    LEFT_ARM: Joint("swing", 0.8),
+    RIGHT_ARM: Joint("swing", -0.8),
+}
 
 
 @dataclass(frozen=True)
 class Part:
-    """A wheel turns about its own Y by the `wheel` attribute, and a steered one about Z by `steering` too."""
+    """Its role is empty if it is fixed to the body, and otherwise PROP or one of JOINTS."""
 
     source: bpy.types.Object
     matrix: Matrix

@@ -13,14 +13,15 @@ class Exchange:
         self._copies: dict[str, Buffer] = {}
 
     def publish(self, owner: object, name: str, buffer: Buffer) -> None:
-        """Call while starting. `owner` is the simulation that writes the buffer."""
+        """Call while starting or connecting. `owner` is the simulation that writes the buffer."""
         if name in self._published:
             raise ThrongError(f'Two populations both publish "{name}", and a scene can have only one of them.')
         self._published[name] = (owner, buffer)
         self._copies[name] = self._device.empty(buffer.size)
+        self._device.copy(buffer, self._copies[name])
 
     def read(self, name: str) -> Buffer | None:
-        """Call while stepping. None if nothing in the scene publishes it."""
+        """None if nothing has published it."""
         return self._copies.get(name)
 
     def commit(self, owner: object) -> None:

@@ -57,6 +57,14 @@ class Mesh:
         runs = np.array([(number[material], *shape) for material, *shape in whole.runs], int).reshape(-1, 3)
         return whole.vertices, whole.corners, np.repeat(runs[:, 2], runs[:, 1]), np.repeat(runs[:, 0], runs[:, 1])
 
+    def tops(self, materials: Sequence[str]) -> np.ndarray:
+        """The faces of these materials that look up, as (count, 4, 3) corners. A triangle repeats its last."""
+        vertices, corners, sizes, numbers = self.arrays()
+        wanted = np.isin(numbers, [number for number, name in enumerate(self.materials) if name in materials])
+        index = (np.cumsum(sizes) - sizes)[wanted, None] + np.minimum(np.arange(4), sizes[wanted, None] - 1)
+        faces = vertices[corners[index]]
+        return faces[np.cross(faces[:, 2] - faces[:, 0], faces[:, 3] - faces[:, 1])[:, 2] > 1e-6]
+
     def _joined(self) -> _Part:
         if len(self._parts) != 1:
             vertices, corners, runs = zip(_Part(np.zeros((0, 3)), np.zeros(0, int), []), *self._parts, strict=True)

@@ -3,14 +3,15 @@
 import math
 import tomllib
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
 from .errors import ThrongError
 from .resources import PRESETS
-from .streets import USUAL_WIDTHS, Building, Marker, Point, Road, Streets, Strip, plain_strips
+from .streets import USUAL_WIDTHS, Building, JunctionRule, Marker, Point, Road, Streets, Strip, TurnRule, plain_strips
+from .zones.zone import READY_MADE, Zone
 
 _CIRCLE_POINTS = 48
 _PLOT, _PLOT_GAP = 17.0, 2.5
@@ -23,6 +24,7 @@ class Preset:
     streets: Streets
     smooth: set[str]  # The roads that become Bézier curves.
     populations: list[dict[str, Any]]
+    places: list[tuple[dict[str, Any], tuple[Point, ...]]]  # Each one's values, and its outline.
 
 
 def preset_names() -> list[str]:
@@ -41,8 +43,10 @@ def read_preset(name: str) -> Preset:
         Marker(table["kind"], point) for table, points in _placed(data.get("marker", [])) for point in points
     )
     buildings = tuple(b for table, corners in _placed(data.get("block", [])) for b in _block(corners, **table))
-    streets = Streets(tuple(roads), data["scene"]["drive_side"], markers, buildings=buildings)
-    return Preset(data["scene"], data["camera"], streets, smooth, data["population"])
+    rules = tuple(_rule(**table) for table in data.get("junction", []))
+    places = [(table, _outline(points)) for table, points in _placed(data.get("place", []))]
+    streets = Streets(tuple(roads), data["scene"]["drive_side"], markers, (), rules, buildings)
+    return Preset(data["scene"], data["camera"], streets, smooth, data["population"], places)
 
 
 def _placed(tables: list[dict[str, Any]]) -> Iterator[tuple[dict[str, Any], tuple[Point, ...]]]:
@@ -64,13 +68,38 @@ def _road(
     strips: list[str] | None = None,
     kmh: float = 50,
     smooth: bool = False,
+    zones: Sequence[dict[str, Any]] = (),
     **rest: Any,
 ) -> Road:
     own = tuple(
-        Strip(words[0], USUAL_WIDTHS[words[0]], "back" not in words, "".join(filter(str.isupper, words)))
+        Strip(
+            words[0],
+            next((float(word) for word in words if word[0].isdigit()), USUAL_WIDTHS[words[0]]),
+            "back" not in words,
+            "".join(filter(str.isupper, words)),
+        )
         for words in map(str.split, strips or [])
     )
-    return Road(name, number, points, own or plain_strips(), kmh / 3.6, **rest)
+    return Road(
+        name, number, points, own or plain_strips(), kmh / 3.6, zones=tuple(_zone(**zone) for zone in zones), **rest
+    )
+
+
+def _zone(kind: str, start: float, **rest: Any) -> Zone:
+    return replace(replace(READY_MADE[kind], start=start, end=start + READY_MADE[kind].end), **rest)
+
+
+def _rule(roads: list[int], greens: list[float], shares: list[tuple[str, str, float]], **rest: Any) -> JunctionRule:
+    turns = tuple(TurnRule(source, target, share=share) for source, target, share in shares)
+    return JunctionRule(f"{roads[0]} {roads[1]} 1", turns=turns, greens=tuple(greens), **rest)
+
+
+def _outline(points: tuple[Point, ...]) -> tuple[Point, ...]:
+    """Of a circle, or of a rectangle from two corners."""
+    if len(points) > 2:
+        return points[:-1]
+    (west, south, z), (east, north, _) = points
+    return (west, south, z), (east, south, z), (east, north, z), (west, north, z)
 
 
 def _block(corners: tuple[Point, ...], storeys: list[int]) -> Iterator[Building]:

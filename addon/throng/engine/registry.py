@@ -22,6 +22,9 @@ class Simulation(Protocol):
     slots: int
     row: Struct  # What a frame stores of an agent: see `frame_row`.
 
+    def connect(self) -> None:
+        """Called once all have started, in the same order, to read what later ones have published."""
+
     def step(self, tick: int) -> None:
         """Go from this tick to the next. Tick 0 is the start of the warm-up."""
 
@@ -39,6 +42,7 @@ Start = Callable[["Device", World, Population, "Exchange"], Simulation]
 class System:
     name: str
     start: Start
+    order: int = 0  # Systems start from the lowest, so a later one can read what an earlier one publishes.
 
 
 _systems: dict[str, System] = {}

@@ -6,11 +6,13 @@ from fractions import Fraction
 
 from . import registry
 from .compute.device import Device
+from .crowds.simulation import SYSTEM as CROWDS
 from .exchange import Exchange
 from .traffic.simulation import SYSTEM as TRAFFIC
 from .world import World
 
 registry.register(TRAFFIC)
+registry.register(CROWDS)
 
 _TICKS_IN_FLIGHT = 32
 
@@ -21,10 +23,13 @@ class Schedule:
     def __init__(self, device: Device, world: World) -> None:
         self._device = device
         self._exchange = Exchange(device)
-        self.simulations = [
-            registry.find(population.system).start(device, world, population, self._exchange)
-            for population in world.populations
-        ]
+        systems = sorted(
+            enumerate(registry.find(own.system) for own in world.populations), key=lambda pair: pair[1].order
+        )
+        started = {i: system.start(device, world, world.populations[i], self._exchange) for i, system in systems}
+        self.simulations = [started[index] for index in sorted(started)]
+        for simulation in started.values():
+            simulation.connect()
         periods = [simulation.period for simulation in self.simulations]
         self.base = Fraction(math.gcd(*(p.numerator for p in periods)), math.lcm(*(p.denominator for p in periods)))
         self._multiples = [int(period / self.base) for period in periods]

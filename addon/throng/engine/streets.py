@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from itertools import repeat
 
+from .zones.zone import Zone
+
 Point = tuple[float, float, float]
 
 MAX_LANES = 8  # Each way.
@@ -54,6 +56,7 @@ class Road:
     roundabout: bool = False
     bridge: bool = False
     inflow: float | None = None  # Vehicles an hour at each of its entries, when demand is by flow.
+    zones: tuple[Zone, ...] = ()
 
     def __hash__(self) -> int:
         return hash(self.id)  # Far quicker than hashing its points.

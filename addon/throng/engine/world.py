@@ -8,7 +8,7 @@ from dataclasses import dataclass, is_dataclass
 from functools import cache
 from typing import Any
 
-from .streets import Point, Streets
+from .streets import Streets
 
 
 @dataclass(frozen=True)
@@ -56,5 +56,5 @@ def _rebuilt(kind: Any, value: Any) -> Any:
     if isinstance(kind, type) and is_dataclass(kind):
         return kind(**{name: _rebuilt(_fields(kind)[name], item) for name, item in value.items()})
     if isinstance(value, list):
-        return tuple(value if kind == Point else (_rebuilt(kind.__args__[0], item) for item in value))
+        return tuple(value if set(kind.__args__) == {float} else (_rebuilt(kind.__args__[0], item) for item in value))
     return value

@@ -46,6 +46,7 @@ def import_(
     source: Path,
     out: Path,
     vehicles: int | None,
+    people: int | None,
     drive_side: str,
     elevation: Path | None,
     parcels: Path | None,
@@ -67,8 +68,11 @@ def import_(
         if vehicles is None:
             vehicles = round(sum(lane.length for lane in network.lanes) / _LANE_A_VEHICLE)
         check_room(vehicles, network)
-        frame_busiest_place(scene, network)
+        subject = frame_busiest_place(scene, network)
         add_population(scene, "traffic").throng_traffic.count = vehicles
+        if people:
+            crowd = add_population(scene, "crowds").throng_crowds
+            crowd.count, crowd.centre = people, subject[:2]
         scene.throng.warm_up = 0  # So that the first frame has exactly that many.
         staging.set_up_render(scene)
         set_length(scene, _IMPORT_SECONDS)

@@ -14,6 +14,7 @@ import bpy
 from ...engine.errors import ThrongError
 from ...engine.garbage import collection_paused
 from ...engine.presets import preset_names
+from ..crowds import MAX_PEOPLE
 from ..properties import MAX_FPS, MAX_SEED, MIN_FPS
 from ..traffic import MAX_VEHICLES
 from . import actions
@@ -40,7 +41,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="throng", description="Simulated traffic for Blender.")
+    parser = argparse.ArgumentParser(prog="throng", description="Simulated traffic and people for Blender.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, action: Callable[..., str], **files: str) -> argparse.ArgumentParser:
@@ -59,6 +60,7 @@ def _parser() -> argparse.ArgumentParser:
 
     sub = command("import", actions.import_, source="MAP", out="OUT.blend")
     sub.add_argument("--vehicles", metavar="N", type=_number(int, 0, MAX_VEHICLES), help="default: 10 a km of lane")
+    sub.add_argument("--people", metavar="N", type=_number(int, 0, MAX_PEOPLE), help="on pavements near the camera")
     sub.add_argument("--drive-side", choices=["left", "right"], default="right")
     for name, what in (
         ("elevation", "terrain, from .hgt or a zip of tiles"),

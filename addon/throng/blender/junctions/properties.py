@@ -112,6 +112,28 @@ def read_rule(own: bpy.types.PropertyGroup) -> JunctionRule | None:
     return None if rule == JunctionRule(own.id) else rule
 
 
+def add_rule(scene: bpy.types.Scene, rule: JunctionRule) -> None:
+    own = scene.throng_junctions.rules.add()
+    own.id, own.control, own.amber, own.all_red, own.offset = (
+        rule.id,
+        rule.control,
+        rule.amber,
+        rule.all_red,
+        rule.offset,
+    )
+    for green in rule.greens:
+        own.phases.add().green = green
+    for turn in rule.turns:
+        added = own.turns.add()
+        added.source, added.target, added.turn_class, added.share = (
+            turn.source,
+            turn.target,
+            turn.turn_class,
+            turn.share,
+        )
+        added.phases = [bool(turn.phases >> index & 1) for index in range(MAX_PHASES)]
+
+
 CLASSES = (ThrongTurn, ThrongPhase, ThrongJunction, ThrongRestriction, ThrongJunctions)
 
 

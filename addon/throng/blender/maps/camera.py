@@ -17,8 +17,11 @@ _DISTANCE = 105.0
 _SUBJECT = 45.0  # The radius of what it should see.
 
 
-def frame_busiest_place(scene: bpy.types.Scene, network: "Network") -> None:
-    """Look at wherever most lanes are, from the lowest angle at which buildings and hills hide little of them."""
+def frame_busiest_place(scene: bpy.types.Scene, network: "Network") -> np.ndarray:
+    """Look at wherever most lanes are, from the lowest angle at which buildings and hills hide little of them.
+
+    Returns that place.
+    """
     lines = [way.points for way in network.lanes] + [turn.points for turn in network.turns]
     points = np.vstack([line[::8] for line in lines or [network.junctions[0].layout.space.pieces[0].link.points]])
     depsgraph = bpy.context.evaluated_depsgraph_get()
@@ -46,3 +49,4 @@ def frame_busiest_place(scene: bpy.types.Scene, network: "Network") -> None:
     ]
     eye, _ = max(views, key=lambda view: round(seen(near, view[0]) - 0.4 * view[1], 1))
     staging.add_camera(scene, eye, target, lens=40)
+    return target

@@ -9,7 +9,7 @@ from mathutils import Matrix
 from ...engine.cache.frames import read_frame
 from ...engine.cache.manifest import verify
 from ...engine.errors import ThrongError
-from ..systems import PROP, STEERED_WHEEL, WHEEL
+from ..systems import JOINTS, PROP, Joint
 from .keyed import AGENT, BAKE, hide_keyed_agents, keyed_agents
 from .modifier import frames_folder
 from .times import stored_times
@@ -59,8 +59,9 @@ def convert(scene: bpy.types.Scene, population: bpy.types.Object, chosen: Choose
             _key_visibility(curves, keys.frames[:-1], scene)
             if obj is root:
                 keys.motion(curves)
-            if role in (WHEEL, STEERED_WHEEL):
-                keys.wheel(curves, role == STEERED_WHEEL)
+                root.scale = (float(keys.column("size")[0]) or 1,) * 3
+            if role in JOINTS:
+                keys.joint(curves, JOINTS[role])
             elif obj.type != "EMPTY":
                 keys.looks(curves, obj)
         made.append(root)
@@ -116,12 +117,15 @@ class _Keys:
     def motion(self, curves: bpy.types.bpy_prop_collection) -> None:
         angles = (-self._moving("lean"), -self._moving("pitch"), np.unwrap(self._moving("yaw")))
         for index, (axis, angle) in enumerate(zip("xyz", angles, strict=True)):
-            _key(curves, "location", index, self.frames, self._moving(axis, f"v{axis}"), _LINEAR)
+            place = self._moving(axis, f"v{axis}") - (axis == "z") * self._moving("dip")
+            _key(curves, "location", index, self.frames, place, _LINEAR)
             _key(curves, "rotation_euler", index, self.frames, angle, _LINEAR)
 
-    def wheel(self, curves: bpy.types.bpy_prop_collection, steered: bool) -> None:
-        _key(curves, "rotation_euler", 1, self.frames, self._moving("wheel"), _LINEAR)
-        if steered:
+    def joint(self, curves: bpy.types.bpy_prop_collection, joint: Joint) -> None:
+        _key(curves, "rotation_euler", 1, self.frames, joint.share * self._moving(joint.turn), _LINEAR)
+        if joint.lift:
+            _key(curves, "location", 2, self.frames, np.maximum(joint.lift * self._moving("lift"), 0), _LINEAR)
+        if joint.steered:
             _key(curves, "rotation_euler", 2, self.frames, self.column("steering"), _CONSTANT)
 
     def looks(self, curves: bpy.types.bpy_prop_collection, obj: bpy.types.Object) -> None:

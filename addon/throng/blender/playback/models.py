@@ -6,23 +6,23 @@ import bpy
 
 from ...engine.cache.frames import MAX_AGENT
 from ..nodes import Nodes, Socket, geometry_group
-from ..systems import PROP, STEERED_WHEEL, WHEEL
+from ..systems import JOINTS, PROP
 
-PART = "part"  # An attribute of the instances: 0 on a body, and from 1 on wheels.
+PART = "part"  # An attribute of the instances: 0 on a body, and from 1 on wheels and limbs.
 
 
 def models_tree(parts: Sequence[bpy.types.PropertyGroup]) -> bpy.types.NodeTree:
-    """Gives an instance for each kind of agent, the same for props, and every agent's wheels in place."""
+    """Gives an instance for each kind of agent, the same for props, and every agent's moving parts in place."""
     nodes = geometry_group("Throng Models")
-    for name in ("Props", "Wheels"):
+    for name in ("Props", "Parts"):
         nodes.tree.interface.new_socket(name, in_out="OUTPUT", socket_type="NodeSocketGeometry")
-    for name, kind in (("Agents", "Geometry"), ("Rotation", "Vector"), ("Wheel", "Float")):
+    for name, kind in (("Agents", "Geometry"), ("Rotation", "Vector"), ("Scale", "Float"), ("Seconds", "Float")):
         nodes.tree.interface.new_socket(name, socket_type=f"NodeSocket{kind}")
-    given, wheels = nodes.add("NodeGroupInput").outputs, nodes.add("GeometryNodeJoinGeometry")
-    for number, part in enumerate((part for part in parts if part.role in (WHEEL, STEERED_WHEEL)), 1):
-        nodes.feed(wheels, {0: _wheel(nodes, given, part, number)})
+    given, moving = nodes.add("NodeGroupInput").outputs, nodes.add("GeometryNodeJoinGeometry")
+    for number, part in enumerate((part for part in parts if part.role in JOINTS), 1):
+        nodes.feed(moving, {0: _moving(nodes, given, part, number)})
     bodies, props = (_by_kind(nodes, [part for part in parts if part.role == role]) for role in ("", PROP))
-    nodes.add("NodeGroupOutput", {"Geometry": bodies, "Props": props, "Wheels": wheels.outputs[0]})
+    nodes.add("NodeGroupOutput", {"Geometry": bodies, "Props": props, "Parts": moving.outputs[0]})
     nodes.arrange()
     return nodes.tree
 
@@ -47,17 +47,28 @@ def _by_kind(nodes: Nodes, parts: list[bpy.types.PropertyGroup]) -> Socket:
     return gathered.outputs[0]
 
 
-def _wheel(nodes: Nodes, given: bpy.types.NodeOutputs, part: bpy.types.PropertyGroup, number: int) -> Socket:
+def between_frames(nodes: Nodes, name: str, seconds: Socket) -> Socket:
+    """An attribute this long after its frame. It is zero if the frames do not have it."""
+    return nodes.math("MULTIPLY_ADD", nodes.attribute(f"{name}_rate"), seconds, nodes.attribute(name))
+
+
+def _moving(nodes: Nodes, given: bpy.types.NodeOutputs, part: bpy.types.PropertyGroup, number: int) -> Socket:
     own_kind = nodes.math("COMPARE", nodes.attribute("kind"), part.kind, 0.5)
-    inputs = {"Points": given["Agents"], "Selection": own_kind, "Rotation": given["Rotation"]}
-    wheels = nodes.out("GeometryNodeInstanceOnPoints", {**inputs, "Instance": _instance_of(nodes, part)})
-    wheels = nodes.out("GeometryNodeTranslateInstances", {0: wheels, "Translation": part.matrix.translation})
-    turn = nodes.vector(0, given["Wheel"], nodes.attribute("steering") if part.role == STEERED_WHEEL else 0)
-    wheels = nodes.out("GeometryNodeRotateInstances", {0: wheels, "Rotation": turn})
+    inputs = {"Points": given["Agents"], "Selection": own_kind, "Rotation": given["Rotation"], "Scale": given["Scale"]}
+    joint, (x, y, z) = JOINTS[part.role], part.matrix.translation
+    lift = nodes.math("MULTIPLY", between_frames(nodes, "lift", given["Seconds"]), joint.lift)
+    angle = nodes.math("MULTIPLY", between_frames(nodes, joint.turn, given["Seconds"]), joint.share)
+    copies = nodes.out("GeometryNodeInstanceOnPoints", {**inputs, "Instance": _instance_of(nodes, part)})
+    copies = nodes.out(
+        "GeometryNodeTranslateInstances",
+        {0: copies, "Translation": nodes.vector(x, y, nodes.math("ADD", nodes.math("MAXIMUM", lift, 0), z))},
+    )
+    turn = nodes.vector(0, angle, nodes.attribute("steering") if joint.steered else 0)
+    copies = nodes.out("GeometryNodeRotateInstances", {0: copies, "Rotation": turn})
     own_id = nodes.out(
         "FunctionNodeIntegerMath", {0: nodes.out("GeometryNodeInputID"), 1: number * MAX_AGENT}, operation="ADD"
     )
-    wheels = nodes.out("GeometryNodeSetID", {"Geometry": wheels, "ID": own_id})
+    copies = nodes.out("GeometryNodeSetID", {"Geometry": copies, "ID": own_id})
     return nodes.out(
-        "GeometryNodeStoreNamedAttribute", {"Geometry": wheels, "Name": PART, "Value": number}, domain="INSTANCE"
+        "GeometryNodeStoreNamedAttribute", {"Geometry": copies, "Name": PART, "Value": number}, domain="INSTANCE"
     )

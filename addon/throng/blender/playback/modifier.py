@@ -6,6 +6,8 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
+from ...engine.cache.frames import extra_path
+from ...engine.errors import ThrongError
 from ..systems import PROP, Model, Part, system_of
 from .models import models_tree
 from .tree import MODELS_NODE, playback_tree
@@ -54,6 +56,13 @@ def set_input(modifier: bpy.types.NodesModifier, name: str, value: Any) -> None:
 
 def frames_folder(population: bpy.types.Object) -> Path:
     return Path(bpy.path.abspath(population.throng_population.folder, library=population.library))
+
+
+def baked_file(population: bpy.types.Object, name: str) -> Path:
+    """One of the files beside its frames."""
+    if not (path := extra_path(frames_folder(population), name)).is_file():
+        raise ThrongError(f"The bake's file {path} is missing, so bake again.")
+    return path
 
 
 def show_frames(population: bpy.types.Object, folder: str, frames: int, fps: float, rate: float, start: int) -> None:

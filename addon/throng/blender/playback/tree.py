@@ -4,7 +4,7 @@ import bpy
 
 from ...engine.cache.frames import PROPS
 from ..nodes import Nodes, Socket, geometry_group
-from .models import models_tree
+from .models import between_frames, models_tree
 
 MODELS_NODE = "Models"
 # Added before rounding down, so that a time meant to be a stored frame never lands a hair before it.
@@ -42,22 +42,22 @@ def playback_tree() -> bpy.types.NodeTree:
     agents = _agents(nodes, given, number)
     velocity = nodes.vector(*map(nodes.attribute, ("vx", "vy", "vz")))
     offset = nodes.out("ShaderNodeVectorMath", {0: velocity, "Scale": seconds_past}, operation="SCALE")
+    dip = nodes.vector(0, 0, between_frames(nodes, "dip", seconds_past))
+    offset = nodes.out("ShaderNodeVectorMath", {0: offset, 1: dip}, operation="SUBTRACT")
     agents = nodes.out("GeometryNodeSetPosition", {"Geometry": agents, "Offset": offset})
     # Without ids, motion blur would smear each agent toward whichever has its index in the next frame.
     agents = nodes.out("GeometryNodeSetID", {"Geometry": agents, "ID": nodes.attribute("agent")})
 
-    def angle(name: str) -> Socket:
-        return nodes.math("MULTIPLY_ADD", nodes.attribute(f"{name}_rate"), seconds_past, nodes.attribute(name))
-
-    rotation = nodes.vector(
-        nodes.math("MULTIPLY", angle("lean"), -1), nodes.math("MULTIPLY", angle("pitch"), -1), angle("yaw")
-    )
+    lean, pitch, yaw = (between_frames(nodes, name, seconds_past) for name in ("lean", "pitch", "yaw"))
+    rotation = nodes.vector(nodes.math("MULTIPLY", lean, -1), nodes.math("MULTIPLY", pitch, -1), yaw)
+    size = nodes.attribute("size")
+    scale = nodes.out("GeometryNodeSwitch", {0: size, "False": 1.0, "True": size}, input_type="FLOAT")
     models = nodes.add("GeometryNodeGroup", name=MODELS_NODE, node_tree=models_tree([]))
-    nodes.feed(models, {"Agents": agents, "Rotation": rotation, "Wheel": angle("wheel")})
+    nodes.feed(models, {"Agents": agents, "Rotation": rotation, "Scale": scale, "Seconds": seconds_past})
     seconds = nodes.math("ADD", nodes.math("DIVIDE", nodes.math("SUBTRACT", number, 1), given["FPS"]), seconds_past)
     joined = nodes.add("GeometryNodeJoinGeometry", {0: _props(nodes, given, seconds, models.outputs["Props"])})
-    nodes.feed(joined, {0: models.outputs["Wheels"]})
-    nodes.feed(joined, {0: _instances(nodes, agents, models.outputs["Geometry"], rotation)})
+    nodes.feed(joined, {0: models.outputs["Parts"]})
+    nodes.feed(joined, {0: _instances(nodes, agents, models.outputs["Geometry"], rotation, scale)})
     instances = joined.outputs[0]
     baked = nodes.math("GREATER_THAN", given["Frames"], 0)
     nodes.add(
@@ -112,11 +112,13 @@ def _props(nodes: Nodes, given: bpy.types.NodeOutputs, seconds: Socket, models: 
     points = nodes.out(
         "GeometryNodeSetID", {"Geometry": points, "ID": nodes.math("SUBTRACT", -1, nodes.out("GeometryNodeInputIndex"))}
     )
-    return _instances(nodes, points, models, nodes.vector(0, 0, nodes.attribute("yaw")), shown)
+    return _instances(nodes, points, models, nodes.vector(0, 0, nodes.attribute("yaw")), (1, 1, 1), shown)
 
 
-def _instances(nodes: Nodes, points: Socket, models: Socket, rotation: Socket, shown: Socket | bool = True) -> Socket:
-    inputs = {"Points": points, "Selection": shown, "Instance": models, "Rotation": rotation}
+def _instances(
+    nodes: Nodes, points: Socket, models: Socket, rotation: Socket, scale: Socket, shown: Socket | bool = True
+) -> Socket:
+    inputs = {"Points": points, "Selection": shown, "Instance": models, "Rotation": rotation, "Scale": scale}
     return nodes.out(
         "GeometryNodeInstanceOnPoints", {**inputs, "Pick Instance": True, "Instance Index": nodes.attribute("kind")}
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...engine.errors import ThrongError
 from ...engine.streets import Road, plain_strips
+from ..zones.properties import add_zone, read_zone
 from .drape import draped
 from .properties import read_strips, write_strips
 
@@ -34,7 +35,7 @@ def read_scene_roads(scene: bpy.types.Scene) -> tuple[Road, ...]:
 
 
 def read_roads(obj: bpy.types.Object) -> list[Road]:
-    """A road for each spline."""
+    """A road for each spline. Zones are on the first."""
     if obj.mode == "EDIT":
         obj.update_from_editmode()
     splines = obj.data.splines
@@ -51,6 +52,7 @@ def read_roads(obj: bpy.types.Object) -> list[Road]:
             read_strips(settings),
             round(settings.speed_limit, 2) / _KMH,
             inflow=round(settings.inflow, 2) if settings.use_inflow else None,
+            zones=tuple(map(read_zone, settings.zones)) if index == 0 else (),
             **{name: getattr(settings, name) for name in _SAME_NAME},
         )
         for index, line in enumerate(lines)
@@ -105,6 +107,8 @@ def new_road(collection: bpy.types.Collection, road: Road, smooth: bool = False)
     settings.is_road, settings.id, settings.speed_limit = True, road.id, road.speed_limit * _KMH
     for name in _SAME_NAME:
         setattr(settings, name, getattr(road, name))
+    for zone in road.zones:
+        add_zone(settings, zone)
     if road.inflow is not None:
         settings.use_inflow, settings.inflow = True, road.inflow
     collection.objects.link(obj)

@@ -17,6 +17,7 @@ from bpy.props import (
 from ...engine import streets
 from ...engine.streets import DRIVING, MAX_LANES, MIN_LANE_WIDTH, USUAL_WIDTHS, Strip
 from ..edits import edited
+from ..zones.properties import ThrongZone
 
 STRIP_KINDS = [
     (streets.DRIVING, "Driving", "A lane for all traffic", "AUTO", 0),
@@ -98,6 +99,8 @@ class ThrongRoad(bpy.types.PropertyGroup):
     is_road: BoolProperty(update=edited)
     id: StringProperty()  # What junction settings and restrictions know it by.
     strips: CollectionProperty(type=ThrongStrip)
+    zones: CollectionProperty(type=ThrongZone)
+    active_zone: IntProperty(name="Zone", min=0)
     active_strip: IntProperty(name="Strip", min=0)
     lanes_forward: _lane_count("Lanes Forward", "Driving lanes that run the way the curve does", True)
     lanes_backward: _lane_count("Backward", "Driving lanes that run against the curve. Zero makes it one-way", False)

@@ -6,7 +6,7 @@ import bpy
 
 from ...engine.streets import Restriction, Streets
 from ..junctions.markers import new_marker, read_markers
-from ..junctions.properties import read_rule
+from ..junctions.properties import add_rule, read_rule
 from .buildings import new_buildings, read_buildings
 from .curves import new_road, read_scene_roads
 
@@ -41,6 +41,8 @@ def add_streets(
     scene.collection.children.link(collection)
 
     scene.throng.drive_side = streets.drive_side
+    for rule in streets.rules:
+        add_rule(scene, rule)
     names = {road.id: road.name for road in streets.roads}
     for restriction in streets.restrictions:
         own = scene.throng_junctions.restrictions.add()

@@ -3,7 +3,7 @@
 The engine's geometry is imported when first needed, so that enabling the extension stays quick.
 """
 
-from functools import cache, lru_cache
+from functools import cache
 from typing import TYPE_CHECKING
 
 import bpy
@@ -23,26 +23,23 @@ _MADE_FROM = "throng_streets"
 
 
 @cache
-def _memos() -> "tuple[Memo, Memo]":
-    """For the network and for its surface."""
+def _surface_memo() -> "Memo":
     require("shapely")
     from ...engine.roads.memo import Memo
 
-    return Memo(), Memo()
+    return Memo()
 
 
-@lru_cache(maxsize=1)
 def compile_network(streets: Streets) -> "Network":
-    """Quick for streets that differ little from the last ones."""
-    memo = _memos()[0]
-    from ...engine.roads.network import compile_streets
+    require("shapely")
+    from ...engine.roads.network import compiled
 
-    return compile_streets(streets, memo)
+    return compiled(streets)
 
 
 def check_streets(scene: bpy.types.Scene) -> None:
     """Raise now whatever would stop the surface being remade, so that an operator never leaves a scene half changed."""
-    _memos()
+    require("shapely")
     if (streets := read_streets(scene)).roads:
         compile_network(streets)
 
@@ -64,7 +61,7 @@ def update_surface(scene: bpy.types.Scene, streets: Streets | None = None) -> No
         network = compile_network(streets)
         from ...engine.surface.assemble import road_surface
 
-        mesh = road_surface(network, _memos()[1])
+        mesh = road_surface(network, _surface_memo())
     surface = scene.throng.surface
     if surface is None or surface.users_scene != (scene,):
         surface = scene.throng.surface = bpy.data.objects.new("Road Surface", bpy.data.meshes.new("Road Surface"))

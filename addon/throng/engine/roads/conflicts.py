@@ -14,7 +14,7 @@ from .sweeps import LARGE, LEAST_LEAD_IN, SMALL, SPACING, Contacts
 from .tracks import Tracks
 
 WAITING_ROOM = 1.5  # A lane must be this much longer than a vehicle to hold it.
-_NO_CONFLICT = -1e9
+NO_CONFLICT = -1e9
 
 # How a later vehicle gives way to an earlier one, in distances along their own turns. Until the earlier one's tail
 # is past `clear`, the later one's nose stays short of `enter`, or of that tail plus `shift`, whichever is further.
@@ -32,10 +32,13 @@ class Conflicts:
     columns: np.ndarray
 
 
-def resolve(network: Network, tracks: Tracks, found: Contacts, sizes: np.ndarray) -> Conflicts:
+def resolve(network: Network, tracks: Tracks, found: Contacts, sizes: np.ndarray, boxes: int) -> Conflicts:
+    """The last lanes are two-stage `boxes`, which have rules of their own."""
     lanes = len(network.lanes)
     lengths = tracks.tracks["length"][: lanes + len(network.turns)].astype(float)
-    found = found.where(found.b < len(lengths))
+    found = found.where(
+        (found.b < len(lengths)) & ~np.isin([found.a, found.b], range(lanes - boxes, lanes)).any(axis=0)
+    )
     junction, entry, exit_ = network.turn_ends
     owner = np.concatenate([np.full(lanes, -1), junction])
     ahead, behind = np.full(len(lengths), -2), np.full(len(lengths), -2)
@@ -57,12 +60,13 @@ def resolve(network: Network, tracks: Tracks, found: Contacts, sizes: np.ndarray
     setback, clear = quantise(setback[:lanes]), quantise(clear[:lanes])
     stop = quantise(lengths[:lanes] - setback)
     allowed[:lanes] &= (stop - clear)[:, None] >= sizes["length"] + WAITING_ROOM
+    allowed[lanes - boxes : lanes] = True
 
     counts = np.bincount(junction, minlength=len(network.junctions))
     columns = np.arange(len(junction)) - (np.cumsum(counts) - counts)[junction]
     rows = (np.cumsum(counts * counts) - counts * counts)[junction] + columns * counts[junction]
     table = CONFLICT.zeros(4 * int((counts * counts).sum())).reshape(-1, 2, 2)
-    table["clear"] = _NO_CONFLICT
+    table["clear"] = NO_CONFLICT
     first, second, met = a[same_junction] - lanes, b[same_junction] - lanes, contacts[same_junction]
     swapped = met.transpose(0, 2, 1)
     for later, earlier, enter, shift, last in (

@@ -39,7 +39,7 @@ class Gap(NamedTuple):
 # Follow-up times are the Highway Capacity Manual's. Its critical gaps assume random arrivals, which car following evens
 # out, so the minor road's and the roundabout's are calibrated to its capacities. A merge is taken at speed.
 MERGE, ROUNDABOUT, ACROSS_ONCOMING = Gap(2.5, 0.0), Gap(3.0, 2.6), Gap(4.1, 2.2)
-MINOR_KERB_SIDE, MINOR_ACROSS = Gap(5.4, 3.3), Gap(5.7, 3.5)
+MINOR_KERB_SIDE, MINOR_ACROSS = Gap(6.0, 3.3), Gap(6.3, 3.5)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ Each stage is a plain function with its own data. Compiling again with the same 
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import shapely
@@ -74,6 +74,15 @@ def compile_streets(streets: Streets, memo: Memo | None = None) -> Network:
     memo = memo or Memo()
     with memo.compiling():
         return _compile(streets, memo)
+
+
+_MEMO = Memo()
+
+
+@lru_cache(maxsize=1)
+def compiled(streets: Streets) -> Network:
+    """One network for all who ask. It is quick for streets that differ little from the last ones."""
+    return compile_streets(streets, _MEMO)
 
 
 def _compile(streets: Streets, memo: Memo) -> Network:

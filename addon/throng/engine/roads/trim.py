@@ -10,6 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from ..streets import PAVEMENT
+from ..zones.zone import TWO_STAGE
+from . import polyline
 from .groups import Groups
 from .lines import Lines
 from .link import Edge, Link, parts_of
@@ -22,6 +25,9 @@ HEADROOM = 4.0  # Roads further apart than this in height never touch.
 MIN_LANE = 10.0
 HALF_VEHICLE = 1.15
 KERB_ROOM = 5.0  # Added around each contested place, for vehicles to turn in.
+HOOK_START = 6.0  # From a lane's end to a two-stage box in front of it: past the crossing, and room to turn in.
+_HOOK_CLEARANCE = 2.2  # From the box to the road that crosses.
+_CORNER, _ROOMY = 2.5, 30.0
 _QUAD = 4.0
 
 _Span = tuple[float, float, int]  # From and to along a link, and a member of the junction's group.
@@ -58,7 +64,12 @@ def trim(split: Split, memo: Memo) -> Trimmed:
     parts, joints = [], []
     for index, (link, node, last_node) in enumerate(edges):
         done, total = 0.0, link.length
-        for start, end, group in [*_merged(spans[index], total, groups), (total, total, -1)]:
+        merged = _merged(spans[index], total, groups)
+        if any(run.road.zones for run in link.runs):
+            merged = _merged(merged + _room_for_hooks(link, merged), total, groups)
+        if any(strip.kind == PAVEMENT for strip in link.runs[0].road.strips):
+            merged = _with_corners(merged, total)
+        for start, end, group in [*merged, (total, total, -1)]:
             for until, owner in ((start, -1), (end, group)):
                 if until > done:
                     last, next_node = (last_node, next_node) if until == total else (next_node, next_node + 1)
@@ -91,6 +102,40 @@ def _node_spans(edges: list[Edge]) -> dict[int, list[_Span]]:
             for index, at, _ in meeting:
                 spans[index].append((at - reach, at + reach, node))
     return spans
+
+
+def _with_corners(spans: list[_Span], total: float) -> list[_Span]:
+    """Where lanes have length to spare, they stop further back, so that people have a corner between two crossings."""
+    edges = [0.0, *(at for span in spans for at in span[:2]), total]
+    spare = [_CORNER * (end - start > _ROOMY) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    return [(start - spare[i], end + spare[i + 1], group) for i, (start, end, group) in enumerate(spans)]
+
+
+def _room_for_hooks(link: Link, spans: list[_Span]) -> list[_Span]:
+    """A two-stage box lies between an approach's crossing and the road ahead, so that junction reaches further back."""
+    more = []
+    for road, forward, start, end in link.runs:
+        for zone in (zone for zone in road.zones if zone.kind == TWO_STAGE):
+            line = Lines.of([np.array(road.points)[:: 1 if zone.forward else -1]])
+            gaps = polyline.norm(link.points - line.at(np.zeros(1, int), np.array([(zone.start + zone.end) / 2])))
+            at, room = (
+                gaps.argmin() * link.length / (len(gaps) - 1),
+                HOOK_START
+                + zone.end
+                - zone.start
+                + _HOOK_CLEARANCE
+                - KERB_ROOM
+                - _CORNER * (road.strips[0].kind == PAVEMENT),
+            )
+            if gaps.min() > 2 or not start <= at <= end:
+                continue
+            if zone.forward == forward:
+                more += [(first - room, first, group) for first, last, group in spans if last >= at and first > 0][:1]
+            else:
+                more += [
+                    (last, last + room, group) for first, last, group in spans if first <= at and last < link.length
+                ][-1:]
+    return more
 
 
 def _taper(a: Section, b: Section) -> float:

@@ -3,9 +3,11 @@
 from ..mesh import Mesh
 from ..roads.memo import Memo
 from ..roads.network import Network
-from .furniture import bus_stops, piers, signal_gantries, signs
+from ..zones.bus_stops import all_zones
+from .furniture import piers, signal_gantries, signs
 from .markings import mark_crossings, mark_junction, mark_road
 from .paving import pave_front, pave_junctions, pave_road
+from .zones import mark_zone, recesses
 
 
 def road_surface(network: Network, memo: Memo | None = None) -> Mesh:
@@ -15,9 +17,12 @@ def road_surface(network: Network, memo: Memo | None = None) -> Mesh:
 
 
 def _assemble(network: Network, memo: Memo) -> Mesh:
-    mesh, kerb = Mesh(), network.kerb
+    mesh, kerb, zones = Mesh(), network.kerb, all_zones(network)
+    cuts = recesses(network, zones)
+    for zone in zones:
+        mesh.extend(mark_zone(zone, kerb))
     for link in network.open:
-        mesh.extend(memo(pave_road, link, kerb))
+        mesh.extend(memo(pave_road, link, cuts[link], kerb))
         mesh.extend(memo(mark_road, link, kerb))
     for paving in memo.batch(pave_junctions, [junction.layout for junction in network.junctions], kerb):
         mesh.extend(paving)
@@ -27,6 +32,6 @@ def _assemble(network: Network, memo: Memo) -> Mesh:
         mesh.extend(memo(signs, junction.layout, junction.control, kerb))
     for front in network.fronts:
         mesh.extend(memo(pave_front, front))
-    for part in (mark_crossings, bus_stops, piers):
+    for part in (mark_crossings, piers):
         mesh.extend(part(network))
     return mesh

@@ -13,8 +13,8 @@ from ..roads.section import Section
 from ..roads.signal_heads import HEIGHT, LAMP_RADIUS, LAMP_SPACING, gantries
 from ..roads.turns import Layout
 from ..shapes import box, disc
-from ..streets import BUS_STOP, PRIORITY, STOP
-from .markings import bars, lane_class, nearest_places, paint
+from ..streets import PRIORITY, STOP
+from .markings import lane_class
 
 _HEAD_DEPTH = 0.24
 _PIER_SPACING, _PIER_DEPTH = 22, 16.0
@@ -69,23 +69,6 @@ def _sign(name: str) -> Mesh:
     else:
         disc(mesh, (0, 0, 2.4), 0.52, 0.02, "Sign", 3)
         disc(mesh, (-0.01, 0, 2.4), 0.3, 0.02, "White", 3)
-    return mesh
-
-
-def bus_stops(network: Network) -> Mesh:
-    """A sign on the marker's side of the road, and a box on the lane there."""
-    mesh, markers = Mesh(), [marker for marker in network.streets.markers if marker.kind == BUS_STOP]
-    for link, index, marker in nearest_places(network.open, markers, 15.0):
-        point, ahead, own = link.points[index], link.ahead(index), Mesh()
-        side = 1 if polyline.cross(ahead, marker.position - point) > 0 else -1
-        y = side * (link.section.half_width + _OFF_KERB)
-        box(own, (0, y, 1.4), (0.07, 0.07, 2.8), "Pole")
-        box(own, (0, y, 2.6), (0.09, 0.5, 0.6), "Bus Sign")
-        mesh.extend(own.placed(point, ahead))
-        if 6 <= index < len(link.points) - 6:
-            middle = side * max(side * network.kerb * middle for _, middle in link.section.all_lanes)
-            paint(mesh, point, ahead, bars(-6, 6, middle + np.array([-1.05, 1.05]), 0.1))
-            paint(mesh, point, ahead, np.vstack([bars(end, end + 0.1, np.array([middle]), 2.2) for end in (-6.1, 6)]))
     return mesh
 
 

@@ -8,7 +8,8 @@ import shapely
 from ..mesh import Mesh
 from ..roads import polyline
 from ..roads.control import MERGE, Control
-from ..roads.lanes import Lane
+from ..roads.crossings import CROSSING_MIDDLE, CROSSING_WIDTH
+from ..roads.lanes import Carriageway, Lane
 from ..roads.link import Link
 from ..roads.network import Network
 from ..roads.turns import Layout
@@ -18,7 +19,8 @@ from .paving import pavements
 
 _LINE = 0.14
 _DASH, _DASH_PERIOD = 3.0, 8.0
-_ZEBRA_LENGTH, _ZEBRA_BAR = 2.8, 0.5
+_ZEBRA_BAR = 0.5
+_MARKER_REACH = 6.0
 _ARROW_SETBACK = 7.0
 # Triangles, with X ahead and Y to the left. The right arrow is the left one mirrored.
 _STEM = [[(-2, -0.09), (0.4, -0.09), (0.4, 0.09)], [(-2, -0.09), (0.4, 0.09), (-2, 0.09)]]
@@ -50,7 +52,7 @@ def mark_road(link: Link, kerb: int) -> Mesh:
     mesh, profile, section = Mesh(), Profile(), link.section
 
     def solid(middle: float) -> None:
-        profile.between((middle + _LINE / 2, 0), (middle - _LINE / 2, 0), "Paint")
+        profile.between((middle + _LINE / 2, 0, 0), (middle - _LINE / 2, 0, 0), "Paint")
 
     raised = (MEDIAN, PAVEMENT)
     for (before, after), edge in zip(pairwise([None, *section.strips, None]), section.edges, strict=True):
@@ -97,14 +99,11 @@ def mark_junction(layout: Layout, control: Control, markers: tuple[Marker, ...],
             if link.curvature * (link.section.half_width + 1) < 1:
                 mesh.extend(mark_road(link, kerb))
         return mesh
-    crossed = set()
-    for marker in markers:
-        if marker.kind == CROSSING:
-            crossed.add(min(layout.arms, key=lambda arm: polyline.norm(arm[0].link.points[-1] - marker.position))[0])
+    crossed = zebra_arms(layout, control, markers)
     for entry, _ in layout.arms:
         link, ahead = entry.link, entry.link.directions[1]
-        if entry in crossed or (control.plan and any(pavements(link.runs[-1]))):
-            _zebra(mesh, link.points[-1] + ahead * (1.0 + _ZEBRA_LENGTH / 2), ahead, link.section.half_width)
+        if entry in crossed:
+            _zebra(mesh, link.points[-1] + ahead * CROSSING_MIDDLE, ahead, link.section.half_width)
         arrows = [{turn.movement.arrow for turn in layout.turns if turn.entry is lane} for lane in entry.lanes]
         for lane, own in zip(entry.lanes, arrows, strict=True):
             if own and (control.plan or lane_class(layout, control, lane) == STOP):
@@ -118,29 +117,36 @@ def mark_junction(layout: Layout, control: Control, markers: tuple[Marker, ...],
     return mesh
 
 
+def zebra_arms(layout: Layout, control: Control, markers: tuple[Marker, ...]) -> set[Carriageway]:
+    """The approaches with a painted crossing: those with a marker, and at signals all with a pavement."""
+    entries = [entry for entry, _ in layout.arms]
+    places = (marker.position for marker in markers if marker.kind == CROSSING)
+    marked = {min(entries, key=lambda entry: polyline.norm(entry.link.points[-1] - place)) for place in places}
+    return marked | {entry for entry in entries if control.plan and any(pavements(entry.link.runs[-1]))}
+
+
 def _zebra(mesh: Mesh, middle: np.ndarray, ahead: np.ndarray, half_width: float) -> None:
     count = max(2, int(half_width / _ZEBRA_BAR))
     middles = (np.arange(count) - (count - 1) / 2) * 2 * _ZEBRA_BAR
-    paint(mesh, middle + (0, 0, 0.004), ahead, bars(-_ZEBRA_LENGTH / 2, _ZEBRA_LENGTH / 2, middles, _ZEBRA_BAR))
+    paint(mesh, middle + (0, 0, 0.004), ahead, bars(-CROSSING_WIDTH / 2, CROSSING_WIDTH / 2, middles, _ZEBRA_BAR))
 
 
 def mark_crossings(network: Network) -> Mesh:
-    """Those between junctions."""
-    mesh, taken = Mesh(), {marker for junction in network.junctions for marker in junction.markers}
-    markers = [marker for marker in network.streets.markers if marker.kind == CROSSING and marker not in taken]
-    for link, index, _ in nearest_places(network.open, markers, 6.0):
+    mesh = Mesh()
+    for link, index in zebras_between_junctions(network):
         _zebra(mesh, link.points[index], link.ahead(index), link.section.half_width)
     return mesh
 
 
-def nearest_places(links: list[Link], markers: list[Marker], reach: float) -> list[tuple[Link, int, Marker]]:
-    """For each marker within reach of a link's edge: the nearest link, and its nearest point."""
+def zebras_between_junctions(network: Network) -> list[tuple[Link, int]]:
+    """For each crossing marker that no junction has taken: the nearest link, and its nearest point."""
+    taken, links = {marker for junction in network.junctions for marker in junction.markers}, network.open
     tree, found = shapely.STRtree([link.box for link in links]), []
-    for marker in markers:
+    for marker in (marker for marker in network.streets.markers if marker.kind == CROSSING and marker not in taken):
         options = []
-        for number in np.sort(tree.query(shapely.Point(marker.position[:2]), "dwithin", reach)):
+        for number in np.sort(tree.query(shapely.Point(marker.position[:2]), "dwithin", _MARKER_REACH)):
             gaps = np.linalg.norm(links[number].points - marker.position, axis=1)
             options.append((gaps.min() - links[number].section.half_width, number, int(gaps.argmin())))
-        if options and (best := min(options))[0] < reach:
-            found.append((links[best[1]], best[2], marker))
+        if options and (best := min(options))[0] < _MARKER_REACH:
+            found.append((links[best[1]], best[2]))
     return found

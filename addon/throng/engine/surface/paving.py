@@ -15,10 +15,11 @@ from ..roads.turns import Layout, coarse_shapes
 from ..streets import BUS, CYCLE, MEDIAN, PAVEMENT
 from .bands import SKIRT, Profile
 from .slabs import add_slabs
+from .zones import KERB, Recess, recess_depths
 
-KERB = 0.12
 SINK = 0.015  # Asphalt lies this far under the road's own height, which leaves room for paint.
 _SLIVER = 0.15  # Pavement less than twice as wide is left out.
+_UNDER = 0.002  # A junction's pavement is this far under its roads', since faces at one height would render black.
 _PARAPET = 0.9
 _MATERIALS = {BUS: "Bus Lane", CYCLE: "Cycle Lane", MEDIAN: "Ground", PAVEMENT: "Pavement"}
 _FRONT_WIDTH = 2.8
@@ -31,34 +32,41 @@ def pavements(run: Run) -> tuple[float, float]:
     return sum(strip.width for strip in strips[: inner.start]), sum(strip.width for strip in strips[inner.stop :])
 
 
-def pave_road(link: Link, kerb: int) -> Mesh:
+def pave_road(link: Link, recesses: tuple[Recess, ...], kerb: int) -> Mesh:
     mesh, profile, section, half = Mesh(), Profile(), link.section, link.section.half_width
     for strip, outer, inner in zip(section.strips, section.edges, section.edges[1:], strict=False):
         if strip.kind in (MEDIAN, PAVEMENT):
             profile.raised(outer, inner, KERB, _MATERIALS[strip.kind])
         else:
-            profile.between((outer, -SINK), (inner, -SINK), _MATERIALS.get(strip.kind, "Asphalt"))
-    profile.sweep(mesh, link, kerb)
+            profile.between((outer, -SINK, 0), (inner, -SINK, 0), _MATERIALS.get(strip.kind, "Asphalt"))
+    depths = recess_depths(link, recesses) if recesses else None
+    for side in {recess.side for recess in recesses}:
+        first, second = [(side * half, -SINK, side), (side * half, -SINK, 0)][::side]
+        profile.between(first, second, "Asphalt")
+    profile.sweep(mesh, link, kerb, depths=depths)
     for run in link.runs:
         profile = Profile()
         for side, width in zip((1, -1), pavements(run), strict=True):
             edges = sorted((side * half, side * (half + width)), reverse=True)
             if width:
-                profile.raised(edges[0], edges[1], KERB, "Pavement")
+                profile.raised(edges[0], edges[1], KERB, "Pavement", side)
             else:
-                first, second = [(side * half, -SKIRT), (side * half, -SINK)][::side]
+                first, second = [(side * half, -SKIRT, side), (side * half, -SINK, side)][::side]
                 profile.between(first, second, "Asphalt")
             if run.road.bridge:
                 outer = side * (half + width + 0.15)
-                profile.raised(outer + 0.15, outer - 0.15, _PARAPET, "Kerb")
-        profile.sweep(mesh, link, kerb, run.start, run.end)
+                profile.raised(outer + 0.15, outer - 0.15, _PARAPET, "Kerb", side)
+        profile.sweep(mesh, link, kerb, run.start, run.end, depths)
     return mesh
 
 
 def pave_junctions(layouts: list[Layout], kerb: int) -> list[Mesh]:
     meshes, (paved, walked) = [Mesh() for _ in layouts], junction_grounds(layouts, kerb)
     reliefs = list(map(Relief, layouts))
-    for shapes, height, top, side in ((paved, -SINK, "Asphalt", "Asphalt"), (walked, KERB, "Pavement", "Kerb")):
+    for shapes, height, top, side in (
+        (paved, -SINK, "Asphalt", "Asphalt"),
+        (walked, KERB - _UNDER, "Pavement", "Kerb"),
+    ):
         add_slabs(meshes, shapely.simplify(shapes, 0.01, preserve_topology=False), reliefs, height, top, side)
     return meshes
 
@@ -73,7 +81,7 @@ def junction_grounds(layouts: list[Layout], kerb: int) -> tuple[np.ndarray, np.n
     walked = np.full(len(layouts), shapely.Polygon())
     if some := [index for index, own in enumerate(widths) if any(map(any, own))]:
         margins = np.array([both for index in some for both in widths[index]])
-        full = outlines([layouts[index].space for index in some], margins, KERB_ROOM - 2)
+        full = outlines([layouts[index].space for index in some], margins, KERB_ROOM + 0.5)
         shrunk = shapely.buffer(shapely.difference(full, paved[some]), -_SLIVER, join_style="mitre")
         walked[some] = shapely.buffer(shrunk, _SLIVER, join_style="mitre")
     return paved, walked

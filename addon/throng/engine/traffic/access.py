@@ -3,23 +3,29 @@
 import numpy as np
 
 from ..roads.conflicts import Conflicts
+from ..roads.crossings import TURNING_CIRCLE
 from ..roads.driveways import BEND, Driveway
 from ..roads.network import Network
 from ..roads.sweeps import LARGE, SMALL, Contacts
 from ..roads.tracks import Tracks
+from ..zones.hooks import Hook
 from .fleet import Fleet
-from .layout import BUS_CLASS, CLASSES, QUEUE_GAP
-
-_TURNING_CIRCLE = 0.6  # The least radius that a large vehicle drives, as a share of its length.
+from .layout import BUS_CLASS, CLASSES, HOOK_CLASS, QUEUE_GAP
 
 
-def track_classes(network: Network, tracks: Tracks, conflicts: Conflicts, fleet: Fleet) -> np.ndarray:
+def track_classes(
+    network: Network, tracks: Tracks, conflicts: Conflicts, fleet: Fleet, hooks: list[Hook]
+) -> np.ndarray:
     """A bit for each class, for each lane and then each turn. A track is closed if one could not go on from it."""
-    allowed = conflicts.allowed[:, [SMALL, LARGE, LARGE]]
+    allowed = conflicts.allowed[:, [SMALL, LARGE, LARGE, SMALL]]
     lanes, turns = np.split(allowed, [len(network.lanes)])
-    lanes[[lane.bus_only for lane in network.lanes], :BUS_CLASS] = False
+    lanes[[lane.bus_only for lane in network.lanes]] &= np.arange(CLASSES) == BUS_CLASS
+    lanes[len(lanes) - len(hooks) :, :HOOK_CLASS] = False
+    for hook in hooks:
+        if turns[network.turns.index(hook.into), HOOK_CLASS]:
+            turns[[turn.movement is hook.replaces for turn in network.turns], HOOK_CLASS] = False
     bends = tracks.curvature[len(lanes) : len(allowed)]
-    turns[bends * _TURNING_CIRCLE * fleet.sizes["length"][LARGE] > 1, LARGE:] = False
+    turns[bends * TURNING_CIRCLE * fleet.sizes["length"][LARGE] > 1, LARGE:HOOK_CLASS] = False
     (_, entry, exit_), exits = network.turn_ends, network.edge_lanes(leaving=True)
     while True:
         turns &= lanes[entry] & lanes[exit_]

@@ -7,7 +7,7 @@ import numpy as np
 from ..compute.layout import quantise
 from ..errors import ThrongError
 from ..roads.sweeps import LARGE, SIZE, SMALL
-from .layout import BUS_CLASS, KIND, need
+from .layout import BUS_CLASS, HOOK_CLASS, KIND, need
 from .settings import MAX_LENGTH, MAX_WIDTH, MIN_LENGTH, Kind
 
 _SMALL_LENGTH, _SMALL_WIDTH = 5.6, 2.15
@@ -20,6 +20,7 @@ class Fleet:
 
     kinds: np.ndarray  # Those with a share.
     sizes: np.ndarray  # The longest and widest of each size.
+    groups: list[str]  # What each kind is to a zone.
 
     @property
     def small_need(self) -> int:
@@ -31,7 +32,7 @@ class Fleet:
         return ((classes[:, None] >> self.kinds["access"] & 1) * shares).sum(axis=1) / shares.sum()
 
 
-def make_fleet(kinds: tuple[Kind, ...]) -> Fleet:
+def make_fleet(kinds: tuple[Kind, ...], has_hooks: bool = False) -> Fleet:
     used = [(index, kind) for index, kind in enumerate(kinds) if kind.share > 0]
     if not used:
         raise ThrongError("The traffic has no kind of vehicle with a share above zero.")
@@ -50,7 +51,14 @@ def make_fleet(kinds: tuple[Kind, ...]) -> Fleet:
     large = (table["length"] > _SMALL_LENGTH) | (table["width"] > _SMALL_WIDTH)
     table["size"] = large & ~large.all()
     table["access"] = np.where(table["size"] & [kind.is_bus for _, kind in used], BUS_CLASS, table["size"])
+    groups = [_group(kind) for _, kind in used]
+    table["access"][[has_hooks and group == "scooter" for group in groups]] = HOOK_CLASS
     sizes = SIZE.zeros(2)
     for size in (SMALL, LARGE):
         sizes[size] = tuple(table[measure][table["size"] <= size].max() for measure in ("length", "width"))
-    return Fleet(table, sizes)
+    return Fleet(table, sizes, groups)
+
+
+def _group(kind: Kind) -> str:
+    """The user's own models go by their size."""
+    return "scooter" if kind.width <= 1.1 else "bus" if kind.length > 8 else "van" if kind.length > 5 else "car"

@@ -11,6 +11,7 @@ from ..roads.movements import Movement
 from ..roads.network import Network
 from ..roads.restrictions import breaks, is_under_way
 from ..roads.tracks import Tracks
+from ..zones.hooks import Hook
 from .layout import BAN, COST_PER_SECOND, HISTORY, JUNCTION, TURN
 
 _STRAY_SECONDS = 3.0
@@ -19,7 +20,7 @@ _SIGNAL_SECONDS = 6.0  # and at signals besides.
 
 
 def turn_table(
-    network: Network, tracks: Tracks, conflicts: Conflicts, classes: np.ndarray
+    network: Network, tracks: Tracks, conflicts: Conflicts, classes: np.ndarray, hooks: list[Hook]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The turns, and the bans that they point to."""
     own = slice(len(network.lanes), len(network.lanes) + len(network.turns))
@@ -36,6 +37,9 @@ def turn_table(
     gaps = [gap for junction in network.junctions for gap in junction.control.gaps]
     turns["critical_gap"], turns["follow_up"] = np.array(gaps).reshape(-1, 2).T
     turns["phases"] = [c.plan.phases[m] if c.plan else 0 for c, m in zip(controls, movements, strict=True)]
+    for hook in hooks:  # Drivers who drew the direct turn from the shares take this one.
+        number[hook.into.movement] = number[hook.replaces]
+        turns["movement"][network.turns.index(hook.into)] = number[hook.replaces]
     turns["side"] = [{"L": 1, "S": 0, "R": -1}[movement.arrow] for movement in movements]
     turns["share"] = [
         0 if turn.stray or turn.entry.bus_only else control.shares.get(turn.movement, 0) / natural[turn.movement]

@@ -16,6 +16,7 @@ _ON_THEIR_WAY = 12  # Room among a lane's occupants for those that have yet to r
 def lane_table(network: Network, tracks: Tracks, conflicts: Conflicts, classes: np.ndarray, fleet: Fleet) -> np.ndarray:
     lanes = LANE.zeros(len(network.lanes))
     lanes["clear"], lanes["stop"], lanes["classes"] = conflicts.clear, conflicts.stop, classes[: len(lanes)]
+    lanes["hold"] = conflicts.stop
     lanes["storage"] = (conflicts.stop.astype(float) - conflicts.clear + STORAGE_BONUS) * UNITS
     lanes["cost"] = tracks.seconds[: len(lanes)] * COST_PER_SECOND
     lanes["width"] = [lane.width for lane in network.lanes]
@@ -34,7 +35,9 @@ def lane_table(network: Network, tracks: Tracks, conflicts: Conflicts, classes: 
     return lanes
 
 
-def carriageway_table(network: Network, lanes: np.ndarray, turns: np.ndarray, entries: np.ndarray) -> np.ndarray:
+def carriageway_table(
+    network: Network, lanes: np.ndarray, turns: np.ndarray, entries: np.ndarray, zones: np.ndarray
+) -> np.ndarray:
     ways = CARRIAGEWAY.zeros(len(network.carriageways))
     of_lane = lanes["carriageway"]
     for name, first, owners in (
@@ -45,6 +48,8 @@ def carriageway_table(network: Network, lanes: np.ndarray, turns: np.ndarray, en
         present, firsts, counts = np.unique(owners, return_index=True, return_counts=True)
         ways[first][present], ways[name][present] = firsts, counts
     ways["roomy"] = [way.link.length >= CHANGING_ROOM for way in network.carriageways]
+    cramped = zones["lane"][(zones["at_line"] > 0) & (zones["reach"] < CHANGING_ROOM)]
+    ways["roomy"][of_lane[cramped]] = False
     of_turn = of_lane[turns["entry"]]
     ways["has_shares"] = np.bincount(of_turn, turns["share"], len(ways)) > 0
     return ways

@@ -3,6 +3,7 @@
 from ..compute.layout import Struct
 from ..registry import frame_row
 from ..roads.conflicts import CONFLICT, WAITING_ROOM
+from ..roads.crossings import CALL, CROSSING, CROSSING_CONSTANTS, CROSSING_STATE
 from ..roads.driveways import BEND
 from ..roads.sweeps import TRACK_CONSTANTS
 from ..roads.tracks import BRAKING, POINT, TRACK
@@ -18,8 +19,9 @@ UNREACHABLE = 1 << 28
 COST_PER_SECOND = 16
 CHANGE_COST = 4 * COST_PER_SECOND
 # A vehicle's class says where it may go: a small one anywhere, a large one where it fits, and a bus in bus lanes too.
-CLASSES = 3
-BUS_CLASS = 2
+# Where there are two-stage boxes, scooters have a class of their own.
+CLASSES = 4
+BUS_CLASS, HOOK_CLASS = 2, 3
 
 # Fixed for a bake.
 SETUP = Struct(
@@ -37,6 +39,8 @@ SETUP = Struct(
     destinations="int",
     kinds="int",
     small_need="int",
+    classes="int",
+    crossings="int",
 )
 KIND = Struct(
     "Kind",
@@ -55,6 +59,10 @@ LANE = Struct(
     "Lane",
     clear="float",
     stop="float",
+    hold="float",  # The same, or the back of a box.
+    first_zone="int",
+    zones="int",
+    zone_kinds="int",  # A bit for each kind of vehicle that uses any of them.
     storage="int",  # Counts that queueing vehicles may book.
     classes="int",  # A bit for each class that may use it.
     junction="int",  # Ahead, or -1 at the map's edge.
@@ -99,6 +107,7 @@ TURN = Struct(
     side="int",  # 1 left, -1 right.
     first_ban="int",
     bans="int",
+    guards="int",  # The two-stage boxes that it passes over: a byte for each size of vehicle.
 )
 WORD = Struct("Word", value="int")
 BAN = Struct("Ban", after=(WORD, HISTORY))  # The movements last made, latest first. -1 matches any.
@@ -108,6 +117,7 @@ JUNCTION = Struct(
     capacity="int",
     first_approach="int",
     approaches="int",
+    first_hook="int",
     phases="int",  # The times below are in milliseconds.
     cycle="uint",
     lead="uint",  # How far through the cycle it is at tick 0.
@@ -117,6 +127,41 @@ JUNCTION = Struct(
 )
 DRIVEWAY = Struct("Driveway", track="int", along="float", outward="int")
 ENTRY = Struct("Entry", lane="int", driveway="int", odds="float", chance="float")  # Odds are a running sum.
+ZONE = Struct(
+    "Zone",  # Places are along its lane, and offsets to the left of it.
+    lane="int",
+    first_cell="int",
+    cells="int",
+    kinds="int",  # A bit for each that uses it.
+    shared="int",
+    at_line="int",  # It is a box, whose vehicles wait for green.
+    is_hook="int",
+    off_lane="int",  # Traffic can pass its cells.
+    start="float",
+    end="float",
+    reach="float",  # Where the feeder begins, or with none the same as the next.
+    hold="float",  # Where those without a cell wait.
+    fanned="float",  # From here on, every vehicle is in its cell's column.
+    exit="float",  # With its nose here, any vehicle is back on the lane.
+    speed_cap="float",
+    dwell="float",
+    width="float",  # That a vehicle needs.
+    spacing="float",
+    feeder="float",  # The offset at which scooters pass the queue, or zero.
+    feeder_blend="float",
+)
+CELL = Struct(
+    "Cell",
+    along="float",
+    left="float",
+    heading="float",
+    column="int",
+    in_start="float",
+    in_length="float",
+    out_start="float",
+    out_length="float",
+)
+SPAN = Struct("Span", crossing="int", enter="float", clear="float")  # For a nose and for a tail, along a track.
 START = Struct("Start", first_slot="int", vehicles="int")
 
 # Changing.
@@ -129,6 +174,7 @@ MOTION = Struct(
     wish="int",  # The next turn that it has no ticket for, or -1.
     state="int",
     waited="uint",
+    phase="int",  # Of its visit to a zone, copied here where it is quick to read.
 )
 LEG = Struct(
     "Leg",
@@ -155,6 +201,9 @@ VEHICLE = Struct(
     driveway="int",
     driveway_start="uint",
     off_road="int",
+    booking="int",  # Of its last lane.
+    dwelt="uint",  # Ticks in its cell.
+    yielded="uint",  # Ticks that it has waited for people.
     change_start="uint",
     change_length="float",
     leaving=(LEG, 1),  # The lane that it is changing from. Its lane is -1 otherwise.
@@ -178,9 +227,34 @@ QUEUE = Struct(
     flow="float",  # how many have gone on each second,
     delay="int",  # and so what the queue costs a route.
     counted="int",
+    filtering="int",  # Scooters on its feeder,
+    passed_over="int",  # and how many have gone ahead of the first in its queue.
     served="int",  # The first without a ticket for the junction ahead. This and the rest are written by that junction.
     released="uint",
     free_at="uint",  # When the next may take a gap, in milliseconds.
+)
+VISIT = Struct(
+    "Visit",
+    phase="int",
+    zone="int",
+    cell="int",
+    previous="int",  # The slot of the visitor before it.
+    order="uint",  # The tick at which it got its cell.
+    start="uint",  # The odometer at the start of the zone's lane.
+    origin="float",  # The offset that it comes from,
+    left="float",  # and the one that it goes to.
+    in_start="float",
+    in_length="float",
+    dwell="float",
+)
+ZONE_STATE = Struct(
+    "ZoneState",
+    mask=(WORD, 2),  # Of an exclusive zone's cells.
+    last="int",  # One more than the slot that came last.
+    visits="uint",  # These are for the results.
+    now="uint",
+    samples="uint",
+    most="uint",
 )
 TICKET = Struct("Ticket", slot="int", agent="int", turn="int", column="int", size="int", start="uint", done="float")
 GATE = Struct("Gate", waiting="uint", entered="uint")  # One for each entry.
@@ -229,6 +303,10 @@ FIXED = {
     "appeal": WORD,
     "costs": WORD,
     "free_costs": WORD,
+    "zones": ZONE,
+    "cells": CELL,
+    "spans": SPAN,
+    "first_spans": WORD,
 }
 CHANGING = {
     "vehicles": VEHICLE,
@@ -238,12 +316,17 @@ CHANGING = {
     "ticket_counts": WORD,
     "gates": GATE,
     "tallies": TALLY,
+    "visits": VISIT,
+    "zone_states": ZONE_STATE,
+    "fills": WORD,
+    "crossing_states": CROSSING_STATE,
+    "crossing_marks": WORD,
 }
 _DECLARATIONS = [
     f"global {'const ' * (name in FIXED)}{struct.name} *{name}" for name, struct in (FIXED | CHANGING).items()
 ]
 
-STRUCTS = list(dict.fromkeys([WORD, LEG, START, MOTION, ROW, *FIXED.values(), *CHANGING.values()]))
+STRUCTS = list(dict.fromkeys([WORD, LEG, START, MOTION, ROW, CROSSING, CALL, *FIXED.values(), *CHANGING.values()]))
 CONSTANTS: dict[str, float | str] = {
     **TRACK_CONSTANTS,
     "MAP_PARAMETERS": ", ".join(_DECLARATIONS),
@@ -252,7 +335,7 @@ CONSTANTS: dict[str, float | str] = {
     "UNITS": float(UNITS),
     "LEGS": LEGS,
     "HISTORY": HISTORY,
-    "CLASSES": CLASSES,
+    **CROSSING_CONSTANTS,
     "BRAKING": BRAKING,
     "QUEUE_GAP": QUEUE_GAP,
     "DRIVEWAY_BEND": BEND,

@@ -12,16 +12,22 @@ from ..roads.conflicts import resolve
 from ..roads.driveways import lay_driveways
 from ..roads.network import Network
 from ..roads.sweeps import find_contacts
-from ..roads.tracks import flatten
+from ..roads.tracks import Tracks, flatten
 from ..world import World
+from ..zones.bus_stops import all_zones
+from ..zones.hooks import with_hooks
+from ..zones.placing import Placed, clear_of_zones
+from ..zones.zone import TWO_STAGE
 from .access import track_classes, usable_driveways
 from .demand import make_demand
 from .fleet import make_fleet
+from .hook_tables import guard_turns, separate_stages
 from .junction_tables import junction_table, turn_table
 from .lane_tables import carriageway_table, lane_table
-from .layout import DRIVEWAY, SETUP
+from .layout import CLASSES, DRIVEWAY, HOOK_CLASS, SETUP, SPAN, WORD
 from .placement import share_out
 from .settings import Settings
+from .zone_tables import zone_tables
 
 _LONGEST_TRIP = 3600.0  # With demand by flow, there are slots for this many seconds of it, or for full roads.
 
@@ -31,20 +37,32 @@ class Prepared:
     fixed: dict[str, np.ndarray]  # By the names in layout.FIXED, but for the costs.
     starts: np.ndarray
     slots: int
+    network: Network  # With its two-stage boxes.
+    tracks: Tracks
+    sizes: np.ndarray
+    zones: list[Placed]
 
 
 def prepare(device: Device, world: World, network: Network, settings: Settings) -> Prepared:
     if not network.lanes:
         raise ThrongError("The roads are too short or overlap too much to hold a vehicle between their junctions.")
-    fleet = make_fleet(settings.kinds)
-    driveways = lay_driveways(network) if settings.building_share > 0 else []
+    placed_zones = all_zones(network)
+    driveways = clear_of_zones(lay_driveways(network), network, placed_zones) if settings.building_share > 0 else []
+    network, hooks = with_hooks(network, placed_zones)
+    placed_zones = [own for own in placed_zones if own.zone.kind != TWO_STAGE] + [hook.box for hook in hooks]
+    fleet = make_fleet(settings.kinds, bool(hooks))
     tracks = flatten([*network.lanes, *network.turns, *driveways])
     contacts = find_contacts(device, network, tracks, fleet.sizes)
-    conflicts = resolve(network, tracks, contacts, fleet.sizes)
-    classes = track_classes(network, tracks, conflicts, fleet)
+    conflicts = resolve(network, tracks, contacts, fleet.sizes, len(hooks))
+    separate_stages(network, hooks, tracks, conflicts)
+    classes = track_classes(network, tracks, conflicts, fleet, hooks)
     lanes = lane_table(network, tracks, conflicts, classes, fleet)
-    turns, bans = turn_table(network, tracks, conflicts, classes)
+    turns, bans = turn_table(network, tracks, conflicts, classes, hooks)
     junctions, approaches = junction_table(network, tracks, world.warm_up)
+    guard_turns(network, hooks, contacts, turns, junctions)
+    zones = zone_tables(
+        network, placed_zones, lanes, np.bincount(turns["entry"], turns["phases"], len(lanes)) > 0, fleet
+    )
 
     usable = usable_driveways(driveways, tracks, contacts, conflicts, classes, fleet)
     driveways = [driveways[index] for index in usable]
@@ -80,6 +98,7 @@ def prepare(device: Device, world: World, network: Network, settings: Settings) 
         "destinations": len(demand.appeal),
         "kinds": len(fleet.kinds),
         "small_need": fleet.small_need,
+        "classes": CLASSES if hooks else HOOK_CLASS,
     }
     for name, value in values.items():
         setup[name] = value
@@ -89,7 +108,7 @@ def prepare(device: Device, world: World, network: Network, settings: Settings) 
         "points": tracks.points,
         "kinds": fleet.kinds,
         "lanes": lanes,
-        "carriageways": carriageway_table(network, lanes, turns, demand.entries),
+        "carriageways": carriageway_table(network, lanes, turns, demand.entries, zones.zones),
         "turns": turns,
         "bans": bans,
         "junctions": junctions,
@@ -98,5 +117,11 @@ def prepare(device: Device, world: World, network: Network, settings: Settings) 
         "driveways": np.array(rows, DRIVEWAY.dtype),
         "entries": demand.entries,
         "appeal": demand.appeal,
+        "zones": zones.zones,
+        "cells": zones.cells,
+        "spans": SPAN.zeros(0),
+        "first_spans": WORD.zeros(0),
     }
-    return Prepared(fixed, share_out(placed, network, lanes, fleet, world.seed), slots)
+    return Prepared(
+        fixed, share_out(placed, network, lanes, fleet, world.seed), slots, network, tracks, fleet.sizes, zones.placed
+    )

@@ -1,28 +1,30 @@
 """Flow, speed, queue and delay for each lane and junction, as a CSV file and as the data of a heat map."""
 
-import csv
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from ..cache.frames import extra_path
+from ..cache.tables import MEASURES, RESULTS, Row, occupancy, write_table
 from ..roads.lines import Lines
 from ..roads.network import Network
-from .settings import HEAT, MEASURES, RESULTS
-
-COLUMNS = ("type", "id", "name", "lane", "x", "y", *MEASURES, "most_queue", "unserved")
+from .prepare import Prepared
+from .settings import HEAT
 
 
 @dataclass(frozen=True)
 class Counts:
     tallies: np.ndarray
     gates: np.ndarray
+    zones: np.ndarray
     samples: int
     interval: float  # Seconds between samples.
 
 
-def write_results(frames: Path, network: Network, fixed: dict[str, np.ndarray], counts: Counts) -> None:
+def write_results(frames: Path, prepared: Prepared, counts: Counts) -> None:
+    network, fixed = prepared.network, prepared.fixed
     lanes, tracks = len(network.lanes), len(network.lanes) + len(network.turns)
     sums = {name: counts.tallies[name][:tracks].astype(float) for name in counts.tallies.dtype.names or ()}
     # Over a lane, the vehicles that passed are the distance driven over its length (Edie's definition).
@@ -30,13 +32,15 @@ def write_results(frames: Path, network: Network, fixed: dict[str, np.ndarray], 
     by_track = _measures(sums, counts)
     unserved = np.bincount(fixed["entries"]["lane"], counts.gates["waiting"], lanes)
 
-    rows = []
+    rows: list[Row] = []
     for way in network.carriageways:
         run = way.link.runs[-1]
         for index, lane in enumerate(way.lanes):
             number = network.lane_number[lane]
-            figures = (*lane.points[-1, :2], *by_track[number], sums["most"][number], unserved[number])
-            rows.append(("lane", f"road {run.heading}", _as_text(run.road.name), index + 1, *figures))
+            own = {"type": "lane", "id": f"road {run.heading}", "name": run.road.name, "lane": index + 1}
+            rows.append(
+                own | _figures(lane.points[-1], by_track[number], sums["most"][number]) | {"unserved": unserved[number]}
+            )
 
     # A junction's figures take in the lanes that lead to it, which is where its queues stand.
     owner = np.concatenate([fixed["lanes"]["junction"], network.turn_ends[0]])
@@ -46,23 +50,15 @@ def write_results(frames: Path, network: Network, fixed: dict[str, np.ndarray], 
     np.maximum.at(longest, owner + 1, sums["most"])
     for junction, figures, most in zip(network.junctions, _measures(grouped, counts), longest[1:], strict=True):
         if junction.ids and junction.layout.turns:
-            rows.append(
-                (
-                    "junction",
-                    f"meeting {junction.ids[0]}",
-                    _as_text(junction.layout.name),
-                    "",
-                    *junction.layout.middle[:2],
-                    *figures,
-                    most,
-                    "",
-                )
-            )
+            own = {"type": "junction", "id": f"meeting {junction.ids[0]}", "name": junction.layout.name}
+            rows.append(own | _figures(junction.layout.middle, figures, most))
+    for number, (placed, state) in enumerate(zip(prepared.zones, counts.zones, strict=True)):
+        x, y, _ = placed.points(np.array([placed.end]), 0.0)[0]
+        mean, seconds = state["samples"] / counts.samples, counts.samples * counts.interval
+        own = {"id": f"zone {number}", "name": placed.zone.name, "lane": placed.index + 1, "x": x, "y": y}
+        rows.append({**own, **occupancy(len(placed.cells), int(state["visits"]), mean, int(state["most"]), seconds)})
     waiting = unserved.sum() if fixed["setup"]["by_flow"][0] else counts.tallies["samples"][-1] / counts.samples
-    rows.append(("map", *[""] * (len(COLUMNS) - 2), waiting))
-
-    with extra_path(frames, RESULTS).open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([COLUMNS, *([_cell(value) for value in row] for row in rows)])
+    write_table(extra_path(frames, RESULTS), [*rows, {"type": "map", "unserved": waiting}])
     _write_heat(extra_path(frames, HEAT), network, by_track, sums["samples"] > 0)
 
 
@@ -81,13 +77,8 @@ def _measures(sums: dict[str, np.ndarray], counts: Counts) -> np.ndarray:
         )
 
 
-def _as_text(name: str) -> str:
-    """A spreadsheet would run "=1+1" as a formula, and read "1-2" as a date, unless an apostrophe comes first."""
-    return name if name[:1].isalpha() else f"'{name}"
-
-
-def _cell(value: object) -> object:
-    return ("" if np.isnan(value) else f"{value:.2f}") if isinstance(value, float) else value
+def _figures(place: Sequence[float], measures: np.ndarray, most: float) -> dict[str, object]:
+    return {"x": place[0], "y": place[1], **dict(zip(MEASURES, measures, strict=True)), "most_queue": most}
 
 
 def _write_heat(path: Path, network: Network, by_track: np.ndarray, driven: np.ndarray) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compute.device import Buffer, Device
-from .layout import CARRIAGEWAY, CLASSES, CONSTANTS, LANE, QUEUE, TURN, UNREACHABLE
+from .layout import CARRIAGEWAY, CONSTANTS, LANE, QUEUE, TURN, UNREACHABLE
 
 
 class Routes:
@@ -13,15 +13,15 @@ class Routes:
     """
 
     def __init__(
-        self, device: Device, buffers: dict[str, Buffer], lanes: int, carriageways: int, destinations: int
+        self, device: Device, buffers: dict[str, Buffer], lanes: int, carriageways: int, destinations: int, classes: int
     ) -> None:
         self._relax = device.program(
             "traffic/routes.cl", structs=[LANE, CARRIAGEWAY, TURN, QUEUE], constants=CONSTANTS
         )["relax"]
         tables = [buffers[name] for name in ("lanes", "carriageways", "turns", "queues")]
-        self._arguments: list[int | Buffer] = [destinations, *tables]
-        self._count = CLASSES * carriageways
-        self.live = device.upload(np.full((lanes, CLASSES, destinations + 1), UNREACHABLE, np.int32))
+        self._arguments: list[int | Buffer] = [destinations, classes, *tables]
+        self._count = classes * carriageways
+        self.live = device.upload(np.full((lanes, classes, destinations + 1), UNREACHABLE, np.int32))
         self.free, self._spare = device.empty(self.live.size), device.empty(self.live.size)
         self._changed = device.upload(np.ones(1, np.int32))
         while device.download(self._changed, np.int32, 1)[0]:

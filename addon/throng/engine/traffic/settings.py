@@ -42,6 +42,4 @@ class Settings:
         return replace(Settings(**data), kinds=tuple(Kind(**kind) for kind in data["kinds"]))
 
 
-# Files beside the frames, and what they give for each lane.
-RESULTS, HEAT = "results.csv", "heat.npz"
-MEASURES = ("flow_per_h", "speed_kmh", "mean_queue", "delay_s")
+HEAT = "heat.npz"  # Beside the frames.

@@ -3,13 +3,15 @@
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
+
 from ..cache.frames import PROPS, extra_path, write_ply
 from ..compute.claim import unclaimed
 from ..compute.device import Buffer, Device
 from ..exchange import Exchange
 from ..registry import System
-from ..roads.memo import Memo
-from ..roads.network import compile_streets
+from ..roads.crossings import CALLS, CROSSING, CROSSINGS, SIZES, STATES
+from ..roads.network import compiled
 from ..roads.signal_heads import lamps
 from ..roads.sweeps import TRACK_SOURCES
 from ..world import Population, World
@@ -17,20 +19,23 @@ from . import layout, settings
 from .prepare import prepare
 from .results import Counts, write_results
 from .routes import Routes
+from .spans import find_spans
 
-_OWN = ("map", "queues", "trips", "follow", "give_way", "ask", "change", "appear", "tick", "pose", "tally")
-_SOURCES = ("common/random.cl", "common/claim.cl", *TRACK_SOURCES, *(f"traffic/{name}.cl" for name in _OWN))
+_OWN = """traffic/map traffic/queues zones/visits traffic/trips traffic/follow zones/drive traffic/crossings
+traffic/move traffic/give_way traffic/ask traffic/change zones/requests traffic/appear traffic/tick
+traffic/walk_signals traffic/pose zones/scatter traffic/tally"""
+_SOURCES = ("common/random.cl", "common/claim.cl", *TRACK_SOURCES, *(f"{name}.cl" for name in _OWN.split()))
 _TALLIES_A_REROUTE = 10
-_MEMO = Memo()  # A warm worker recompiles only the roads edited since its last bake.
 
 
 class Traffic:
     row = layout.ROW
+    scatters = True  # Without, vehicles in zones are drawn on their lanes.
 
     def __init__(self, device: Device, world: World, population: Population, exchange: Exchange) -> None:
         chosen = settings.Settings.from_dict(population.settings)
-        self._device, self._network = device, compile_streets(world.streets, _MEMO)
-        prepared = prepare(device, world, self._network, chosen)
+        self._device, self._network = device, compiled(world.streets)
+        self._prepared = prepared = prepare(device, world, self._network, chosen)
         self.period, self.slots = Fraction(chosen.tick).limit_denominator(1000), prepared.slots
         self._fixed = fixed = prepared.fixed
         self._first_tick, self._ticks_a_tally = round(world.warm_up / self.period), max(1, round(1 / self.period))
@@ -45,9 +50,15 @@ class Traffic:
             "ticket_counts": len(fixed["junctions"]),
             "gates": len(fixed["entries"]),
             "tallies": len(fixed["tracks"]) + 1,
+            "visits": self.slots,
+            "zone_states": len(fixed["zones"]),
+            "fills": len(fixed["cells"]),
+            "crossing_states": 0,
+            "crossing_marks": 0,
         }
         buffers |= {name: device.upload(layout.CHANGING[name].zeros(count)) for name, count in self._counts.items()}
-        self._routes = Routes(device, buffers, *(len(fixed[name]) for name in ("lanes", "carriageways", "appeal")))
+        sizes = [len(fixed[name]) for name in ("lanes", "carriageways", "appeal")]
+        self._routes = Routes(device, buffers, sizes[0], sizes[1], sizes[2], int(fixed["setup"]["classes"][0]))
         buffers |= {"costs": self._routes.live, "free_costs": self._routes.free}
         self._map = [buffers[name] for name in layout.FIXED | layout.CHANGING]
         # For a junction's ticket, a carriageway's splice, room in a lane, and being let into a lane.
@@ -57,7 +68,24 @@ class Traffic:
         self._before, self._after = device.upload(motions), device.upload(motions)
         self._kernels = device.program(*_SOURCES, structs=layout.STRUCTS, constants=layout.CONSTANTS)
         self._kernels["place"](len(fixed["lanes"]), *self._map, device.upload(prepared.starts), self._after)
-        exchange.publish(self, "traffic.motion", self._after)
+        self._exchange = exchange
+        exchange.publish(self, SIZES, device.upload(prepared.sizes))
+
+    def connect(self) -> None:
+        """Learn where people cross."""
+        device, prepared, published = self._device, self._prepared, self._exchange.read(CROSSINGS)
+        if published is None:
+            return
+        crossings = device.download(published, CROSSING.dtype, count := published.size // CROSSING.dtype.itemsize)
+        self._counts["crossing_states"] = self._fixed["setup"]["crossings"] = count
+        spans, firsts = find_spans(
+            prepared.tracks, len(self._fixed["lanes"]), len(self._fixed["turns"]), crossings, prepared.sizes
+        )
+        tables = {"setup": self._fixed["setup"], "spans": spans, "first_spans": firsts}
+        tables |= {name: layout.CHANGING[name].zeros(count) for name in ("crossing_states", "crossing_marks")}
+        self._buffers |= {name: device.upload(table) for name, table in tables.items()}
+        self._map = [self._buffers[name] for name in layout.FIXED | layout.CHANGING]
+        self._exchange.publish(self, STATES, self._buffers["crossing_states"])
 
     def step(self, tick: int) -> None:
         kernels, (junction_claims, *road_claims) = self._kernels, self._claims
@@ -69,10 +97,15 @@ class Traffic:
         kernels["drive"](self.slots, *self._map, tick, self._before, self._after, *self._claims)
         kernels["grant"](len(self._fixed["junctions"]), *self._map, tick, self._after, junction_claims)
         kernels["splice"](len(self._fixed["carriageways"]), *self._map, tick, self._after, *road_claims)
+        if (crossings := self._exchange.read(CROSSINGS)) and (calls := self._exchange.read(CALLS)):
+            kernels["switch_crossings"](self._counts["crossing_states"], *self._map, tick, crossings, calls)
         if (tick - self._first_tick) % self._ticks_a_tally == 0:
             kernels["tally"](self.slots, *self._map, self._counts["tallies"] - 1, self._after)
             kernels["note_queues"](
                 self._counts["tallies"], self._counts["queues"], self._buffers["tallies"], self._buffers["queues"]
+            )
+            kernels["note_zones"](
+                self._counts["zone_states"], self._buffers["zone_states"], int(tick == self._first_tick)
             )
             self._tallied += 1
             if self._tallied % _TALLIES_A_REROUTE == 0:
@@ -82,15 +115,22 @@ class Traffic:
         self._kernels["pose"](
             self.slots, *self._map, float(self._tick * self.period), fraction, self._before, self._after, rows
         )
+        if self.scatters and self._counts["zone_states"]:
+            self._kernels["scatter"](self.slots, *self._map, fraction, self._before, self._after, rows)
+
+    def state(self, name: str) -> np.ndarray:
+        """One of layout.CHANGING, read back."""
+        return self._device.download(self._buffers[name], layout.CHANGING[name].dtype, self._counts[name])
+
+    def size_of(self, *names: str) -> int:
+        """The bytes that these buffers take on the device."""
+        return sum(self._buffers[name].size for name in names)
 
     def write_extras(self, frames: Path) -> None:
         write_ply(extra_path(frames, PROPS), lamps(self._network))
-        tallies, gates = (
-            self._device.download(self._buffers[name], layout.CHANGING[name].dtype, self._counts[name])
-            for name in ("tallies", "gates")
-        )
-        counts = Counts(tallies, gates, self._tallied, float(self._ticks_a_tally * self.period))
-        write_results(frames, self._network, self._fixed, counts)
+        tallies, gates, zones = map(self.state, ("tallies", "gates", "zone_states"))
+        counts = Counts(tallies, gates, zones, self._tallied, float(self._ticks_a_tally * self.period))
+        write_results(frames, self._prepared, counts)
 
 
 SYSTEM = System(settings.SYSTEM, Traffic)

@@ -1,22 +1,17 @@
-"""A bake's results: the CSV file, and a heat map on the roads."""
+"""Traffic's results as a heat map on the roads."""
 
-import shutil
-from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import EnumProperty, StringProperty
-from bpy_extras.io_utils import ExportHelper
+from bpy.props import EnumProperty
 
-from ...engine.cache.folders import unwritable
-from ...engine.cache.frames import extra_path
-from ...engine.errors import ThrongError
+from ...engine.cache.tables import MEASURES
 from ...engine.mesh import Mesh
-from ...engine.traffic.settings import HEAT, MEASURES, RESULTS, SYSTEM
+from ...engine.traffic.settings import HEAT, SYSTEM
 from .. import ui
 from ..meshes import new_object
-from ..playback.modifier import frames_folder
+from ..playback.modifier import baked_file
 from ..systems import baked_populations
 
 _MARK = "throng_heat"
@@ -47,37 +42,7 @@ def _heat_map(scene: bpy.types.Scene) -> bpy.types.Object | None:
     return next((obj for obj in scene.objects if _MARK in obj), None)
 
 
-def _baked_file(scene: bpy.types.Scene, name: str) -> Path:
-    if not (path := extra_path(frames_folder(_traffic(scene)), name)).is_file():
-        raise ThrongError(f"The bake's file {path} is missing, so bake again.")
-    return path
-
-
-class _ResultsOperator(ui.Operator):
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(_traffic(context.scene)) or ui.refuse(cls, "Bake traffic first")
-
-
-class THRONG_OT_export_results(_ResultsOperator, bpy.types.Operator, ExportHelper):
-    """Save flow, speed, queue and delay for each lane and junction, and the demand that could not enter"""
-
-    bl_idname = "throng.export_results"
-    bl_label = "Export CSV"
-    bl_options = {"REGISTER"}
-
-    filename_ext = ".csv"
-    filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
-
-    def run(self, context: bpy.types.Context) -> None:
-        target = Path(bpy.path.abspath(self.filepath))
-        try:
-            shutil.copyfile(_baked_file(context.scene, RESULTS), target)
-        except OSError as error:
-            raise unwritable(target.parent, error) from error
-
-
-class THRONG_OT_heat_map(_ResultsOperator, bpy.types.Operator):
+class THRONG_OT_heat_map(ui.Operator, bpy.types.Operator):
     """Colour each lane by one of the bake's results"""
 
     bl_idname = "throng.heat_map"
@@ -88,6 +53,10 @@ class THRONG_OT_heat_map(_ResultsOperator, bpy.types.Operator):
         items=[*((key, label, unit) for key, (label, unit, _) in _LABELS.items()), ("NONE", "None", "Remove it")],
     )
 
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(_traffic(context.scene)) or ui.refuse(cls, "Bake traffic first")
+
     def run(self, context: bpy.types.Context) -> None:
         old = _heat_map(context.scene)
         if self.measure != "NONE":
@@ -96,7 +65,7 @@ class THRONG_OT_heat_map(_ResultsOperator, bpy.types.Operator):
             bpy.data.batch_remove([old, old.data])
 
     def _add(self, scene: bpy.types.Scene) -> None:
-        with np.load(_baked_file(scene, HEAT)) as data:
+        with np.load(baked_file(_traffic(scene), HEAT)) as data:
             quads, values = data["quads"], data["values"]
         label, unit, more_is_worse = _LABELS[self.measure]
         shown = values[:, MEASURES.index(self.measure)]
@@ -121,18 +90,11 @@ class THRONG_OT_heat_map(_ResultsOperator, bpy.types.Operator):
                 area.spaces.active.shading.type = "MATERIAL"
 
 
-class THRONG_PT_results(ui.Panel, bpy.types.Panel):
-    bl_label = "Results"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: bpy.types.Context) -> None:
-        row = self.layout.row(align=True)
-        row.operator_menu_enum("throng.heat_map", "measure", text="Heat Map", icon="COLOR")
-        row.operator("throng.export_results", icon="EXPORT")
-        if heat := _heat_map(context.scene):
-            ui.notice(context, self.layout, heat[_MARK])
-            if (traffic := _traffic(context.scene)) and traffic.throng_population.inputs != heat["inputs"]:
-                ui.notice(context, self.layout, "The heat map is from an earlier bake.", "ERROR")
+def draw_heat_map(context: bpy.types.Context, layout: bpy.types.UILayout) -> None:
+    if heat := _heat_map(context.scene):
+        ui.notice(context, layout, heat[_MARK])
+        if (traffic := _traffic(context.scene)) and traffic.throng_population.inputs != heat["inputs"]:
+            ui.notice(context, layout, "The heat map is from an earlier bake.", "ERROR")
 
 
-CLASSES = (THRONG_OT_export_results, THRONG_OT_heat_map, THRONG_PT_results)
+CLASSES = (THRONG_OT_heat_map,)

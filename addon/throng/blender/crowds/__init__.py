@@ -1,0 +1,132 @@
+"""People in Blender: their settings, their panel and their figure."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty
+from mathutils import Matrix
+
+from ...engine.crowds import figure
+from ...engine.crowds.settings import PRESSING, STROLLING, SYSTEM, Settings
+from .. import ui
+from ..edits import edited
+from ..meshes import built_in_object
+from ..systems import LEFT_ARM, LEFT_LEG, RIGHT_ARM, RIGHT_LEG, SYSTEMS, Model, Part, System
+from .places import ROLES, SHAPED, read_places
+
+MAX_PEOPLE = 4_000_000
+
+
+class ThrongCrowds(bpy.types.PropertyGroup):
+    count: IntProperty(
+        name="People", description="How many there are", default=50, min=0, max=MAX_PEOPLE, soft_max=5000, update=edited
+    )
+    once: BoolProperty(
+        name="Leave Once",
+        description="All start in the sources, and nobody replaces those who reach a goal",
+        update=edited,
+    )
+    pavements: BoolProperty(
+        name="Pavements", description="They walk on the roads' pavements too", default=True, update=edited
+    )
+    centre: FloatVectorProperty(
+        name="Centre", description="Of the pavements that they use", size=2, subtype="XYZ", unit="LENGTH", update=edited
+    )
+    reach: FloatProperty(
+        name="Reach",
+        description="They use the pavements this near the centre",
+        default=Settings.reach,
+        min=5,
+        max=4000,
+        step=1000,
+        unit="LENGTH",
+        update=edited,
+    )
+    manner: EnumProperty(
+        name="Manner",
+        items=[
+            ("STROLL", "Stroll", "They keep their distance, as in a street", 0),
+            ("PRESS", "Press", "They follow closely, as at an exit", 1),
+        ],
+        update=edited,
+    )
+    speed: FloatProperty(
+        name="Speed",
+        description="The mean, with nobody in the way",
+        default=Settings.speed,
+        min=0.3,
+        max=3,
+        unit="VELOCITY",
+        update=edited,
+    )
+    variety: FloatProperty(
+        name="Variety",
+        description="How much they differ in speed and size",
+        default=Settings.variety,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        update=edited,
+    )
+    stop_share: FloatProperty(
+        name="Stops",
+        description="The share of trips that stop in a waiting area",
+        default=Settings.stop_share,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        update=edited,
+    )
+
+
+def _read(population: bpy.types.Object) -> dict[str, Any]:
+    own = population.throng_crowds
+    figures = {name: round(getattr(own, name), 3) for name in ("reach", "speed", "variety", "stop_share")}
+    places, centre = read_places(population.users_scene[0]), (round(own.centre.x, 2), round(own.centre.y, 2))
+    gap = STROLLING if own.manner == "STROLL" else PRESSING
+    return Settings(own.count, own.once, places, own.pavements, centre, time_gap=gap, **figures).as_dict()
+
+
+def _models(population: bpy.types.Object) -> list[Model]:
+    leg, arm = built_in_object("Leg", figure.leg), built_in_object("Arm", figure.arm)
+    limbs = [
+        Part(source, Matrix.Translation((x, hand * y, z)), role)
+        for source, (x, y, z), roles in (
+            (leg, figure.HIP, (LEFT_LEG, RIGHT_LEG)),
+            (arm, figure.SHOULDER, (LEFT_ARM, RIGHT_ARM)),
+        )
+        for hand, role in zip((1, -1), roles, strict=True)
+    ]
+    return [Model("Person", [Part(built_in_object("Person", figure.trunk), Matrix.Identity(4)), *limbs])]
+
+
+def _draw(layout: bpy.types.UILayout, population: bpy.types.Object) -> None:
+    settings, form = population.throng_crowds, ui.form(layout)
+    form.prop(settings, "count")
+    if body := ui.fold(layout, "throng_places", "Places"):
+        if (obj := bpy.context.object) and obj.type in SHAPED and not obj.throng_population.system:
+            body.prop(obj, "throng_role", text=obj.name, translate=False)
+        else:
+            body.label(text="Select an object to mark it.")
+        for name in ("once", "pavements", *["centre", "reach"] * settings.pavements):
+            body.prop(settings, name)
+    if body := ui.fold(layout, "throng_walkers", "Walkers"):
+        body.row().prop(settings, "manner", expand=True)
+        for name in ("speed", "variety", "stop_share"):
+            body.prop(settings, name)
+
+
+CLASSES = (ThrongCrowds,)
+
+
+def register() -> None:
+    bpy.types.Object.throng_crowds = PointerProperty(type=ThrongCrowds)
+    bpy.types.Object.throng_role = EnumProperty(
+        name="For People", description="What this object is to people", items=ROLES, update=edited
+    )
+    description = "Add people who walk on pavements and on meshes marked as walkable"
+    SYSTEMS[SYSTEM] = System(SYSTEM, "People", description, "COMMUNITY", True, _read, _models, list, _draw)
+
+
+def unregister() -> None:
+    del SYSTEMS[SYSTEM], bpy.types.Object.throng_crowds, bpy.types.Object.throng_role

@@ -1,0 +1,52 @@
+"""The objects that the user has marked for people: walkable ground, obstacles, sources and goals."""
+
+import bpy
+import numpy as np
+
+from ...engine.crowds.settings import GOAL, OBSTACLE, SOURCE, WALKABLE, Place
+from ...engine.errors import ThrongError
+
+NO_ROLE = "none"
+ROLES = [
+    (NO_ROLE, "Nothing", "People ignore it", 0),
+    (WALKABLE, "Walkable", "People walk on its faces that are no steeper than 45 degrees", 1),
+    (OBSTACLE, "Obstacle", "People walk round whatever of it is between their feet and their heads", 2),
+    (SOURCE, "Source", "People appear on the ground that it covers", 3),
+    (GOAL, "Goal", "People walk to the nearest ground that it covers, and leave there if the scene has a source", 4),
+]
+MAX_TRIANGLES = 200_000
+SHAPED = ("MESH", "CURVE", "SURFACE", "FONT", "EMPTY")
+_SIDES = 16
+
+
+def read_places(scene: bpy.types.Scene) -> tuple[Place, ...]:
+    """Sorted by shape, so that their names do not change a bake."""
+    marked = [obj for obj in scene.objects if obj.type in SHAPED and obj.throng_role != NO_ROLE]
+    layer = scene.view_layers[0]
+    layer.update()
+    places, count = [], 0
+    for obj in marked:
+        corners, matrix = _triangles(obj.evaluated_get(layer.depsgraph)), np.array(obj.matrix_world)
+        if (count := count + len(corners) // 3) > MAX_TRIANGLES:
+            raise ThrongError(
+                f'With "{obj.name}", the objects marked for people have over {MAX_TRIANGLES:,} triangles.'
+            )
+        if not len(corners):
+            raise ThrongError(f'"{obj.name}" is marked for people, and has no faces.')
+        points = (corners[:, None] * matrix[:3, :3]).sum(axis=2) + matrix[:3, 3]
+        places.append(Place(obj.name, obj.throng_role, (points.round(3) + 0.0).ravel().tolist()))
+    return tuple(sorted(places, key=lambda place: (place.role, place.triangles)))
+
+
+def _triangles(obj: bpy.types.Object) -> np.ndarray:
+    """An empty is a disc as large as it is drawn."""
+    if obj.type == "EMPTY":
+        angles = np.arange(_SIDES + 1) * 2 * np.pi / _SIDES
+        rim = obj.empty_display_size * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
+        return np.stack([0 * rim[1:], rim[:-1], rim[1:]], axis=1).reshape(-1, 3)
+    mesh = obj.to_mesh()
+    vertices, corners = np.empty(3 * len(mesh.vertices), np.float32), np.empty(3 * len(mesh.loop_triangles), np.int32)
+    mesh.vertices.foreach_get("co", vertices)
+    mesh.loop_triangles.foreach_get("vertices", corners)
+    obj.to_mesh_clear()
+    return vertices.reshape(-1, 3)[corners].astype(float)

@@ -1,0 +1,51 @@
+"""The Results panel, and the CSV file."""
+
+from pathlib import Path
+
+import bpy
+from bpy.props import StringProperty
+from bpy_extras.io_utils import ExportHelper
+
+from ..engine.cache.folders import unwritable
+from ..engine.cache.tables import RESULTS
+from . import ui
+from .playback.modifier import baked_file
+from .systems import baked_populations
+from .traffic.heat_map import draw_heat_map
+
+
+class THRONG_OT_export_results(ui.Operator, bpy.types.Operator, ExportHelper):
+    """Save the figures for each lane, junction, zone and crossing, and the demand that could not enter"""
+
+    bl_idname = "throng.export_results"
+    bl_label = "Export CSV"
+    bl_options = {"REGISTER"}
+
+    filename_ext = ".csv"
+    filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(baked_populations(context.scene)) or ui.refuse(cls, "Bake first")
+
+    def run(self, context: bpy.types.Context) -> None:
+        target = Path(bpy.path.abspath(self.filepath))
+        first, *others = (baked_file(obj, RESULTS).read_bytes() for obj in reversed(baked_populations(context.scene)))
+        try:
+            target.write_bytes(first + b"".join(table.partition(b"\n")[2] for table in others))
+        except OSError as error:
+            raise unwritable(target.parent, error) from error
+
+
+class THRONG_PT_results(ui.Panel, bpy.types.Panel):
+    bl_label = "Results"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        row = self.layout.row(align=True)
+        row.operator_menu_enum("throng.heat_map", "measure", text="Heat Map", icon="COLOR")
+        row.operator("throng.export_results", icon="EXPORT")
+        draw_heat_map(context, self.layout)
+
+
+CLASSES = (THRONG_OT_export_results, THRONG_PT_results)

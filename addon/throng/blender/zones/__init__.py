@@ -1,0 +1,1 @@
+"""Zones in Blender. They are stored on their roads."""

@@ -1,0 +1,95 @@
+"""What Throng stores for a zone."""
+
+from dataclasses import fields
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty
+
+from ...engine.streets import MAX_LANES
+from ...engine.zones import zone as engine
+from ...engine.zones.zone import MAX_CELLS, PEOPLE, VEHICLES, Zone
+from ..edits import edited
+
+KINDS = [
+    (engine.SCOOTER_BOX, "Scooter Box", "Scooters pass the queue, and wait for green across every lane", 1),
+    (engine.TWO_STAGE, "Two-Stage Box", "Scooters that would turn across traffic wait ahead of this approach", 2),
+    (engine.BUS_BAY, "Bus Bay", "Buses pull in to berths, and stop for a while", 3),
+    (engine.KERBSIDE, "Waiting Area", "People wait on the pavement: for a crossing if one is near, or for a while", 4),
+    (engine.REFUGE, "Refuge", "A crossing, with an island to wait on in the road's median", 5),
+    (engine.CUSTOM, "Custom", "Cells on or beside a lane, where agents stop for a while", 0),
+]
+_KMH = 3.6
+_SAME = [field.name for field in fields(Zone) if field.name not in ("lane", "users", "offsets", "speed_cap")]
+
+
+def _metres(name: str, description: str, least: float, most: float) -> object:
+    limits = {"min": least, "max": most, "step": 10, "precision": 3}
+    return FloatProperty(name=name, description=description, unit="LENGTH", update=edited, **limits)
+
+
+def _count(name: str, description: str, most: int) -> object:
+    return IntProperty(name=name, description=description, default=1, min=1, max=most, update=edited)
+
+
+class ThrongCell(bpy.types.PropertyGroup):
+    back: _metres("Back", "From the zone's end", 0, 1000)
+    side: _metres("Side", "Toward the kerb", -50, 50)
+
+
+class ThrongZone(bpy.types.PropertyGroup):
+    kind: EnumProperty(name="Kind", items=KINDS, update=edited)
+    forward: BoolProperty(name="Forward", description="Its lane runs the way the curve does", update=edited)
+    lane: _count("Lane", "Counted from the kerb", MAX_LANES)
+    start: _metres("Start", "Along the road, in its lane's direction", 0, 1e6)
+    end: _metres("End", "Along the road, in its lane's direction. A box moves up to the next stop line", 0, 1e6)
+    users: EnumProperty(
+        name="For",
+        description="Who uses it: some kinds of vehicle, or people",
+        items=[(name, name.title(), "", 1 << bit) for bit, name in enumerate((*VEHICLES, PEOPLE))],
+        options={"ENUM_FLAG"},
+        update=edited,
+    )
+    shared: BoolProperty(name="Shared", description="Agents share cells, so it is never full", update=edited)
+    rows: _count("Rows", "Of cells, along the lane", MAX_CELLS)
+    columns: _count("Columns", "Of cells, across the lane", MAX_CELLS)
+    row_spacing: _metres("Row Spacing", "From one row to the next", 0.1, 50)
+    column_spacing: _metres("Column Spacing", "From one column to the next", 0.1, 20)
+    side: _metres("Side", "Moves the cells toward the kerb", -50, 50)
+    offsets: CollectionProperty(type=ThrongCell)
+    active_offset: IntProperty(name="Cell", min=0)
+    blend: _metres("Blend", "The least distance in which a vehicle moves from its lane to its cell", 0.5, 100)
+    speed_cap: FloatProperty(
+        name="Cap (km/h)", description="The top speed in it", min=3, max=60, step=100, update=edited
+    )
+    dwell: FloatProperty(
+        name="Dwell", description="How long each stops", min=0, max=3600, unit="TIME_ABSOLUTE", update=edited
+    )
+
+
+def read_zone(own: bpy.types.PropertyGroup) -> Zone:
+    same: dict[str, Any] = {
+        name: round(value, 3) if isinstance(value := getattr(own, name), float) else value for name in _SAME
+    }
+    offsets = tuple((round(cell.back, 3), round(cell.side, 3)) for cell in own.offsets)
+    return Zone(
+        **same,
+        lane=own.lane - 1,
+        users=tuple(sorted(own.users)),
+        offsets=offsets,
+        speed_cap=round(own.speed_cap, 2) / _KMH,
+    )
+
+
+def add_zone(road: bpy.types.PropertyGroup, zone: Zone) -> None:
+    own = road.zones.add()
+    for name in _SAME:
+        setattr(own, name, getattr(zone, name))
+    own.lane, own.users, own.speed_cap = zone.lane + 1, set(zone.users), zone.speed_cap * _KMH
+    for back, side in zone.offsets:
+        cell = own.offsets.add()
+        cell.back, cell.side = back, side
+    road.active_zone = len(road.zones) - 1
+
+
+CLASSES = (ThrongCell, ThrongZone)

@@ -1,0 +1,59 @@
+"""Flat faces with heights, as (count, 4, 3) corners. A triangle repeats its last."""
+
+import numpy as np
+import shapely
+
+from ..compute.layout import quantise
+
+HEAD_ROOM = 2.0
+STOREY = 3.0  # Faces further apart than this in height have nothing to do with each other.
+
+
+def from_triangles(coordinates: list[float]) -> np.ndarray:
+    return np.reshape(coordinates, (-1, 3, 3))[:, (0, 1, 2, 2)]
+
+
+def shapes(faces: np.ndarray) -> np.ndarray:
+    return shapely.convex_hull(shapely.linestrings(faces[..., :2])) if len(faces) else np.zeros(0, object)
+
+
+def joined(faces: np.ndarray, margin: float) -> shapely.Polygon:
+    return shapely.buffer(shapely.union_all(shapes(faces)), margin, quad_segs=2, join_style="mitre", mitre_limit=1.5)
+
+
+def normals(faces: np.ndarray) -> np.ndarray:
+    """Upward, and as long as twice each face's area."""
+    found = np.cross(faces[:, 2] - faces[:, 0], faces[:, 3] - faces[:, 1])
+    return found * np.where(found[:, 2:] < 0, -1, 1)
+
+
+def gentle(faces: np.ndarray) -> np.ndarray:
+    """Those that can be stood on: no steeper than 45 degrees."""
+    x, y, z = normals(faces).T
+    return faces[(z * z >= x * x + y * y) & (z > 1e-6)]
+
+
+def heights(faces: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Of each face's plane, at a place for each."""
+    normal, middle = normals(faces), faces.mean(axis=1)
+    rise = ((places[:, :2] - middle[:, :2]) * normal[:, :2]).sum(axis=1) / np.maximum(normal[:, 2], 1e-9)
+    return np.clip(middle[:, 2] - rise, faces[..., 2].min(axis=1), faces[..., 2].max(axis=1))
+
+
+def neighbours(a: np.ndarray, b: np.ndarray, within: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each face of `a` with each of `b` that is this near it in plan, and how far below that one it is there."""
+    ours, theirs = shapes(a), shapes(b)
+    i, j = shapely.STRtree(theirs).query(ours, "dwithin", within)
+    drop = b[j, :, 2].mean(axis=1) - a[i, :, 2].mean(axis=1)
+    sloping = (np.ptp(a[..., 2], axis=1)[i] > 0.1) | (np.ptp(b[..., 2], axis=1)[j] > 0.1)
+    places = shapely.get_coordinates(shapely.shortest_line(ours[i[sloping]], theirs[j[sloping]]))[::2]
+    drop[sloping] = heights(b[j[sloping]], places) - heights(a[i[sloping]], places)
+    return i, j, drop
+
+
+def floor_at(floors: np.ndarray, tree: shapely.STRtree, places: np.ndarray) -> np.ndarray:
+    """The height of the nearest of the faces that `tree` holds."""
+    which, nearest = tree.query_nearest(shapely.points(places[:, :2]))
+    first = np.full(len(places), len(floors))
+    np.minimum.at(first, which, nearest)
+    return quantise(heights(floors[first], places))

@@ -1,0 +1,35 @@
+"""The way to each goal from every square, worked out on the device."""
+
+import numpy as np
+
+from ..compute.device import Buffer, Device
+from .layout import CONSTANTS, SQUARE, TILE
+from .raster import Raster
+
+_PASSES_A_CHECK = 8
+_FAR = 1e9
+
+
+def solve_ways(device: Device, raster: Raster, goals: list[np.ndarray]) -> Buffer:
+    """`goals` has the squares of each. The result has a word for each goal and square: see fields.cl."""
+    count, tiles = len(raster.squares), len(raster.tiles)
+    distances, active = np.full((len(goals), count), _FAR, np.float32), np.zeros((len(goals), tiles), np.int32)
+    column, row = raster.tiles.T
+    sides = np.column_stack([raster.table[row + y, column + x] for x, y in ((-1, 0), (1, 0), (0, -1), (0, 1))])
+    for goal, squares in enumerate(goals):
+        seeded = np.unique(squares // (TILE * TILE))
+        distances[goal, squares] = 0
+        active[goal, seeded] = active[goal, sides[seeded][sides[seeded] >= 0]] = 1
+    kernels = device.program("crowds/fields.cl", structs=[SQUARE], constants=CONSTANTS | {"FAR": _FAR})
+    on_sides, on_distances, on_active = map(device.upload, (sides, distances, active))
+    colours = [np.flatnonzero((column + row) % 2 == colour).astype(np.int32) for colour in (0, 1)]
+    lists, changed = list(map(device.upload, colours)), device.upload(np.ones(1, np.int32))
+    while device.download(changed, np.int32, 1)[0]:
+        for _ in range(_PASSES_A_CHECK):
+            device.clear(changed)
+            for own, listed in zip(colours, lists, strict=True):
+                shared = (tiles, listed, on_sides, raster.buffer, on_distances, on_active, changed)
+                kernels["spread"](len(own) * len(goals), len(own), *shared)
+    ways = device.empty(distances.nbytes)
+    kernels["point_the_way"](distances.size, count, on_sides, on_distances, ways)
+    return ways

@@ -1,0 +1,94 @@
+"""The ground that people walk on, in plan."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from ..errors import ThrongError
+from ..roads.network import compiled
+from ..streets import Streets
+from ..zones.bus_stops import all_zones
+from ..zones.placing import Placed
+from . import faces
+from .crossings import MARGIN, Crossing, cross_driveways, lay_crossings
+from .settings import OBSTACLE, WALKABLE, Settings
+from .streetside import streetside
+
+_CRACK = 0.03  # Faces this near each other are joined.
+_NARROWEST = 0.56  # Nobody fits through less.
+_STEP = 0.6  # The greatest drop from one face to the next.
+_NONE = np.zeros((0, 4, 3))
+
+
+@dataclass(frozen=True)
+class Plan:
+    shape: shapely.Polygon
+    floors: np.ndarray  # The faces that give its heights. The first that holds a place counts.
+    crossings: list[Crossing]
+    zones: list[Placed]
+
+
+def make_plan(streets: Streets, settings: Settings, sizes: np.ndarray | None) -> Plan:
+    own, obstacles = (
+        np.concatenate([_NONE, *(faces.from_triangles(p.triangles) for p in settings.places if p.role == role)])
+        for role in (WALKABLE, OBSTACLE)
+    )
+    own = faces.gentle(own)
+    area = shapely.Point(settings.centre).buffer(settings.reach if settings.pavements else 0)
+    if len(own):
+        area |= shapely.box(*own[..., :2].min(axis=(0, 1)), *own[..., :2].max(axis=(0, 1)))
+    network = compiled(streets) if streets.roads else None
+    side = network and streetside(network, all_zones(network), area, sizes)
+    floors = _one_level(np.concatenate([own, faces.gentle(side.pavements) if side and settings.pavements else _NONE]))
+    if not len(floors):
+        raise ThrongError("People have nowhere to walk, so mark a mesh as walkable or bring a pavement within reach.")
+
+    shape = faces.joined(floors, _CRACK).buffer(-_CRACK, join_style="mitre")
+    crossings: list[Crossing] = []
+    if network and side:
+        _, near, drop = faces.neighbours(floors, side.exposed, MARGIN)
+        shape -= faces.joined(side.exposed[np.unique(near[np.abs(drop) < faces.STOREY])], MARGIN)
+        strips, crossings, under = lay_crossings(network, side, shape, floors)
+        crossings += cross_driveways(side, shape)
+        shape = shapely.union_all([shape, *strips]) - _between([crossing.gate for crossing in crossings])
+        floors = np.concatenate([floors, faces.gentle(side.medians), faces.gentle(under)])
+    shape = (shape & area.buffer(1)) - _blocked(obstacles, floors, streets, shape)
+    shape = shape.buffer(-_NARROWEST / 2, join_style="mitre").buffer(_NARROWEST / 2, join_style="mitre") & shape
+    return Plan(
+        shapely.MultiPolygon([part for part in shapely.get_parts(shape) if part.area > 0.5]).simplify(0.005),
+        floors,
+        crossings,
+        side.zones if side else [],
+    )
+
+
+def _one_level(floors: np.ndarray) -> np.ndarray:
+    """The plan has one height at each place. Of a slab's two sides it keeps the top, and of two storeys the lower."""
+    if not len(floors) or np.ptp(floors[..., 2]) < 0.01:
+        return floors
+    lower, upper, drop = faces.neighbours(floors, floors, 0.3)
+    shapes = faces.shapes(floors)
+    hidden = (drop > 0.005) & (drop < faces.HEAD_ROOM)
+    hidden[hidden] = shapely.contains(shapes[upper[hidden]], shapely.centroid(shapes[lower[hidden]]))
+    gone = np.isin(np.arange(len(floors)), lower[hidden])
+    gone[upper[(drop > _STEP) & ~gone[lower]]] = True
+    return floors[~gone]
+
+
+def _between(gates: list[shapely.Polygon]) -> shapely.Polygon:
+    """A wall wherever two crossings meet, so that nobody waits for one while standing on the other."""
+    grown = shapely.buffer(np.array(gates, object), 0.1, quad_segs=1)
+    a, b = shapely.STRtree(grown).query(grown, "intersects")
+    return shapely.union_all(shapely.intersection(grown[a[a < b]], grown[b[a < b]]))
+
+
+def _blocked(obstacles: np.ndarray, floors: np.ndarray, streets: Streets, shape: shapely.Polygon) -> shapely.Polygon:
+    """Buildings, and the parts of obstacles that are between the feet and the head."""
+    walls = np.array([shapely.Polygon([point[:2] for point in own.footprint]) for own in streets.buildings], object)
+    shapely.prepare(shape)
+    walls = shapely.make_valid(walls[shapely.intersects(shape, walls)])
+    floor = faces.floor_at(floors, shapely.STRtree(faces.shapes(floors)), obstacles.mean(axis=1))
+    low, high = obstacles[..., 2].min(axis=1), obstacles[..., 2].max(axis=1)
+    solid = faces.joined(obstacles[(low < floor + faces.HEAD_ROOM) & (high > floor - 0.2)], 0.005)
+    return shapely.union_all([solid, *walls])

@@ -1,0 +1,123 @@
+"""Everything that the crowd kernels read, worked out before the first tick."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from ..compute.device import Buffer, Device
+from ..compute.layout import quantise
+from ..errors import ThrongError
+from ..roads.crossings import CROSSING
+from ..world import World
+from . import faces
+from .fields import solve_ways
+from .layout import CELL, GOAL, SETUP, THIN, TILE, UNREACHABLE
+from .plan import Plan, make_plan
+from .raster import Raster, rasterise
+from .settings import GOAL as GOAL_ROLE
+from .settings import MAX_GOALS, SOURCE, Place, Settings
+from .waiting import Waiting, lay_waiting
+
+_ERRANDS = 8  # Made-up goals, for people who have none of the user's to go between.
+_SPOTS_AN_ERRAND = 5000
+_LEAST_ISLAND = 200  # Spots. Nobody is put on less.
+_ROOM = 0.21  # From where a person starts to a wall.
+
+
+@dataclass(frozen=True)
+class Prepared:
+    fixed: dict[str, np.ndarray]  # By the names in layout.FIXED, but for the squares and the ways.
+    squares: Buffer
+    ways: Buffer
+    starts: np.ndarray
+    plan: Plan
+    waiting: Waiting
+
+
+def prepare(device: Device, world: World, settings: Settings, sizes: np.ndarray | None) -> Prepared:
+    plan = make_plan(world.streets, settings, sizes)
+    raster, waiting, draws = rasterise(device, plan), lay_waiting(plan), np.random.PCG64(world.seed)
+    # Every other square each way, which puts people half a metre apart.
+    every, clear = (
+        np.arange(len(raster.squares)),
+        (raster.squares["clearance"] > _ROOM) & (raster.squares["crossing"] < 0),
+    )
+    spots = every[clear & (every % 2 == 0) & (every // TILE % 2 == 0)]
+
+    def some(squares: np.ndarray, count: int) -> np.ndarray:
+        """Raw PCG64 output is the same in every numpy release, unlike its distributions."""
+        return np.sort(squares[np.argsort(draws.random_raw(len(squares)), kind="stable")[:count]])
+
+    sources = [
+        (place, np.intersect1d(_squares(raster, place), spots)) for place in settings.places if place.role == SOURCE
+    ]
+    targets = [_squares(raster, place) for place in settings.places if place.role == GOAL_ROLE]
+    goals = [(CELL, bool(sources), -1)] * len(targets)
+    if len(targets) + len(waiting.stops) > MAX_GOALS:
+        raise ThrongError(f"People may have at most {MAX_GOALS} goals and waiting areas, so join some goals into one.")
+    if len(targets) < (1 if sources else 2):
+        islands = [
+            np.intersect1d(raster.inside(part), spots, assume_unique=True) for part in shapely.get_parts(plan.shape)
+        ]
+        islands = [own for own in islands if len(own) >= min(_LEAST_ISLAND, max(map(len, islands)))]
+        targets += [
+            np.concatenate([some(own, 1 + len(own) // _SPOTS_AN_ERRAND) for own in islands]) for _ in range(_ERRANDS)
+        ]
+        goals += [(2.0, False, -1)] * _ERRANDS
+    for zone in waiting.stops:
+        cells = waiting.cells[waiting.zones["first_cell"][zone] :][: waiting.zones["cells"][zone]]
+        targets.append(raster.inside(shapely.multipoints(np.column_stack([cells["x"], cells["y"]])).buffer(0.3)))
+        goals.append((2.0, False, zone))
+    ways = solve_ways(device, raster, targets)
+    reachable = device.download(ways, np.uint32, len(goals) * len(every)).reshape(len(goals), -1) >> 16 != UNREACHABLE
+    served = reachable.sum(axis=0) >= (1 if sources else 2)
+    for place, squares in sources:
+        if not served[squares].any():
+            raise ThrongError(
+                f'No goal can be reached on foot from the source "{place.name}", or it is too small to stand in.'
+            )
+    births = np.unique(np.concatenate([spots[:0], *(squares[served[squares]] for _, squares in sources)]))
+    room = births if settings.once and sources else spots[served[spots]]
+    if settings.count > len(room):
+        where = "sources hold" if room is births else "walkable ground holds"
+        raise ThrongError(f"The {where} at most {len(room):,} people, not {settings.count:,}.")
+
+    setup = SETUP.zeros(1)
+    values = {
+        "seed": world.seed,
+        "dt": settings.tick,
+        "slots": settings.count,
+        "speed": settings.speed,
+        "variety": settings.variety,
+        "time_gap": settings.time_gap,
+        "stop_share": settings.stop_share,
+        "west": raster.corner[0],
+        "south": raster.corner[1],
+        "columns": raster.table.shape[1],
+        "rows": raster.table.shape[0],
+        "squares": len(every),
+        "goals": len(goals),
+        "births": 0 if settings.once else len(births),
+        "has_traffic": sizes is not None,
+    }
+    for name, value in values.items():
+        setup[name] = value
+    fixed = {
+        "setup": setup,
+        "tiles": raster.table,
+        "goals": np.array(goals, GOAL.dtype),
+        "births": quantise(raster.middles(births)),
+        "crossings": np.concatenate([CROSSING.zeros(0), *(crossing.row for crossing in plan.crossings)]),
+        "kerbs": waiting.kerbs,
+        "zones": waiting.zones,
+        "cells": waiting.cells,
+    }
+    return Prepared(fixed, raster.buffer, ways, quantise(raster.middles(some(room, settings.count))), plan, waiting)
+
+
+def _squares(raster: Raster, place: Place) -> np.ndarray:
+    squares = raster.inside(faces.joined(faces.from_triangles(place.triangles), CELL / 2))
+    if not len(squares := squares[raster.squares["clearance"][squares] > THIN]):
+        raise ThrongError(f'The {place.role} "{place.name}" is not on walkable ground.')
+    return squares

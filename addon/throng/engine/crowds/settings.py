@@ -1,0 +1,41 @@
+"""What the user chooses about a crowd."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+SYSTEM = "crowds"
+WALKABLE, OBSTACLE, SOURCE, GOAL = "walkable", "obstacle", "source", "goal"
+MAX_GOALS = 24  # With the zones that people go to.
+RADIUS = 0.19  # Of a person of middling size.
+LEG = 0.88
+# Seconds that people keep behind the one ahead. Crowds in streets and at doors differ too much for one value.
+STROLLING, PRESSING = 0.66, 0.42
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    role: str
+    triangles: list[float]  # Nine coordinates for each.
+
+
+@dataclass(frozen=True)
+class Settings:
+    count: int = 0
+    once: bool = False  # They start in the sources, and nobody replaces those who reach a goal.
+    places: tuple[Place, ...] = ()
+    pavements: bool = True
+    centre: tuple[float, float] = (0.0, 0.0)
+    reach: float = 300.0  # Pavements further than this from the centre have no people.
+    speed: float = 1.34
+    variety: float = 0.5
+    time_gap: float = STROLLING
+    stop_share: float = 0.3  # Of trips, to stop in a waiting area on the way.
+    tick: float = 0.05
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @staticmethod
+    def from_dict(data: dict[str, Any]) -> "Settings":
+        return replace(Settings(**data), places=tuple(Place(**place) for place in data["places"]))

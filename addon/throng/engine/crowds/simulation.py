@@ -1,0 +1,112 @@
+"""A crowd on the device: its buffers, and the kernels that make a tick."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from ..cache.frames import PROP, PROPS, extra_path, write_ply
+from ..cache.tables import RESULTS, Row, occupancy, write_table
+from ..compute import grid
+from ..compute.claim import unclaimed
+from ..compute.device import Buffer, Device
+from ..exchange import Exchange
+from ..registry import System
+from ..roads.crossings import CALLS, CROSSINGS, SIZES, STATES
+from ..roads.sweeps import SIZE
+from ..world import Population, World
+from . import layout, settings
+from .prepare import prepare
+
+_OWN = ("ground", "trips", "avoid", "tick", "pose")
+_SOURCES = (
+    "common/maths.cl",
+    "common/random.cl",
+    "common/claim.cl",
+    grid.SOURCE,
+    *(f"crowds/{name}.cl" for name in _OWN),
+)
+
+
+class Crowd:
+    row = layout.ROW
+
+    def __init__(self, device: Device, world: World, population: Population, exchange: Exchange) -> None:
+        chosen, sizes = settings.Settings.from_dict(population.settings), exchange.read(SIZES)
+        self._prepared = prepared = prepare(
+            device, world, chosen, device.download(sizes, SIZE.dtype, 2) if sizes else None
+        )
+        self._device, self._exchange, fixed, crossings = device, exchange, prepared.fixed, prepared.plan.crossings
+        self.period, self.slots = Fraction(chosen.tick).limit_denominator(1000), chosen.count
+        self._first_tick, self._ticks_a_tally = round(world.warm_up / self.period), max(1, round(1 / self.period))
+        self._tallied = 0
+
+        self._counts = dict.fromkeys(layout.CHANGING, len(crossings))
+        self._counts |= {"zone_states": len(fixed["zones"]), "fills": len(fixed["cells"])}
+        self._buffers = buffers = {name: device.upload(array) for name, array in fixed.items()}
+        buffers |= {name: device.upload(layout.CHANGING[name].zeros(count)) for name, count in self._counts.items()}
+        buffers |= {"squares": prepared.squares, "ways": prepared.ways}
+        self._ground = [buffers[name] for name in layout.FIXED | layout.CHANGING]
+        self._births = int(fixed["setup"]["births"][0])
+        self._zone_claims, self._birth_claims = unclaimed(device, len(fixed["zones"])), unclaimed(device, self._births)
+        self._before, self._after = (device.upload(layout.PERSON.zeros(self.slots)) for _ in range(2))
+        self._grid, self._bodies = grid.Grid(device, self.slots), device.upload(layout.BODY.zeros(self.slots))
+        self._kernels = device.program(
+            *_SOURCES, structs=layout.STRUCTS, constants=layout.CONSTANTS | self._grid.constants
+        )
+        self._kernels["place"](
+            self.slots, *self._ground, device.upload(prepared.starts), self._after, self._grid.buckets
+        )
+        if crossings:
+            exchange.publish(self, CROSSINGS, buffers["crossings"])
+            exchange.publish(self, CALLS, buffers["calls"])
+
+    def connect(self) -> None:
+        self._states = self._exchange.read(STATES) or self._device.empty(0)
+
+    def step(self, tick: int) -> None:
+        kernels, grid_, zones = self._kernels, self._grid, self._counts["zone_states"]
+        self._before, self._after = self._after, self._before
+        grid_.build()
+        kernels["gather"](self.slots, grid_.starts, grid_.order, self._before, self._bodies)
+        if self._counts["calls"]:
+            self._device.clear(self._buffers["calls"])
+        if tick == self._first_tick:
+            self._device.clear(self._buffers["crossing_tallies"])
+            self._tallied = 0
+        crowd = (grid_.starts, self._bodies, grid_.buckets, self._zone_claims, self._birth_claims)
+        kernels["walk"](self.slots, *self._ground, tick, self._states, self._before, self._after, *crowd)
+        kernels["give_cells"](zones, *self._ground, self._after, self._zone_claims)
+        kernels["give_births"](self._births, *self._ground, self._after, grid_.buckets, self._birth_claims)
+        if (tick - self._first_tick) % self._ticks_a_tally == 0:
+            kernels["note_zones"](zones, self._buffers["zone_states"], int(tick == self._first_tick))
+            self._tallied += 1
+
+    def sample(self, fraction: float, rows: Buffer) -> None:
+        self._kernels["pose"](self.slots, *self._ground, fraction, self._before, self._after, rows)
+
+    def write_extras(self, frames: Path) -> None:
+        write_ply(extra_path(frames, PROPS), np.array([(0, 0, 0, 0, 0, 1, 0, 0)], PROP.dtype))
+        states, tallies = (
+            self._device.download(self._buffers[name], layout.CHANGING[name].dtype, self._counts[name])
+            for name in ("zone_states", "crossing_tallies")
+        )
+        waiting, seconds = self._prepared.waiting, self._tallied * float(self._ticks_a_tally * self.period)
+        rows: list[Row] = []
+        for number, (crossing, (crossed, ticks)) in enumerate(
+            zip(self._prepared.plan.crossings, tallies.tolist(), strict=True)
+        ):
+            x, y, *_ = crossing.row[0].item()
+            wait = ticks * float(self.period) / crossed if crossed else np.nan
+            own = {"type": "crossing", "id": f"crossing {number}", "name": crossing.name, "x": x, "y": y}
+            rows.append(own | {"flow_per_h": crossed * 3600 / seconds, "wait_s": wait})
+        for number, (name, zone, state) in enumerate(zip(waiting.names, waiting.zones, states, strict=True)):
+            x, y, _ = waiting.cells[zone["first_cell"]].item()
+            figures = occupancy(
+                int(zone["cells"]), int(state["visits"]), state["samples"] / self._tallied, int(state["most"]), seconds
+            )
+            rows.append({"id": f"people's zone {number}", "name": name, "x": x, "y": y, **figures})
+        write_table(extra_path(frames, RESULTS), rows)
+
+
+SYSTEM = System(settings.SYSTEM, Crowd, order=1)

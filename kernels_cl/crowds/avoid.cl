@@ -1,0 +1,69 @@
+// The collision-free speed model (Tordeux, Chraibi and Seyfried, 2016). Neighbours and walls bend the direction that a
+// person wants, and the spacing to the nearest one in that direction sets its speed.
+//
+// The model alone can lock in a narrow place. So one who makes no headway squeezes by: wholly past those who stand
+// waiting or face it, and a little past those who are further from the same goal.
+
+#define REPULSION 2.2f
+#define RANGE 0.1f          // Metres in which the repulsion falls to 1/e.
+#define FROM_BEHIND 0.3f    // The share of it that comes from those behind.
+#define WALL_REPULSION 3.0f
+#define WALL_RANGE 0.04f
+#define KEEP_RIGHT 0.5f     // The sidestep for someone who comes the other way.
+#define OVERTAKING 0.4f
+#define FEW 3
+#define TURNING_TIME 0.2f   // Seconds.
+#define STUCK 1.5f          // Seconds.
+#define MOST_NEAR 40
+
+typedef struct {
+    float2 direction;
+    float speed;
+} Move;
+
+Move avoid(Ground g, const Person *person, int slot, Wish wish, float4 ground, global const uint *starts, global const Body *bodies) {
+    float2 point = (float2)(person->x, person->y), push = wish.direction, was = (float2)(person->ex, person->ey);
+    float squeeze = clamp(0.5f * (person->blocked - STUCK), 0.0f, 1.0f);
+    float4 near[MOST_NEAR];  // Where each is, how far, and the least spacing.
+    int found = 0;
+    for (int i = 0; i < 9; i++) {
+        uint bucket = bucket_at(point, (i + 1) % 3 - 1, (i / 3 + 1) % 3 - 1);
+        for (uint b = starts[bucket], end = starts[bucket + 1]; b < end; b++) {
+            float2 to = (float2)(bodies[b].x, bodies[b].y) - point;
+            float square = along(to, to), ahead = along(to, wish.direction);
+            if (square > NEIGHBOURHOOD * NEIGHBOURHOOD || (square > 0.64f && (ahead < 0.0f || fabs(across(wish.direction, to)) > 0.8f))) continue;
+            Body other = bodies[b];
+            if (other.slot == slot) continue;
+            float distance = sqrt(fmax(square, 1e-6f)), least = person->radius + other.radius;
+            float facing = along((float2)(other.ex, other.ey), wish.direction);
+            if (squeeze > 0.0f) least *= 1.0f - squeeze * (facing < 0.01f ? 1.0f : other.distance >= person->distance ? 0.4f : 0.0f);
+            if (least <= 0.0f) continue;
+            if (distance - least < 5.0f * RANGE) {
+                push -= to * ((ahead > 0.0f ? 1.0f : FROM_BEHIND) * REPULSION * exact_exp(fmin(least - distance, 0.0f) * (1.0f / RANGE)) / distance);
+            }
+            float aside = across(wish.direction, to);
+            if (facing < 0.01f && ahead > 0.0f && fabs(aside) < least + 0.1f) {
+                float side = aside > -0.1f ? 1.0f : -1.0f;
+                push += (float2)(wish.direction.y, -wish.direction.x) * (side * KEEP_RIGHT * (1.0f - distance * (1.0f / NEIGHBOURHOOD)));
+            }
+            if (found < MOST_NEAR) near[found++] = (float4)(to, distance, least);
+        }
+    }
+    for (int i = 0; found <= FEW && ground.x > 0.45f && i < found; i++) {  // With room to spare, it steps out to pass.
+        float aside = across(wish.direction, near[i].xy);
+        if (along(near[i].xy, wish.direction) <= 0.0f || fabs(aside) > near[i].w + 0.05f) continue;
+        push += (float2)(wish.direction.y, -wish.direction.x) * ((aside > 0.0f ? OVERTAKING : -OVERTAKING) * (1.0f - near[i].z * (1.0f / NEIGHBOURHOOD)));
+    }
+    if (ground.x < 0.5f) push += ground.yz * ((1.0f - squeeze) * WALL_REPULSION * exact_exp(fmin(person->radius - ground.x, 0.0f) * (1.0f / WALL_RANGE)));
+    push = unit(push);
+    // Nobody is pushed backwards.
+    float backward = fmin(along(push, wish.direction), 0.0f);
+    push -= wish.direction * backward;
+    if (along(was, wish.direction) < -0.5f) was = wish.direction;  // It turns on the spot.
+    Move move = {unit(was + (push - was) * fmin(g->setup->dt / TURNING_TIME, 1.0f)), person->pace * wish.haste * (1.0f + backward)};
+    for (int i = 0; i < found; i++) {
+        if (along(near[i].xy, move.direction) <= 0.0f || fabs(across(move.direction, near[i].xy)) >= near[i].w) continue;
+        move.speed = fmin(move.speed, fmax(near[i].z - near[i].w, 0.0f) / g->setup->time_gap);
+    }
+    return move;
+}
