@@ -60,7 +60,8 @@ float2 way_over(Ground g, const Person *person, int crossing, float2 way) {
     if (fmin(ends.x, ends.y) > person->distance + (gone > 0.0f ? 3.0f * gone : 0.0f) || gone > c.half_length - 0.8f || fabs(left) > 2.5f) return way;
     float line = (c.half_width - 0.45f) * (1.5f * random4(g->setup->seed, STREAM_LOOK, person->agent, 0).y - 1.0f);
     float2 straight = unit(axis * clamp(-gone - c.half_length, 1.5f, 3.0f) + (float2)(-axis.y, axis.x) * clamp(line - left, -2.5f, 2.5f));
-    return person->blocked > 1.0f || ground_at(g, middle + to + straight * 0.5f).x < 0.2f ? way : straight;
+    bool gains = along(straight, way) > 0.35f;  // Or it could go to and fro for ever.
+    return !gains || person->blocked > 1.0f || ground_at(g, middle + to + straight * 0.5f).x < 0.2f ? way : straight;
 }
 
 // Those who share a cell stand round it.

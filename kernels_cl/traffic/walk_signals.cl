@@ -9,12 +9,13 @@ kernel void switch_crossings(uint count, MAP_PARAMETERS, uint tick, global const
     int seen = crossing_marks[index].value, state = own->state;
     crossing_marks[index].value = 0;
     uint ticks = tick - own->since, rest = (uint)(REST / setup->dt);
-    bool too_long = state == CLEARING && (float)ticks * setup->dt > LONGEST_CLEARING;
-    if (seen & INSISTING || too_long) own->rests_until = max(own->rests_until, tick + (too_long ? rest / 3 : rest));
+    if (seen & INSISTING) own->rests_until = tick + rest;
+    // A vehicle that stays on it may be waiting for one that has stopped for it.
+    if (state == CLEARING && (float)ticks * setup->dt > LONGEST_CLEARING) own->shut_until = tick + rest;
     // People who took a driver's whole green miss their next.
     if (seen & LOST_GREEN && crossing.phases) own->shut_until = tick + junctions[crossing.junction].cycle / setup->tick_ms;
 
-    bool is_owed = state == OPEN ? (float)ticks * setup->dt < LEAST_OPEN : !too_long && (float)call.waited * 0.001f > LONGEST_WAIT;
+    bool is_owed = state == OPEN ? (float)ticks * setup->dt < LEAST_OPEN : (float)call.waited * 0.001f > LONGEST_WAIT;
     bool wanted = call.waited > 0 && tick >= own->shut_until && (tick >= own->rests_until || is_owed);
     if (crossing.phases) wanted &= open_for(m, crossing.junction, crossing.phases, tick) > crossing.needs;
     if (state == FREE) {

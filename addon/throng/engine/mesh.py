@@ -63,7 +63,9 @@ class Mesh:
         wanted = np.isin(numbers, [number for number, name in enumerate(self.materials) if name in materials])
         index = (np.cumsum(sizes) - sizes)[wanted, None] + np.minimum(np.arange(4), sizes[wanted, None] - 1)
         faces = vertices[corners[index]]
-        return faces[np.cross(faces[:, 2] - faces[:, 0], faces[:, 3] - faces[:, 1])[:, 2] > 1e-6]
+        a, b, c, d = faces.transpose(1, 0, 2)
+        upward = np.cross(c - a, d - b)[:, 2]
+        return faces[upward > 1e-6]
 
     def _joined(self) -> _Part:
         if len(self._parts) != 1:

@@ -23,7 +23,8 @@ def joined(faces: np.ndarray, margin: float) -> shapely.Polygon:
 
 def normals(faces: np.ndarray) -> np.ndarray:
     """Upward, and as long as twice each face's area."""
-    found = np.cross(faces[:, 2] - faces[:, 0], faces[:, 3] - faces[:, 1])
+    a, b, c, d = faces.transpose(1, 0, 2)
+    found = np.cross(c - a, d - b)
     return found * np.where(found[:, 2:] < 0, -1, 1)
 
 
@@ -36,8 +37,11 @@ def gentle(faces: np.ndarray) -> np.ndarray:
 def heights(faces: np.ndarray, places: np.ndarray) -> np.ndarray:
     """Of each face's plane, at a place for each."""
     normal, middle = normals(faces), faces.mean(axis=1)
-    rise = ((places[:, :2] - middle[:, :2]) * normal[:, :2]).sum(axis=1) / np.maximum(normal[:, 2], 1e-9)
-    return np.clip(middle[:, 2] - rise, faces[..., 2].min(axis=1), faces[..., 2].max(axis=1))
+    (x, y, z), corners = normal.T, faces[..., 2]
+    east, north = places[:, 0] - middle[:, 0], places[:, 1] - middle[:, 1]
+    height = middle[:, 2] - (east * x + north * y) / np.maximum(z, 1e-9)
+    lowest, highest = corners.min(axis=1), corners.max(axis=1)
+    return np.clip(height, lowest, highest)
 
 
 def neighbours(a: np.ndarray, b: np.ndarray, within: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -45,9 +49,11 @@ def neighbours(a: np.ndarray, b: np.ndarray, within: float) -> tuple[np.ndarray,
     ours, theirs = shapes(a), shapes(b)
     i, j = shapely.STRtree(theirs).query(ours, "dwithin", within)
     drop = b[j, :, 2].mean(axis=1) - a[i, :, 2].mean(axis=1)
-    sloping = (np.ptp(a[..., 2], axis=1)[i] > 0.1) | (np.ptp(b[..., 2], axis=1)[j] > 0.1)
-    places = shapely.get_coordinates(shapely.shortest_line(ours[i[sloping]], theirs[j[sloping]]))[::2]
-    drop[sloping] = heights(b[j[sloping]], places) - heights(a[i[sloping]], places)
+    a_slopes, b_slopes = (np.ptp(own[..., 2], axis=1) > 0.1 for own in (a, b))
+    sloping = a_slopes[i] | b_slopes[j]
+    in_a, in_b = i[sloping], j[sloping]
+    places = shapely.get_coordinates(shapely.shortest_line(ours[in_a], theirs[in_b]))[::2]
+    drop[sloping] = heights(b[in_b], places) - heights(a[in_a], places)
     return i, j, drop
 
 

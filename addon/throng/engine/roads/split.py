@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -132,7 +132,8 @@ def _meetings(lines: list[_Line]) -> list[tuple[int, int, _Meeting]]:
     near = elsewhere & (gap > _TOUCH) & (gap <= reaches[other]) & (np.abs(points[:, 2] - ends[end, 2]) < SAME_LEVEL)
     nearing = [column[near] for column in (end // 2, other, end_along[end], along, gap)]
 
-    rows = sorted(zip(*(np.concatenate(both).tolist() for both in zip(touching, nearing, strict=True)), strict=True))
+    columns: list[list[Any]] = [[*ours.tolist(), *more.tolist()] for ours, more in zip(touching, nearing, strict=True)]
+    rows = sorted(zip(*columns, strict=True))
     found: list[tuple[int, int, _Meeting]] = []
     for first, second, *where in rows:  # Lines that meet at a vertex touch in up to four pairs of segments.
         last = found[-1] if found else None
