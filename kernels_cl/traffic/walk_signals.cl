@@ -15,7 +15,8 @@ kernel void switch_crossings(uint count, MAP_PARAMETERS, uint tick, global const
     // People who took a driver's whole green miss their next.
     if (seen & LOST_GREEN && crossing.phases) own->shut_until = tick + junctions[crossing.junction].cycle / setup->tick_ms;
 
-    bool is_owed = state == OPEN ? (float)ticks * setup->dt < LEAST_OPEN : (float)call.waited * 0.001f > LONGEST_WAIT;
+    bool long_waiting = (float)call.waited * 0.001f > LONGEST_WAIT && (state == CLEARING || (state == FREE && ticks > 2 * rest));
+    bool is_owed = long_waiting || (state == OPEN && (float)ticks * setup->dt < LEAST_OPEN);
     bool wanted = call.waited > 0 && tick >= own->shut_until && (tick >= own->rests_until || is_owed);
     if (crossing.phases) wanted &= open_for(m, crossing.junction, crossing.phases, tick) > crossing.needs;
     if (state == FREE) {
