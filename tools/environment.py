@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 BLENDER_FOR = {"3.13": "5.2", "3.11": "4.5"}
 
+_NUMPY_FOR = {"3.13": "2.3", "3.11": "1.26"}  # As in each Blender's reference platform.
 _INTEL_RUNTIME = ["intel-opencl-rt==2026.2.*", "intel-cmplr-lib-rt==2026.2.*"]
 _JUPEDSIM = "jupedsim==1.4.*"  # Without its viewer, or the numpy that it asks for and bpy 4.5 can't have.
 _SYSTEM_DRIVERS = Path("/etc/OpenCL/vendors")
@@ -56,7 +57,8 @@ class Environment:
             run(base, "-m", "venv", "--clear", self.folder)
         intel = sys.platform == "linux" and platform.machine() == "x86_64"
         project = f".[{','.join(extras)}]" if extras else "."
-        wanted = [f"bpy=={BLENDER_FOR[self.version]}.*", *(_INTEL_RUNTIME if intel else []), "--editable", project]
+        blender = [f"bpy=={BLENDER_FOR[self.version]}.*", f"numpy=={_NUMPY_FOR[self.version]}.*"]
+        wanted = [*blender, *(_INTEL_RUNTIME if intel else []), "--editable", project]
         stamp = self.folder / "-".join(["installed", *extras])
         state = repr([str(ROOT), wanted, (ROOT / "pyproject.toml").read_bytes()])
         if not stamp.exists() or stamp.read_text() != state:

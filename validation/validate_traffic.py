@@ -44,7 +44,8 @@ def discharge(device: Device, axes: Axes) -> list[Row]:
     seen = observe(device, side_by_side([_signalised(SATURATING)] * 6, _SIGNAL), CARS, 240, 600)
     passed = crossings(seen, "x", -7.0)
     cycles = passed["copy"] * 1000 + passed["time"] // 60
-    headways = np.array([np.diff(np.sort(passed["time"][cycles == cycle]))[:11] for cycle in np.unique(cycles)])
+    queues = [sorted(passed["time"][cycles == cycle])[:12] for cycle in np.unique(cycles)]
+    headways = np.diff(queues)
     axes.axhspan(3600 / 1900, 3600 / 1750, alpha=0.2, label="Highway Capacity Manual")
     axes.plot(np.arange(2, 13), headways.mean(axis=0), "o-", label="Throng")
     axes.set(title="Queue discharge at green", xlabel="place in the queue", ylabel="headway (s)")

@@ -90,7 +90,9 @@ def smoothness(device: Device, axes: Axes) -> list[Row]:
             same = (frames["agent"][2:] == frames["agent"][:-2]) & (frames["agent"][2:] >= 0)
             velocity = np.diff(frames["x"].astype(float) + 1j * frames["y"], axis=0) * fps
             acceleration, moving = np.abs(np.diff(velocity, axis=0)) * fps, same & (np.abs(velocity[1:]) > 0.5)
-            slip = np.abs(np.angle(velocity[1:] * np.exp(-1j * frames["yaw"][1:-1])))
+            heading = np.exp(1j * frames["yaw"])[1:-1]
+            off = np.angle(velocity[1:] / heading)
+            slip = np.abs(off)
             rows += [
                 Row(f"{name.title()} at {fps} fps: most acceleration (m/s²)", float(acceleration[same].max()), 0, 0, 8),
                 Row(

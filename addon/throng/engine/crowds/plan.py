@@ -48,7 +48,9 @@ def make_plan(streets: Streets, settings: Settings, sizes: np.ndarray | None) ->
     crossings: list[Crossing] = []
     if network and side:
         _, near, drop = faces.neighbours(floors, side.exposed, MARGIN)
-        shape -= faces.joined(side.exposed[np.unique(near[np.abs(drop) < faces.STOREY])], MARGIN)
+        level = np.abs(drop) < faces.STOREY
+        beside = np.unique(near[level])
+        shape -= faces.joined(side.exposed[beside], MARGIN)
         strips, crossings, under = lay_crossings(network, side, shape, floors)
         crossings += cross_driveways(side, shape)
         shape = shapely.union_all([shape, *strips]) - _between([crossing.gate for crossing in crossings])

@@ -66,7 +66,9 @@ def set_heights(
     raised = []
     for points, keep, nodes in zip(graph.lines, graph.original, graph.nodes, strict=True):
         points[:, 2] = heights[nodes]
-        keep[1:-1] |= np.abs(np.diff(np.diff(points[:, 2]) / polyline.norm(np.diff(points, axis=0)))) > 1e-4
+        steps = np.diff(points, axis=0)
+        changes = np.diff(steps[:, 2] / polyline.norm(steps))
+        keep[1:-1] |= np.abs(changes) > 1e-4
         raised.append(points[keep])
     return raised
 

@@ -43,7 +43,8 @@ class Profile:
             keep = link.essential[first : last + 1].copy()
             keep[0] = keep[-1] = True
             if depths is not None:
-                keep[1:-1] |= np.abs(np.diff(depths[:, first : last + 1], 2)).max(axis=0, initial=0) > 1e-6
+                kinks = np.diff(depths[:, first : last + 1], 2)
+                keep[1:-1] |= np.abs(kinks).max(axis=0, initial=0) > 1e-6
             index, lines = keep.nonzero()[0] + first, np.array(self._lines)[:, ::kerb, None]
             reach = lines[..., :1]
             if depths is not None:

@@ -83,5 +83,7 @@ def _grouped(places: list[np.ndarray], most: int) -> np.ndarray:
         for number in range(most + 1):
             if not len(free := np.flatnonzero(numbers < 0)):
                 return numbers
-            numbers[free[polyline.norm(points[free] - points[free[0]]) < reach]] = number
+            own = points[free]
+            near = polyline.norm(own - own[0]) < reach
+            numbers[free[near]] = number
         reach *= 1.3
