@@ -68,7 +68,7 @@ def find_contacts(device: Device, network: Network, tracks: Tracks, sizes: np.nd
     results = device.empty(4 * len(pairs) * CONTACT.dtype.itemsize)
     kernels["touch"](len(pairs), device.upload(pairs), on_tracks, on_sweeps, discs, widest, results)
     found = Contacts(pairs["a"], pairs["b"], device.download(results, CONTACT.dtype, 4 * len(pairs)).reshape(-1, 2, 2))
-    return found.where(found.touch.any(axis=(1, 2)))
+    return found.where(found.touch.sum(axis=(1, 2)) > 0)
 
 
 def _sweeps(ends: np.ndarray, lengths: np.ndarray, lead_in: float) -> np.ndarray:
