@@ -40,7 +40,7 @@ int next_request(Map m, global const Motion *motions, int slot, uint tick, globa
         int request = way_in(m, motions, slot, vehicle->target = zone, tick);
         if (request >= 0 || (stops_ahead && is_within_reach(m, motion, m->zones[zone].hold - 40.0f - metres(leg.start, motion.odometer)))) return request;
     }
-    if (vehicle->driveway < 0 && m->lanes[vehicle->leg[vehicle->legs - 1].lane].district == vehicle->destination) {
+    if (vehicle->driveway < 0 && !stops_ahead && m->lanes[vehicle->leg[vehicle->legs - 1].lane].district == vehicle->destination) {
         choose_driveway(m, vehicle, motion);
     }
     if (vehicle->driveway >= 0) {

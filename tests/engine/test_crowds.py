@@ -30,7 +30,7 @@ from throng.engine.errors import ThrongError
 from throng.engine.presets import read_preset
 from throng.engine.streets import JunctionRule, Marker, Streets, Strip, TurnRule
 from throng.engine.world import World
-from throng.engine.zones.zone import READY_MADE, REFUGE
+from throng.engine.zones.zone import KERBSIDE, READY_MADE, REFUGE
 
 
 def place(role, *boxes, z=lambda x: 0.0):
@@ -39,6 +39,9 @@ def place(role, *boxes, z=lambda x: 0.0):
 
 
 HALL = place(WALKABLE, (0, 0, 30, 10)), place(SOURCE, (0, 0, 6, 10)), place(GOAL, (29, 0, 30, 10))
+
+
+ON_THE_ROAD = replace(READY_MADE[KERBSIDE], start=40, end=47, side=-3)
 
 
 def floor(count, *own, seconds=40, fps=10, seed=0, **settings):
@@ -207,6 +210,7 @@ def test_people_give_the_same_bytes_on_every_device():
         (floor(5000, *HALL, once=True), "sources hold at most 2"),
         (floor(1, *HALL[:2], place(GOAL, (50, 0, 51, 1))), 'goal "Goal" is not on walkable'),
         (floor(1, *HALL, place(OBSTACLE, (15, -1, 16, 11))), 'from the source "Source"'),
+        (with_people(world([road((0, 0), (90, 0), zones=(ON_THE_ROAD,))], 1), 1), '"Waiting Area" is where people can'),
         (floor(1, place(WALKABLE, (0, 0, 5000, 5000))), "at most 1 km²"),
         (floor(1, *HALL, *HALL[2:] * 24), "at most 24 goals"),
     ],

@@ -14,7 +14,7 @@ from throng.engine.compute.devices import installed
 from throng.engine.errors import ThrongError
 from throng.engine.roads.network import compile_streets
 from throng.engine.schedule import Schedule
-from throng.engine.streets import JunctionRule, Streets, TurnRule
+from throng.engine.streets import Building, JunctionRule, Streets, TurnRule
 from throng.engine.surface.assemble import road_surface
 from throng.engine.traffic.settings import BUILT_IN, CAR
 from throng.engine.world import World
@@ -109,6 +109,13 @@ def test_random_zones_on_random_bends_and_slopes_are_sound(device, seed):
     rows = np.concatenate(frames)
     assert set(rows["zone"][rows["kind"] == 1]) == {-1, 0, 1}
     assert set(rows["zone"][rows["kind"] == 0]) == {-1}
+
+
+def test_a_vehicle_bound_for_a_driveway_stops_in_a_zone_on_its_way(device):
+    houses = tuple(Building(((x, -8, 0), (x + 20, -8, 0), (x + 20, -28, 0), (x, -28, 0))) for x in (180, 220, 260))
+    streets = Streets(tuple(street(replace(ZONE, dwell=2), points=((0, 0), (330, 0)))), buildings=houses)
+    frames = simulate(device, world(streets, 0, 240, 2, flow=200, kinds=(SCOOTER,), building_share=0.7))
+    assert sum(trail["zone"].max() == 0 and trail["y"][-1] < -8 for trail in trails(frames)) >= 2
 
 
 def test_a_zone_shorter_than_two_blends_has_no_jump(device):

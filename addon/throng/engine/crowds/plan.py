@@ -61,8 +61,19 @@ def make_plan(streets: Streets, settings: Settings, sizes: np.ndarray | None) ->
         shapely.MultiPolygon([part for part in shapely.get_parts(shape) if part.area > 0.5]).simplify(0.005),
         floors,
         crossings,
-        side.zones if side else [],
+        _in_reach(side.zones if side else [], area, shape),
     )
+
+
+def _in_reach(zones: list[Placed], area: shapely.Polygon, shape: shapely.Polygon) -> list[Placed]:
+    kept = []
+    for own in zones:
+        x, y, _ = own.points(*own.cells.T).T
+        if shapely.contains_xy(area, x, y).all():
+            if not shapely.contains_xy(shape, x, y).any():
+                raise own.zone.fault("is where people can't stand, so move its cells off the road and any obstacle")
+            kept.append(own)
+    return kept
 
 
 def _one_level(floors: np.ndarray) -> np.ndarray:
