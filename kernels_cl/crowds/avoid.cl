@@ -61,6 +61,9 @@ Move avoid(Ground g, const Person *person, int slot, Wish wish, float4 ground, g
     push -= wish.direction * backward;
     if (along(was, wish.direction) < -0.5f) was = wish.direction;  // It turns on the spot.
     Move move = {unit(was + (push - was) * fmin(g->setup->dt / TURNING_TIME, 1.0f)), person->pace * wish.haste * (1.0f + backward)};
+    // It slows to turn sharply.
+    move.speed *= clamp(1.0f + 3.0f * along(move.direction, wish.direction), 0.0f, 1.0f);
+    move.speed *= clamp(4.0f * along(move.direction, (float2)(person->ex, person->ey)) - 2.8f, 0.0f, 1.0f);
     for (int i = 0; i < found; i++) {
         if (along(near[i].xy, move.direction) <= 0.0f || fabs(across(move.direction, near[i].xy)) >= near[i].w) continue;
         move.speed = fmin(move.speed, fmax(near[i].z - near[i].w, 0.0f) / g->setup->time_gap);
