@@ -5,7 +5,7 @@ import bpy
 import pytest
 
 from blender_support import pixels, throng
-from support import CROSS_MAP, digest, frames_in, osm, outside_audit
+from support import CROSS_MAP, assert_apart, digest, frames_in, osm, outside_audit
 from throng.engine.compute.devices import installed
 from throng.engine.presets import preset_names
 
@@ -65,6 +65,16 @@ def test_every_preset_bakes(name, device, tmp_path):
     succeeds("new", name, tmp_path / "a.blend")
     result = json.loads(succeeds("bake", tmp_path / "a.blend", "--seconds", 1, "--device", device.name, "--json"))
     assert all(len(rows) > 10 for rows in frames_in(Path(result["populations"][0]["folder"])))
+
+
+@pytest.mark.parametrize(("name", "in_zones"), [("scooter-box", 30), ("bus-bay", 1), ("plaza", 0)])
+def test_presets_with_people_pass_the_outside_audit(name, in_zones, device, shared, tmp_path):
+    succeeds("new", name, tmp_path / "a.blend")
+    result = succeeds("bake", tmp_path / "a.blend", "--seconds", 240, "--fps", 2, "--device", device.name, "--json")
+    people, traffic = (Path(own["folder"]) for own in json.loads(result)["populations"])
+    assert outside_audit(traffic, 2)["first_cases"] == {}
+    assert_apart(frames_in(people), frames_in(traffic))
+    assert max(((rows["zone"] >= 0) & (rows["speed"] < 0.1)).sum() for rows in frames_in(traffic)) >= in_zones
 
 
 @pytest.mark.parametrize(
