@@ -6,6 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from .silence import blender_silenced
+
 
 def main() -> None:
     status = _run()
@@ -18,7 +20,8 @@ def _run() -> int:
     with tempfile.TemporaryDirectory(prefix="throng-", ignore_cleanup_errors=True) as profile:
         os.environ["BLENDER_USER_RESOURCES"] = profile
         try:
-            import bpy
+            with blender_silenced():  # It logs as it loads, if OCIO is set.
+                import bpy
 
             from . import blender
         except ModuleNotFoundError as error:

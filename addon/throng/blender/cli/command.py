@@ -2,11 +2,9 @@
 
 import argparse
 import contextlib
-import ctypes
 import math
-import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import bpy
@@ -14,6 +12,7 @@ import bpy
 from ...engine.errors import ThrongError
 from ...engine.garbage import collection_paused
 from ...engine.presets import preset_names
+from ...silence import blender_silenced
 from ..crowds import MAX_PEOPLE
 from ..properties import MAX_FPS, MAX_SEED, MIN_FPS
 from ..traffic import MAX_VEHICLES
@@ -28,7 +27,7 @@ def main(arguments: list[str]) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     try:
-        with _blender_silenced(), collection_paused():
+        with blender_silenced(), collection_paused():
             output = options.pop("action")(**options)
     except ThrongError as error:
         print(f"throng: {error}", file=sys.stderr)
@@ -96,22 +95,6 @@ def _number(kind: Callable[[str], float], least: float, most: float) -> Callable
         return value
 
     return parse
-
-
-@contextlib.contextmanager
-def _blender_silenced() -> Iterator[None]:
-    """Blender's own C code logs to standard output, which must hold the command's answer alone."""
-    sys.stdout.flush()
-    kept = os.dup(1)
-    with Path(os.devnull).open("w") as nowhere:
-        os.dup2(nowhere.fileno(), 1)
-    try:
-        yield
-    finally:
-        sys.stdout.flush()
-        ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
-        os.dup2(kept, 1)
-        os.close(kept)
 
 
 def register() -> None:
