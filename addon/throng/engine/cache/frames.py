@@ -1,5 +1,6 @@
 """A frame: binary little-endian PLY, one vertex an agent."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,11 @@ def write_frame(folder: Path, number: int, rows: np.ndarray) -> int:
     if rows["agent"].max() > MAX_AGENT:
         raise ThrongError(f"Frame {number} needs more than {MAX_AGENT:,} agent ids, so bake a shorter time.")
     return write_ply(frame_path(folder, number), rows)
+
+
+def write_props(folder: Path, props: Sequence[tuple[float, ...]] = ()) -> None:
+    """Rows of PROP. A PLY needs a vertex, so with none it has one that is never shown."""
+    write_ply(extra_path(folder, PROPS), np.array(props or [(0, 0, 0, 0, 0, 1, 0, 0)], PROP.dtype))
 
 
 def write_ply(path: Path, rows: np.ndarray) -> int:

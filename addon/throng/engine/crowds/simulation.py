@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..cache.frames import PROP, PROPS, extra_path, write_ply
+from ..cache.frames import extra_path, write_props
 from ..cache.tables import RESULTS, Row, occupancy, write_table
 from ..compute import grid
 from ..compute.claim import unclaimed
@@ -86,7 +86,7 @@ class Crowd:
         self._kernels["pose"](self.slots, *self._ground, fraction, self._before, self._after, rows)
 
     def write_extras(self, frames: Path) -> None:
-        write_ply(extra_path(frames, PROPS), np.array([(0, 0, 0, 0, 0, 1, 0, 0)], PROP.dtype))
+        write_props(frames)
         states, tallies = (
             self._device.download(self._buffers[name], layout.CHANGING[name].dtype, self._counts[name])
             for name in ("zone_states", "crossing_tallies")

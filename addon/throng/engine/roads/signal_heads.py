@@ -6,7 +6,6 @@ from operator import or_
 
 import numpy as np
 
-from ..cache.frames import PROP
 from . import polyline
 from .control import Control
 from .lanes import Carriageway
@@ -43,9 +42,9 @@ def gantries(layout: Layout, control: Control) -> list[Gantry]:
     return found
 
 
-def lamps(network: Network) -> np.ndarray:
+def lamps(network: Network) -> list[tuple[float, ...]]:
     """A prop for each time in its cycle that a lamp is lit, on both faces of its head."""
-    rows = []
+    rows: list[tuple[float, ...]] = []
     for junction in network.junctions:
         for gantry in gantries(junction.layout, junction.control):
             assert junction.control.plan
@@ -54,4 +53,4 @@ def lamps(network: Network) -> np.ndarray:
                 for colour, start, lasts in plan.lights(phases):
                     kind = COLOURS.index(colour)
                     rows.append((x, y, z + (1 - kind) * LAMP_SPACING, yaw, kind, plan.cycle, start, lasts))
-    return np.array(rows or [(0, 0, 0, 0, 0, 1, 0, 0)], PROP.dtype)  # A PLY needs a vertex, so one that is never lit.
+    return rows

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..cache.frames import PROPS, extra_path, write_ply
+from ..cache.frames import write_props
 from ..compute.claim import unclaimed
 from ..compute.device import Buffer, Device
 from ..exchange import Exchange
@@ -127,7 +127,7 @@ class Traffic:
         return sum(self._buffers[name].size for name in names)
 
     def write_extras(self, frames: Path) -> None:
-        write_ply(extra_path(frames, PROPS), lamps(self._network))
+        write_props(frames, lamps(self._network))
         tallies, gates, zones = map(self.state, ("tallies", "gates", "zone_states"))
         counts = Counts(tallies, gates, zones, self._tallied, float(self._ticks_a_tally * self.period))
         write_results(frames, self._prepared, counts)
