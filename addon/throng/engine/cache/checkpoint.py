@@ -18,6 +18,7 @@ import numpy as np
 from ..compute.device import Buffer, Device
 from ..errors import ThrongError
 from ..resources import KERNELS, PACKAGE
+from ..whole_files import replacing_own
 from ..world import World, digest
 from .folders import CHECKPOINT
 from .frames import PROPS, frame_path
@@ -67,13 +68,15 @@ def _code() -> str:
 @contextlib.contextmanager
 def writing(device: Device, carried: Carried, folder: Path) -> Iterator[list[Point]]:
     """The buffers are stored at once. It counts once its Point has been added to the list."""
-    partial, point = (folder / CHECKPOINT).with_suffix(".part"), list[Point]()
-    with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    point = list[Point]()
+    with (
+        replacing_own(folder / CHECKPOINT) as partial,
+        zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
         for name, buffer in {**carried.buffers, **carried.logs}.items():
             archive.writestr(name, device.download(buffer, np.uint8, buffer.size).data)
         yield point
         archive.writestr(_ABOUT, json.dumps(point[0]))
-    partial.replace(folder / CHECKPOINT)
 
 
 class Earlier(NamedTuple):

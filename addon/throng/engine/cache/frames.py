@@ -1,8 +1,6 @@
 """A frame: binary little-endian PLY, one vertex an agent."""
 
-import contextlib
 import os
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +8,7 @@ import numpy as np
 
 from ..compute.layout import Struct, as_vecs, floats
 from ..errors import ThrongError
+from ..whole_files import replacing_own
 from .rows import PLY_TYPES
 
 _TYPE_NAMES = {code: name for name, code in PLY_TYPES.items()}
@@ -17,7 +16,6 @@ _TYPE_NAMES = {code: name for name, code in PLY_TYPES.items()}
 MAX_AGENT = 1 << 24  # Blender reads every property as a float, which is exact only this far.
 MAX_FRAMES = 999_999
 HEADER_BYTES = 550  # About.
-_TRIES = 20
 _LONG_AGO = 1_000_000_000  # A time that every file system and archive can hold.
 
 # Props are fixed instances that come and go on a cycle, such as signal lamps. `kind` is the prop model's number.
@@ -77,23 +75,11 @@ def write_ply(path: Path, rows: np.ndarray, faces: np.ndarray | None = None) -> 
     if faces is not None:
         properties += f"element face {len(faces)}\nproperty list uchar int vertex_indices\n"
     header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(rows)}\n{properties}end_header\n".encode()
-    partial = path.with_suffix(".part")
-    with partial.open("wb") as file:
+    with replacing_own(path) as partial, partial.open("wb") as file:
         file.write(header)
         file.write(rows.data)
         file.write(b"" if faces is None else faces.data)
-    _put_in_place(partial, path)
     return len(header) + rows.nbytes
-
-
-def _put_in_place(partial: Path, path: Path) -> None:
-    """Windows refuses while a preview is reading the old file, which takes a moment."""
-    for _ in range(_TRIES):
-        with contextlib.suppress(PermissionError):
-            partial.replace(path)
-            return
-        time.sleep(1 / _TRIES)
-    partial.replace(path)
 
 
 def read_frame(folder: Path, number: int) -> np.ndarray:

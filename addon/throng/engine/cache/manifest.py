@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import ThrongError
+from ..whole_files import replacing_own
 from .frames import frame_path
 
 FORMAT = 1
@@ -42,12 +43,8 @@ class Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest, name: str = FILE) -> None:
-    partial = (folder / name).with_suffix(".part")
-    try:
+    with replacing_own(folder / name) as partial:
         partial.write_text(json.dumps(manifest, default=vars, indent=1), encoding="utf-8")
-        partial.replace(folder / name)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def read_manifest(folder: Path, name: str = FILE) -> Manifest:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import ThrongError
+from ..whole_files import PARTIAL
 from .folders import BAKES, CHECKPOINT
 from .frames import FIELDS, PROPS, extra_path
 from .manifest import DRAFT, FILE, Manifest, manifest_or_draft
@@ -22,7 +23,7 @@ def remove_bake(folder: Path) -> None:
     root = folder.resolve()
     inside = [path for path in listed if path.parent.resolve().is_relative_to(root) and path.name not in ("", "..")]
     for path in inside:
-        for own in (path.with_suffix(".part"), path):
+        for own in (path.with_suffix(PARTIAL), path):
             if own.is_file() or own.is_symlink():
                 own.unlink(missing_ok=True)
     emptied = sorted({path.parent.resolve() for path in inside} - {root}, reverse=True)

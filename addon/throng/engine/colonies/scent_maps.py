@@ -9,6 +9,7 @@ import pyopencl as cl
 
 from ..cache.frames import FIELDS, FIELDS_KEY, extra_path, write_triangles
 from ..compute.device import Buffer, Device
+from ..whole_files import replacing_own
 from .frames import frames_an_image
 from .settings import BANDS, GROUND_MESH
 from .terrain import STOREY, Frame
@@ -53,7 +54,7 @@ class ScentMaps:
             download.wait()
             header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
             try:
-                OpenEXR.File(header, {"RGB": self._pixels}).write(str(path.with_suffix(".part")))
+                with replacing_own(path) as partial:
+                    OpenEXR.File(header, {"RGB": self._pixels}).write(str(partial))
             except RuntimeError as error:
                 raise OSError(str(error)) from error
-            path.with_suffix(".part").replace(path)
