@@ -36,7 +36,7 @@ def bake_with_seed(seed):
 
 def said():
     watch.refresh(bpy.context.scene)
-    return " ".join(text for text, _ in notices(bpy.context.scene))
+    return " ".join(text for text, _ in notices(bpy.context.scene, old_bakes()))
 
 
 def test_renaming_and_moving_lose_nothing(baked, tmp_path):
@@ -171,7 +171,8 @@ def test_a_longer_frame_range_extends_the_bake(scene, baked):
 BAKE_FOR_EVER = """
 import sys, time, bpy, throng
 throng.register()
-from throng.blender.baking import WORKER, Bake
+from throng.blender.baking import Bake
+from throng.blender.worker import WORKER
 bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
 Bake.checkpoint_every = 0
 bake = Bake(bpy.context.scene, bpy.context.scene.throng.device)

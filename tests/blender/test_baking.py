@@ -9,10 +9,11 @@ from blender_support import census, key, played, stored
 from support import CROSS_MAP, places
 from throng.blender import watch
 from throng.blender.bake_panel import notices
-from throng.blender.baking import WORKER, Bake
-from throng.blender.old_bakes import size_text
+from throng.blender.baking import Bake
 from throng.blender.playback.inputs import get_input
 from throng.blender.playback.modifier import find_modifier, frames_folder
+from throng.blender.ui import size_text
+from throng.blender.worker import WORKER
 from throng.engine.errors import ThrongError
 
 

@@ -50,7 +50,7 @@ bpy.ops.throng.bake()
 from bl_ext.user_default.throng import api
 baked = api.bake(api.scene_world(bpy.context.scene), out + ".frames", device=device)
 assert "pyopencl" not in sys.modules and "throng" not in sys.modules
-worker = sys.modules[module + ".addon.throng.blender.baking"].WORKER.process
+worker = sys.modules[module + ".addon.throng.blender.worker"].WORKER.process
 print("RESULT", json.dumps({
     "instances": sum(i.is_instance for i in bpy.context.evaluated_depsgraph_get().object_instances),
     "frames": {name: [len(frames), len(frames[0]) > 0] for name, frames in baked.items()},

@@ -111,6 +111,18 @@ def test_a_newer_bake_is_refused_and_kept(scene, baked, tmp_path, capfd):
     assert files_in(manifest.parent) == before
 
 
+def test_no_bake_is_cleared_beside_a_newer_file(scene, baked):
+    """It may name its bake in a way that this Throng can't read."""
+    bake, mine = frames_folder(baked).parent, bpy.data.filepath
+    bpy.ops.throng.free_bake()
+    scene.throng_format = NEWER
+    bpy.ops.wm.save_as_mainfile(filepath=mine.replace("scene.blend", "newer.blend"), copy=True)
+    scene.throng_format = versions.FORMAT
+    with pytest.raises(RuntimeError, match=r"newer\.blend may play one"):
+        bpy.ops.throng.clear_bakes()
+    assert bake.is_dir()
+
+
 def test_a_newer_preset_is_refused_and_kept(scene, traffic, library):
     bpy.ops.throng.save_preset(name="Mine")
     (label,) = library.glob("*/preset.json")

@@ -17,7 +17,6 @@ from . import (
     crowds,
     devices,
     doctor,
-    export,
     look,
     old_bakes,
     panels,
@@ -38,6 +37,7 @@ from . import (
 from .cli import command
 from .colonies import operators as colony_operators
 from .colonies import properties as colony_properties
+from .export import operators as export_operators
 from .junctions import operators as junction_operators
 from .junctions import panels as junction_panels
 from .junctions import properties as junction_properties
@@ -124,7 +124,7 @@ _MODULES = (
     playback_panels,
     heat_map,
     results,
-    export,
+    export_operators,
     command,
 )
 

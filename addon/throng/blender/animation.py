@@ -1,6 +1,11 @@
-"""Finding the F-curves that animate something."""
+"""Finding the F-curves that animate something, and playing them."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 import bpy
+
+_Value = TypeVar("_Value")
 
 
 def curves_of(owner: bpy.types.ID) -> list[bpy.types.FCurve]:
@@ -13,6 +18,18 @@ def curves_of(owner: bpy.types.ID) -> list[bpy.types.FCurve]:
             bags = (strip.channelbag(user.action_slot) for layer in user.action.layers for strip in layer.strips)
             curves += [curve for bag in bags if bag for curve in bag.fcurves]
     return curves
+
+
+def on_frames(scene: bpy.types.Scene, frames: Iterable[int], read: Callable[[], _Value]) -> list[_Value]:
+    """Blender does the evaluating, so drivers and the NLA count too. The scene is then put back on its own frame."""
+    now, subframe, values = scene.frame_current, scene.frame_subframe, []
+    try:
+        for frame in frames:
+            scene.frame_set(frame)
+            values.append(read())
+    finally:
+        scene.frame_set(now, subframe=subframe)
+    return values
 
 
 def describe(curve: bpy.types.FCurve) -> object:

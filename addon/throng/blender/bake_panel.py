@@ -1,5 +1,6 @@
 """The Bake panel."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import bpy
@@ -8,7 +9,7 @@ from . import ui, watch
 from .bake_operators import THRONG_OT_bake
 from .baking import Bake
 from .devices import AUTOMATIC, Listing
-from .old_bakes import old_bakes, size_text, summary
+from .old_bakes import Old, old_bakes, summary
 from .playback.modifier import frames_folder
 from .systems import baked_populations
 
@@ -30,10 +31,11 @@ class THRONG_PT_bake(ui.Panel, bpy.types.Panel):
         row = self.layout.row()
         row.prop(context.scene, "throng_auto_bake")
         if size := watch.estimated_size(context.scene):
-            row.label(text=f"≈ {size_text(size)}", icon="DISK_DRIVE")
-        for text, icon in [] if Bake.running else notices(context.scene):
+            row.label(text=f"≈ {ui.size_text(size)}", icon="DISK_DRIVE")
+        old = old_bakes()
+        for text, icon in [] if Bake.running else notices(context.scene, old):
             ui.notice(context, self.layout, text, icon)
-        if old := old_bakes():
+        if old:
             row = self.layout.row()
             row.label(text=summary(old))
             row.operator("throng.clear_bakes")
@@ -57,7 +59,7 @@ def progress_text(bake: Bake) -> str:
     return f"{bake.frames_done / bake.world.frame_count:.0%}, {minutes}:{seconds:02d} left"
 
 
-def notices(scene: bpy.types.Scene) -> list[tuple[str, str]]:
+def notices(scene: bpy.types.Scene, old: Sequence[Old] = ()) -> list[tuple[str, str]]:
     problems = dict.fromkeys([Listing.error, THRONG_OT_bake.failure])
     found = [(problem, "ERROR") for problem in problems if problem]
     baked = baked_populations(scene)
@@ -69,7 +71,7 @@ def notices(scene: bpy.types.Scene) -> list[tuple[str, str]]:
         found.append(("The scene has changed since the bake.", "ERROR"))
     elif baked:
         found.append((f"{baked[0].throng_population.frames} frames baked.", "CHECKMARK"))
-    if any(own.is_stopped and own.manifest.owner == Path(bpy.data.filepath).name for own in old_bakes()):
+    if any(own.is_stopped and own.manifest.owner == Path(bpy.data.filepath).name for own in old):
         found.append(("A bake was stopped. Bake goes on from there, if the scene is still the same.", "PAUSE"))
     return found
 

@@ -9,7 +9,8 @@ from ..engine.checkup import remark
 from ..engine.client import Job
 from ..engine.errors import ThrongError
 from . import ui
-from .baking import WORKER, Bake
+from .baking import Bake
+from .worker import WORKER
 
 AUTOMATIC = "Fastest"
 _POLL_INTERVAL = 0.2

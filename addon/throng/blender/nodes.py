@@ -42,6 +42,26 @@ class Nodes:
     def attribute(self, name: str) -> Socket:
         return self.out("GeometryNodeInputNamedAttribute", {"Name": name}, data_type="FLOAT")
 
+    def join(self, *parts: Socket, kind: str = "GeometryNodeJoinGeometry") -> Socket:
+        """In this order."""
+        node = self.add(kind)
+        for part in reversed(parts):  # A later link goes in ahead of an earlier one.
+            self.feed(node, {0: part})
+        return node.outputs[0]
+
+    def either(self, switch: Socket, off: Any, on: Any, kind: str = "GEOMETRY") -> Socket:
+        """None is nothing, or zero."""
+        given = {name: value for name, value in (("False", off), ("True", on)) if value is not None}
+        return self.out("GeometryNodeSwitch", {0: switch, **given}, input_type=kind)
+
+    def store(self, geometry: Socket, name: str, value: Any, kind: str = "FLOAT", domain: str = "POINT") -> Socket:
+        inputs = {"Geometry": geometry, "Name": name, "Value": value}
+        return self.out("GeometryNodeStoreNamedAttribute", inputs, data_type=kind, domain=domain)
+
+    def geometry_of(self, obj: bpy.types.Object, space: str = "ORIGINAL", as_instance: bool = False) -> Socket:
+        inputs = {"Object": obj, "As Instance": as_instance}
+        return self.add("GeometryNodeObjectInfo", inputs, transform_space=space).outputs["Geometry"]
+
     def new_input(self, name: str, kind: str, default: Any, description: str) -> Socket:
         """Of the group, and so of its modifier."""
         socket = self.tree.interface.new_socket(name, description=description, socket_type=f"NodeSocket{kind}")

@@ -1,8 +1,6 @@
 """The bakes beside the file that it does not play, and clearing those that no other file plays either."""
 
 import contextlib
-import shutil
-import tempfile
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +11,9 @@ from ..engine.cache.folders import BAKES, CHECKPOINT
 from ..engine.cache.manifest import DRAFT, FILE, Manifest, manifest_or_draft
 from ..engine.cache.removal import remove_bake
 from ..engine.errors import ThrongError
-from . import storage, ui
+from . import storage, ui, versions
 from .baking import Bake
+from .blend_files import peek
 
 
 class Old(NamedTuple):
@@ -37,13 +36,11 @@ def old_bakes() -> list[Old]:
 @lru_cache(maxsize=1)
 def _bakes_in(bakes: Path, *_state: object) -> list[Old]:
     found = []
-    for folder in sorted(bakes.glob("*")):
+    for folder in sorted(own for own in bakes.glob("*") if not own.is_symlink()):
         with contextlib.suppress(ThrongError, OSError):
             whole, manifest = (folder / FILE).exists(), manifest_or_draft(folder)
             written = (folder / (FILE if whole else DRAFT)).stat().st_mtime
-            found += [Old(folder, manifest, written, not whole and (folder / CHECKPOINT).exists())] * (
-                not folder.is_symlink()
-            )
+            found.append(Old(folder, manifest, written, not whole and (folder / CHECKPOINT).exists()))
     return found
 
 
@@ -53,19 +50,11 @@ def _played_by(data: bpy.types.BlendData) -> set[str]:
 
 
 def _played_by_saved(file: Path) -> set[str]:
-    try:
-        with tempfile.TemporaryDirectory(prefix="throng-") as folder, bpy.data.temp_data() as scratch:
-            is_open = file.samefile(bpy.data.filepath or folder)  # Blender refuses to link from that one.
-            with scratch.libraries.load(shutil.copy(file, folder) if is_open else str(file), link=True) as (
-                stored,
-                wanted,
-            ):
-                wanted.objects = stored.objects
-            return _played_by(scratch)
-    except OSError as error:
-        raise ThrongError(
-            f"{file.name} may play one of these bakes, and can't be read, so none was cleared."
-        ) from error
+    with contextlib.suppress(OSError), peek(file) as data:
+        if not any(map(versions.is_newer, (*data.scenes, *data.objects))):
+            return _played_by(data)
+    cause = "can't be read or is from a newer Throng"
+    raise ThrongError(f"{file.name} may play one of these bakes, and {cause}, so none was cleared.")
 
 
 def unused_bakes() -> list[Old]:
@@ -82,15 +71,8 @@ def unused_bakes() -> list[Old]:
     ]
 
 
-def size_text(size: float) -> str:
-    """To two figures."""
-    size = float(f"{max(size, 1e5):.2g}")
-    scale, unit = (1e12, "TB") if size >= 1e12 else (1e9, "GB") if size >= 1e9 else (1e6, "MB")
-    return f"{size / scale:g} {unit}"
-
-
 def summary(bakes: list[Old]) -> str:
-    return f"{len(bakes)} old bake{'s' * (len(bakes) != 1)}, {size_text(sum(own.manifest.size for own in bakes))}"
+    return f"{len(bakes)} old bake{'s' * (len(bakes) != 1)}, {ui.size_text(sum(own.manifest.size for own in bakes))}"
 
 
 class THRONG_OT_clear_bakes(ui.Operator, bpy.types.Operator):

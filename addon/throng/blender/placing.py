@@ -68,7 +68,7 @@ class THRONG_OT_place(Gesture, bpy.types.Operator):
     def run(self, context: bpy.types.Context) -> None:
         scene, system = context.scene, _SYSTEM_OF.get(self.kind, self.kind)
         cursor, before = scene.cursor.location.copy(), set(scene.objects)
-        present = [obj for obj in populations_of(scene) if obj.throng_population.system == system]
+        present = populations_of(scene, system)
         scene.cursor.location = self.place
         try:
             if self.kind == system or not present:

@@ -13,7 +13,7 @@ def add_population(scene: bpy.types.Scene, system_name: str) -> bpy.types.Object
     if system_name not in SYSTEMS:
         raise ThrongError(f'There is no system "{system_name}"; the systems are: {", ".join(SYSTEMS)}.')
     system = SYSTEMS[system_name]
-    if system.single and any(obj.throng_population.system == system.name for obj in populations_of(scene)):
+    if system.single and populations_of(scene, system.name):
         raise ThrongError(f"This scene already has its {system.label.lower()} population.")
     obj = bpy.data.objects.new(system.label, bpy.data.meshes.new(system.label))
     obj.throng_population.system = system.name

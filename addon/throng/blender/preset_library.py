@@ -117,7 +117,7 @@ class THRONG_OT_open_preset(ui.ObjectModeOperator, bpy.types.Operator):
             build_preset(scene, read_preset(self.preset))
 
 
-class THRONG_OT_save_preset(ui.Operator, bpy.types.Operator):
+class THRONG_OT_save_preset(ui.ObjectModeOperator, bpy.types.Operator):
     """Save this scene, without its bake, as a preset of your own with a picture"""
 
     bl_idname = "throng.save_preset"
@@ -131,8 +131,6 @@ class THRONG_OT_save_preset(ui.Operator, bpy.types.Operator):
     def poll(cls, context: bpy.types.Context) -> bool:
         if Bake.running or bpy.app.is_job_running("RENDER"):
             return ui.refuse(cls, "Wait for the bake or the render to end")
-        if context.mode != "OBJECT":
-            return ui.refuse(cls, "Switch to Object Mode first")
         return bool(context.scene.objects) or ui.refuse(cls, "The scene is empty")
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:

@@ -1,13 +1,11 @@
 """The Results panel, and the CSV file."""
 
-from pathlib import Path
-
 import bpy
 from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper
 
-from ..engine.cache.folders import unwritable
 from ..engine.cache.tables import RESULTS
+from ..engine.whole_files import replacing
 from . import ui
 from .playback.modifier import baked_file
 from .systems import baked_populations
@@ -29,12 +27,9 @@ class THRONG_OT_export_results(ui.Operator, bpy.types.Operator, ExportHelper):
         return bool(baked_populations(context.scene)) or ui.refuse(cls, "Bake first")
 
     def run(self, context: bpy.types.Context) -> None:
-        target = Path(bpy.path.abspath(self.filepath))
         first, *others = (baked_file(obj, RESULTS).read_bytes() for obj in reversed(baked_populations(context.scene)))
-        try:
-            target.write_bytes(first + b"".join(table.partition(b"\n")[2] for table in others))
-        except OSError as error:
-            raise unwritable(target.parent, error) from error
+        with replacing(ui.path_of(self.filepath)) as partial:
+            partial.write_bytes(first + b"".join(table.partition(b"\n")[2] for table in others))
 
 
 class THRONG_PT_results(ui.Panel, bpy.types.Panel):

@@ -13,9 +13,12 @@ from bpy.app.handlers import persistent
 
 from ..engine.cache.folders import BAKES, unwritable
 from ..engine.errors import ThrongError
+from ..engine.whole_files import PARTIAL, put_in_place
 from . import versions
+from .packing import list_bake
 from .playback.images import show_images
 from .playback.modifier import frames_folder, show_bake
+from .systems import is_population
 
 _before_save: dict[bpy.types.Object, str] = {}
 _sources: set[Path] = set()  # The folders of files that something has been appended or linked from.
@@ -34,10 +37,10 @@ def path_for(frames: Path) -> str:
 def _bring(frames: Path, beside: Path) -> str:
     bake, copy = frames.parent, beside / BAKES / frames.parent.name
     if not copy.exists():
-        partial = copy.with_suffix(".part")
+        partial = copy.with_suffix(PARTIAL)
         try:
             shutil.copytree(bake, partial, dirs_exist_ok=True)
-            partial.rename(copy)
+            put_in_place(partial, copy)
         except OSError as error:
             shutil.rmtree(partial, ignore_errors=True)
             raise unwritable(copy.parent, error) from error
@@ -45,8 +48,7 @@ def _bring(frames: Path, beside: Path) -> str:
 
 
 def _own_populations() -> list[bpy.types.Object]:
-    found = (obj for obj in bpy.data.objects if obj.type == "MESH" and obj.throng_population.system)
-    return [obj for obj in found if not obj.library and not versions.is_newer(obj)]
+    return [obj for obj in filter(is_population, bpy.data.objects) if not obj.library and not versions.is_newer(obj)]
 
 
 def find_missing() -> None:
@@ -84,6 +86,7 @@ def _before_saving(filepath: str) -> None:
                 record.folder = str(frames)
         show_bake(obj)  # Never a preview.
         show_images(obj, record.folder, filepath)
+        list_bake(obj, filepath)
 
 
 @persistent
@@ -93,6 +96,7 @@ def _after_saving(filepath: str) -> None:
             obj.throng_population.folder = folder
     for obj in _before_save:
         show_bake(obj)
+        list_bake(obj)
     _before_save.clear()
 
 

@@ -117,10 +117,15 @@ def system_of(population: bpy.types.Object) -> System:
     return SYSTEMS[name]
 
 
-def populations_of(scene: bpy.types.Scene) -> list[bpy.types.Object]:
-    found = (obj for obj in scene.objects if obj.type == "MESH" and obj.throng_population.system)
+def is_population(obj: bpy.types.Object) -> bool:
+    return obj.type == "MESH" and bool(obj.throng_population.system)
+
+
+def populations_of(scene: bpy.types.Scene, system: str = "") -> list[bpy.types.Object]:
+    """Of every system, unless one is named."""
+    found = (obj for obj in filter(is_population, scene.objects) if system in ("", obj.throng_population.system))
     return sorted(found, key=lambda obj: (obj.throng_population.system, obj.name))
 
 
-def baked_populations(scene: bpy.types.Scene) -> list[bpy.types.Object]:
-    return [obj for obj in populations_of(scene) if obj.throng_population.folder]
+def baked_populations(scene: bpy.types.Scene, system: str = "") -> list[bpy.types.Object]:
+    return [obj for obj in populations_of(scene, system) if obj.throng_population.folder]

@@ -1,6 +1,7 @@
 """What operators and panels have in common."""
 
 import textwrap
+from pathlib import Path
 
 import bpy
 
@@ -9,7 +10,7 @@ from . import versions
 
 
 class _Guarded:
-    """Whatever a subclass's own `poll` says, it is off in a scene from a newer Throng."""
+    """It is off in a scene from a newer Throng. A subclass's own `poll` is asked only once its bases' agree."""
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -20,7 +21,8 @@ class _Guarded:
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         if own := vars(cls).get("poll"):
-            polls = (vars(_Guarded)["poll"].__func__, own.__func__)
+            inherited = next(vars(base)["poll"] for base in cls.__mro__[1:] if "poll" in vars(base))
+            polls = (inherited.__func__, own.__func__)
             guarded = classmethod(lambda cls, context: all(poll(cls, context) for poll in polls))
             type.__setattr__(cls, "poll", guarded)
 
@@ -81,6 +83,11 @@ def fold(
     return body and form(body, keyable)
 
 
+def path_of(text: str) -> Path:
+    """What the user typed or chose, which may be relative to the .blend file."""
+    return Path(bpy.path.abspath(text))
+
+
 def props(form: bpy.types.UILayout, owner: bpy.types.PropertyGroup, *names: str) -> None:
     for name in names:
         form.prop(owner, name)
@@ -93,6 +100,13 @@ def optional(form: bpy.types.UILayout, owner: bpy.types.PropertyGroup, name: str
     value = row.row()
     value.active = getattr(owner, f"use_{name}")
     value.prop(owner, name, text="")
+
+
+def size_text(size: float) -> str:
+    """To two figures."""
+    size = float(f"{max(size, 1e5):.2g}")
+    scale, unit = (1e12, "TB") if size >= 1e12 else (1e9, "GB") if size >= 1e9 else (1e6, "MB")
+    return f"{size / scale:g} {unit}"
 
 
 def letters_a_line(context: bpy.types.Context) -> int:

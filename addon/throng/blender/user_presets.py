@@ -16,14 +16,14 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..engine.errors import ThrongError
-from . import versions
-from .export import packing
+from ..engine.whole_files import PARTIAL, put_in_place
+from . import packing, versions
 from .playback.modifier import show_bake
 from .preset_pictures import take_picture
 from .systems import populations_of
 
 SCENE, PICTURE, _LABEL = "scene.blend", "picture.jpg", "preset.json"
-_FORMAT, _PARTIAL = 1, ".part"  # Raise the format with versions.FORMAT too, so that no earlier Throng replaces one.
+_FORMAT = 1  # Raise the format with versions.FORMAT too, so that no earlier Throng replaces one.
 _MAIN = "throng_preset"  # Marks the scene that was saved, which may bring others with it.
 
 
@@ -44,7 +44,7 @@ def user_presets() -> list[UserPreset]:
     """Sorted by name. One that was copied in under a name already taken gets a number."""
     found: dict[str, Path] = {}
     for label in sorted(library().glob(f"*/{_LABEL}")):
-        if label.parent.suffix != _PARTIAL:
+        if label.parent.suffix != PARTIAL:
             wanted = _name_in(label)
             names = (f"{wanted} ({number})" if number > 1 else wanted for number in itertools.count(1))
             found[next(name for name in names if name not in found)] = label.parent
@@ -65,14 +65,14 @@ def save(scene: bpy.types.Scene, name: str, replace: bool) -> None:
         _check_format(old)
     versions.stamp(scene)
     folder = library() / uuid.uuid4().hex[:12]
-    partial = folder.with_suffix(_PARTIAL)
+    partial = folder.with_suffix(PARTIAL)
     try:
         partial.mkdir(parents=True)
         take_picture(scene, partial / PICTURE)
         with _unbaked(scene):
             bpy.data.libraries.write(str(partial / SCENE), {scene}, path_remap="ABSOLUTE", compress=True)
         (partial / _LABEL).write_text(json.dumps({"format": _FORMAT, "name": name}), encoding="utf-8")
-        partial.rename(folder)
+        put_in_place(partial, folder)
     except (OSError, RuntimeError) as error:
         raise ThrongError(f"The preset could not be saved in {library()}: {str(error).strip().rstrip('.')}.") from error
     finally:

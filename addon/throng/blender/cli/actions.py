@@ -5,13 +5,14 @@ import time
 from pathlib import Path
 
 from ...engine.cache.manifest import verify
+from ...engine.checkup import remark
 from ...engine.errors import ThrongError
 from ...engine.presets import read_preset
 from .. import staging
-from ..baking import WORKER, Bake
-from ..devices import remark
+from ..baking import Bake
 from ..maps.camera import frame_busiest_place
 from ..maps.importing import import_map, import_parcels, import_signals
+from ..outputs import check_output
 from ..playback.modifier import frames_folder
 from ..populations import add_population
 from ..presets import build_preset
@@ -19,7 +20,8 @@ from ..roads.streets import read_streets
 from ..roads.surface import compile_network, update_surface
 from ..scene import set_length
 from ..systems import populations_of
-from .files import check_output, check_savable, empty_scene, open_scene, save
+from ..worker import WORKER
+from .files import check_blend_output, check_savable, empty_scene, open_scene, save
 from .progress import progress_bar
 from .rendering import render_film, render_still
 
@@ -36,7 +38,7 @@ def devices(as_json: bool) -> str:
 def new(preset: str, out: Path) -> str:
     """Build a preset scene."""
     chosen = read_preset(preset)
-    check_output(out, ".blend")
+    check_blend_output(out)
     build_preset(empty_scene(), chosen)
     save(out)
     return f"Wrote {out}"
@@ -54,7 +56,7 @@ def import_(
     crop: list[float] | None,
 ) -> str:
     """Make a scene from an OpenStreetMap file, ready to bake and render."""
-    check_output(out, ".blend")
+    check_blend_output(out)
     scene = empty_scene()
     with progress_bar("Importing", 3, "step") as bar:
         report = import_map(scene, source, drive_side, elevation, crop)

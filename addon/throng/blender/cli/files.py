@@ -1,38 +1,27 @@
 """Opening and saving .blend files, with errors that name the cause."""
 
-import tempfile
 from pathlib import Path
 
 import bpy
 
-from ...engine.cache.folders import unwritable
 from ...engine.errors import ThrongError
 from .. import versions
+from ..blend_files import peek
+from ..outputs import check_output
 
 
-def check_output(path: Path, *suffixes: str) -> None:
-    """Refuse now, before any long work, a file that could not be written after it."""
-    if path.suffix.lower() not in suffixes:
-        raise ThrongError(f"The name {path.name} must end in {' or '.join(suffixes)}.")
-    if path.is_dir():
-        raise ThrongError(f"{path} is a folder, not a file.")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise unwritable(path.parent, error) from error
-    if path.suffix.lower() == ".blend" and path.is_file() and path != Path(bpy.data.filepath) and _is_newer(path):
+def check_blend_output(path: Path) -> None:
+    check_output(path, ".blend")
+    if path.is_file() and _is_newer(path):
         raise ThrongError(f"{path} was saved by a newer Throng, and this one will not save over it.")
 
 
 def _is_newer(path: Path) -> bool:
-    with bpy.data.temp_data() as apart:
-        try:
-            with apart.libraries.load(str(path), link=True) as (stored, wanted):
-                wanted.scenes = stored.scenes
-        except OSError:
-            return False
-        return any(map(versions.is_newer, (*apart.scenes, *apart.objects)))
+    try:
+        with peek(path) as data:
+            return any(map(versions.is_newer, (*data.scenes, *data.objects)))
+    except OSError:
+        return False
 
 
 def empty_scene() -> bpy.types.Scene:

@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 
 from ...engine.errors import ThrongError
-from ..whole_files import replacing
+from ...engine.whole_files import replacing
 from .progress import progress_bar
 
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...engine.errors import ThrongError
-from ..cli.files import check_output
-from ..whole_files import replacing
+from ...engine.whole_files import replacing
+from ..outputs import check_output
 from . import puppets, realised, sizes
 from .apart import export_apart
 from .playing import Played

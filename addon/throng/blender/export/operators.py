@@ -1,7 +1,5 @@
 """The Export operator, its panel and its line in the File menu."""
 
-from pathlib import Path
-
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
@@ -15,7 +13,7 @@ from .formats import FORMATS, export, format_of, why_lacking
 _SUFFIXES = [suffix for own in FORMATS.values() for suffix in own.suffixes]
 
 
-class THRONG_OT_export(ui.Operator, bpy.types.Operator, ExportHelper):
+class THRONG_OT_export(ui.ObjectModeOperator, bpy.types.Operator, ExportHelper):
     """Save the agents over the scene's frame range, for another program"""
 
     bl_idname = "throng.export"
@@ -45,9 +43,7 @@ class THRONG_OT_export(ui.Operator, bpy.types.Operator, ExportHelper):
     def poll(cls, context: bpy.types.Context) -> bool:
         if not baked_populations(context.scene):
             return ui.refuse(cls, "Bake first")
-        if Bake.running:
-            return ui.refuse(cls, "Wait for the bake to finish")
-        return context.mode == "OBJECT" or ui.refuse(cls, "Switch to Object Mode first")
+        return not Bake.running or ui.refuse(cls, "Wait for the bake to finish")
 
     def check(self: bpy.types.Operator, context: bpy.types.Context) -> bool:
         """Keep the name's ending in step with the format."""
@@ -64,7 +60,7 @@ class THRONG_OT_export(ui.Operator, bpy.types.Operator, ExportHelper):
             ui.notice(context, self.layout, reason, "ERROR")
 
     def run(self, context: bpy.types.Context) -> None:
-        path = Path(bpy.path.abspath(self.filepath))
+        path = ui.path_of(self.filepath)
         name = self.format if self.properties.is_property_set("format") else format_of(path)
         populations = [obj for obj in baked_populations(context.scene) if not self.selected or obj.select_get()]
         if not populations:

@@ -8,6 +8,7 @@ import numpy as np
 from ...engine.cache.frames import frame_path, read_frame
 from ...engine.cache.manifest import verify
 from ...engine.errors import ThrongError
+from ..animation import on_frames
 from ..playback.inputs import set_input
 from ..playback.modifier import ensure_modifier, frames_folder
 from ..playback.times import stored_times
@@ -51,11 +52,7 @@ class Played:
         scene, obj = self.scene, self.population
         matrices = np.tile(np.array(obj.matrix_world), (len(self.frames), 1, 1))
         if obj.parent or obj.constraints or obj.animation_data:
-            now = scene.frame_current, scene.frame_subframe
-            for index, frame in enumerate(self.frames.tolist()):
-                scene.frame_set(frame)
-                matrices[index] = obj.matrix_world
-            scene.frame_set(now[0], subframe=now[1])
+            matrices = np.array(on_frames(scene, self.frames.tolist(), lambda: np.array(obj.matrix_world)))
         return np.diag([unit_of(scene)] * 3 + [1]) @ matrices
 
     def _count(self, number: int) -> int:

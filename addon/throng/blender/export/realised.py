@@ -49,7 +49,7 @@ def _materials(population: bpy.types.Object) -> list[bpy.types.Material]:
 def _whole(played: Played, as_points: bool) -> bpy.types.Object:
     """An object in no scene, which realises the population once a frame for all those that are exported."""
     obj, nodes = bpy.data.objects.new("Whole", bpy.data.meshes.new("Whole")), geometry_group("Whole")
-    shown = nodes.add("GeometryNodeObjectInfo", {"Object": played.stand_in()}).outputs["Geometry"]
+    shown = nodes.geometry_of(played.stand_in())
     shown = nodes.out("GeometryNodeRealizeInstances", {0: _agents_and_props(nodes, shown, as_points)})
     _finish(obj, nodes, _with_attributes(nodes, shown, played))
     return obj
@@ -57,8 +57,7 @@ def _whole(played: Played, as_points: bool) -> bpy.types.Object:
 
 def _reading(whole: bpy.types.Object) -> tuple[Nodes, bpy.types.NodeOutputs]:
     nodes = geometry_group("Part")
-    shown = nodes.add("GeometryNodeObjectInfo", {"Object": whole}).outputs["Geometry"]
-    return nodes, nodes.add("GeometryNodeSeparateComponents", {0: shown}).outputs
+    return nodes, nodes.add("GeometryNodeSeparateComponents", {0: nodes.geometry_of(whole)}).outputs
 
 
 def _add_mesh(
@@ -89,13 +88,10 @@ def _never_empty(nodes: Nodes, shown: Socket, stand_in: Socket, played: Played) 
     """The exporters skip a frame that has no geometry, and another's shows in its place. So it gets one vertex."""
     values = [(name, "FLOAT", 0) for name in _KEPT if name in (played.busiest.dtype.names or ())]
     for name, kind, value in (*values, ("agent", "INT", -1), ("velocity", "FLOAT_VECTOR", (0, 0, 0))):
-        stored = {"Geometry": stand_in, "Name": name, "Value": value}
-        stand_in = nodes.out("GeometryNodeStoreNamedAttribute", stored, data_type=kind)
-    joined = nodes.add("GeometryNodeJoinGeometry", {0: shown})
-    nodes.feed(joined, {0: stand_in})  # A later link goes in ahead of an earlier one.
+        stand_in = nodes.store(stand_in, name, value, kind)
     sizes = (nodes.out("GeometryNodeAttributeDomainSize", {0: shown}, component=own) for own in ("MESH", "POINTCLOUD"))
     spare = nodes.math("LESS_THAN", nodes.out("GeometryNodeInputIndex"), nodes.math("SIGN", nodes.math("ADD", *sizes)))
-    return nodes.out("GeometryNodeDeleteGeometry", {0: joined.outputs[0], "Selection": spare})
+    return nodes.out("GeometryNodeDeleteGeometry", {0: nodes.join(stand_in, shown), "Selection": spare})
 
 
 def _add(scene: bpy.types.Scene, played: Played, data: bpy.types.ID, nodes: Nodes, shown: Socket) -> None:
@@ -121,10 +117,7 @@ def _agents_and_props(nodes: Nodes, shown: Socket, as_points: bool) -> Socket:
     if not as_points:
         ball = nodes.out("GeometryNodeMeshIcoSphere", {"Subdivisions": 1})
         points = nodes.out("GeometryNodeInstanceOnPoints", {"Points": points, "Instance": ball, "Scale": radius})
-    joined = nodes.add("GeometryNodeJoinGeometry")
-    for own in (mesh, points, instances):
-        nodes.feed(joined, {0: own})
-    return joined.outputs[0]
+    return nodes.join(instances, points, mesh)
 
 
 def _with_attributes(nodes: Nodes, shown: Socket, played: Played) -> Socket:
@@ -132,10 +125,8 @@ def _with_attributes(nodes: Nodes, shown: Socket, played: Played) -> Socket:
     pace = nodes.add("ShaderNodeValue").outputs[0]
     add_curve(new_curves(nodes.tree), pace.path_from_id("default_value"), 0, played.frames, played.paces, CONSTANT)
     velocity = nodes.vector(*(nodes.math("MULTIPLY", nodes.attribute(f"v{axis}"), pace) for axis in "xyz"))
-    stored = {"Geometry": shown, "Name": "velocity", "Value": velocity}
-    shown = nodes.out("GeometryNodeStoreNamedAttribute", stored, data_type="FLOAT_VECTOR")
-    stored = {"Geometry": shown, "Name": "agent", "Value": nodes.attribute("agent")}
-    shown = nodes.out("GeometryNodeStoreNamedAttribute", stored, data_type="INT")
+    shown = nodes.store(shown, "velocity", velocity, "FLOAT_VECTOR")
+    shown = nodes.store(shown, "agent", nodes.attribute("agent"), "INT")
     for name in sorted({*(played.busiest.dtype.names or ()), *SCALED_PROP.fields, "yaw", "id", PART} - set(_KEPT)):
         if name != "radius" or not has_points(played.population):
             shown = nodes.out("GeometryNodeRemoveAttribute", {"Geometry": shown, "Name": name})

@@ -14,6 +14,7 @@ from ..animation import curves_of
 from ..playback.bodies import POSE_INPUT
 from ..playback.inputs import get_input
 from ..playback.keyed import AGENT
+from ..shapes import array_of
 from .paints import Paints
 
 
@@ -80,8 +81,7 @@ class _Shapes:
     def of(self, obj: bpy.types.Object, evaluated: bpy.types.Object, variant: Hashable) -> bpy.types.Mesh:
         slots = evaluated.material_slots
         materials = tuple(slot.material and self._paints.of(slot.material.original, obj) for slot in slots)
-        places = np.empty(3 * len(evaluated.data.vertices), np.float32)
-        evaluated.data.vertices.foreach_get("co", places)
+        places = array_of(evaluated.data.vertices, "co", 3)
         if (key := (obj.data, variant, materials, hash(places.tobytes()))) not in self._made:
             mesh = self._made[key] = bpy.data.meshes.new_from_object(evaluated)
             for number, material in enumerate(materials[: len(mesh.materials)]):

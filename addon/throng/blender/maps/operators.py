@@ -13,10 +13,6 @@ from ..roads.surface import update_surface
 from .importing import REPORT, import_map, import_parcels, import_signals
 
 
-def _path(text: str) -> Path:
-    return Path(bpy.path.abspath(text))
-
-
 class THRONG_OT_import_map(ui.ObjectModeOperator, bpy.types.Operator, ImportHelper):
     """Import an OpenStreetMap file: its roads as editable curves, with its signals, signs and buildings"""
 
@@ -44,8 +40,8 @@ class THRONG_OT_import_map(ui.ObjectModeOperator, bpy.types.Operator, ImportHelp
         return ImportHelper.invoke(self, context, event)
 
     def run(self, context: bpy.types.Context) -> None:
-        elevation, crop = _path(self.elevation) if self.elevation else None, self.crop if self.use_crop else None
-        report = import_map(context.scene, _path(self.filepath), self.drive_side, elevation, crop)
+        elevation, crop = ui.path_of(self.elevation) if self.elevation else None, self.crop if self.use_crop else None
+        report = import_map(context.scene, ui.path_of(self.filepath), self.drive_side, elevation, crop)
         update_surface(context.scene)
         watch.refresh(context.scene)
         self.report({"INFO"}, f'Imported, with {len(report)} remarks in the text "{REPORT}"')
@@ -60,7 +56,7 @@ class _OntoMap(ui.Operator, ImportHelper):
         return bool(context.scene.throng.origin) or ui.refuse(cls, "Import a map first")
 
     def run(self, context: bpy.types.Context) -> None:
-        self.report({"INFO"}, self.read(context.scene, _path(self.filepath))[0])
+        self.report({"INFO"}, self.read(context.scene, ui.path_of(self.filepath))[0])
         update_surface(context.scene)
 
 

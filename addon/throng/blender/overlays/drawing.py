@@ -57,7 +57,7 @@ def paints(context: bpy.types.Context) -> Iterator[tuple[Paint, bool]]:
         if shown.turns:
             yield kept("turns", lambda: streets.turns(network)), True
         if shown.signals:
-            traffic = next((obj for obj in baked_populations(scene) if obj.throng_population.system == TRAFFIC), None)
+            traffic = next(iter(baked_populations(scene, TRAFFIC)), None)
             signals, seconds = kept("signals", lambda: streets.Signals(network)), seconds_shown(scene, traffic)
             yield kept("lights", lambda: signals.at(seconds), seconds), True
         if (rule := active_rule(scene)) and (tool == "throng.junction" or rule.shown_phase):

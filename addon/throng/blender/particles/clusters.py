@@ -20,8 +20,7 @@ _BUILT_IN = {"BALLS": ("Ball", figures.ball), "BIRDS": ("Bird", figures.bird)}
 
 
 def clusters_of(scene: bpy.types.Scene) -> list[bpy.types.Object]:
-    found = (obj for obj in populations_of(scene) if obj.throng_population.system == SYSTEM)
-    return sorted(found, key=lambda obj: obj.throng_particles.order)
+    return sorted(populations_of(scene, SYSTEM), key=lambda obj: obj.throng_particles.order)
 
 
 def own_models(population: bpy.types.Object) -> list[Callable[[], Model]]:

@@ -12,8 +12,7 @@ def dress(nodes: Nodes, playing: Playing) -> tuple[Socket, Socket]:
     paint = nodes.new_input(MATERIAL, "Material", material("Particle"), "Of the points and the bonds")
     width = nodes.new_input(BOND_WIDTH, "Float", 0.5, "As a share of the particle's size")
     # With this attribute, Cycles blurs by it, and does not compare frames. So a particle that snaps leaves no streak.
-    inputs = {"Geometry": playing.agents, "Name": "velocity", "Value": playing.velocity}
-    agents = nodes.out("GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT_VECTOR")
+    agents = nodes.store(playing.agents, "velocity", playing.velocity, "FLOAT_VECTOR")
     size = nodes.attribute("size")
     parted = nodes.add("GeometryNodeSeparateGeometry", {0: agents, "Selection": nodes.attribute("kind")}).outputs
     points = nodes.out("GeometryNodeMeshToPoints", {"Mesh": parted["Inverted"], "Radius": size})
@@ -26,10 +25,8 @@ def dress(nodes: Nodes, playing: Playing) -> tuple[Socket, Socket]:
     lines = nodes.out("GeometryNodeMeshToCurve", {"Mesh": edges})
     tubes = nodes.out("GeometryNodeCurveToMesh", {"Curve": lines, "Profile Curve": profile, "Scale": size})
 
-    joined = nodes.add("GeometryNodeJoinGeometry", {0: tubes})
-    nodes.feed(joined, {0: points})
-    nodes.feed(joined, {0: _odd_one(nodes, points, playing.number)})
-    return parted["Selection"], nodes.out("GeometryNodeSetMaterial", {"Geometry": joined.outputs[0], "Material": paint})
+    joined = nodes.join(_odd_one(nodes, points, playing.number), points, tubes)
+    return parted["Selection"], nodes.out("GeometryNodeSetMaterial", {"Geometry": joined, "Material": paint})
 
 
 def _odd_one(nodes: Nodes, points: Socket, number: Socket) -> Socket:

@@ -72,10 +72,10 @@ def _tree() -> bpy.types.NodeTree:
     )
     usual.default_value = Building(()).height
     unit = nodes.new_input(_UNIT, "Float", 1.0, "Metres in one of the mesh's units")
-    unit = nodes.out("GeometryNodeSwitch", {0: unit, "False": 1.0, "True": unit}, input_type="FLOAT")
+    unit = nodes.either(unit, 1.0, unit, "FLOAT")
     given = nodes.add("NodeGroupInput").outputs
     own = nodes.attribute(HEIGHT)
-    height = nodes.out("GeometryNodeSwitch", {0: own, "False": given["Height"], "True": own}, input_type="FLOAT")
+    height = nodes.either(own, given["Height"], own, "FLOAT")
     floor = nodes.add("ShaderNodeSeparateXYZ", {0: nodes.out("GeometryNodeInputPosition")}).outputs["Z"]
     tint = nodes.out("FunctionNodeRandomValue")
     mesh = nodes.out("GeometryNodeTransform", {0: given["Footprints"], "Scale": unit})
@@ -88,9 +88,8 @@ def _tree() -> bpy.types.NodeTree:
     mesh = nodes.out("GeometryNodeSetMaterial", {0: mesh, "Material": material("Wall")})
     mesh = nodes.out("GeometryNodeSetMaterial", {0: mesh, "Selection": solid["Top"], "Material": material("Roof")})
     roofs = nodes.out("GeometryNodeSeparateGeometry", {0: mesh, "Selection": solid["Top"]}, domain="FACE")
-    joined = nodes.add("GeometryNodeJoinGeometry", {0: _trimmings(nodes, roofs)})
-    nodes.feed(joined, {0: mesh})
-    mesh = nodes.out("GeometryNodeTransform", {0: joined.outputs[0], "Scale": nodes.math("DIVIDE", 1, unit)})
+    joined = nodes.join(mesh, _trimmings(nodes, roofs))
+    mesh = nodes.out("GeometryNodeTransform", {0: joined, "Scale": nodes.math("DIVIDE", 1, unit)})
     nodes.add("NodeGroupOutput", {0: mesh})
     nodes.arrange()
     return tree
@@ -98,8 +97,7 @@ def _tree() -> bpy.types.NodeTree:
 
 def _stored(nodes: Nodes, mesh: Socket, values: dict[str, Socket]) -> Socket:
     for name, value in values.items():
-        inputs, kind = {0: mesh, "Name": name, "Value": value}, "FLOAT_VECTOR" if value.type == "VECTOR" else "FLOAT"
-        mesh = nodes.out("GeometryNodeStoreNamedAttribute", inputs, domain="FACE", data_type=kind)
+        mesh = nodes.store(mesh, name, value, "FLOAT_VECTOR" if value.type == "VECTOR" else "FLOAT", "FACE")
     return mesh
 
 
@@ -124,7 +122,6 @@ def _trimmings(nodes: Nodes, roofs: Socket) -> Socket:
     heads = nodes.out("GeometryNodeSplitEdges", {0: heads})
     heads = nodes.out("GeometryNodeScaleElements", {0: heads, "Scale": nodes.math("MULTIPLY_ADD", tint, 0.14, 0.16)})
     heads = nodes.out("GeometryNodeExtrudeMesh", {0: heads, "Offset": nodes.vector(0, 0, _PARAPET)})
-    joined = nodes.add("GeometryNodeJoinGeometry", {0: parapets})
-    nodes.feed(joined, {0: heads})
-    flat = nodes.out("GeometryNodeSetShadeSmooth", {0: joined.outputs[0], "Shade Smooth": False})
+    joined = nodes.join(heads, parapets)
+    flat = nodes.out("GeometryNodeSetShadeSmooth", {0: joined, "Shade Smooth": False})
     return nodes.out("GeometryNodeSetMaterial", {0: flat, "Material": material("Cornice")})

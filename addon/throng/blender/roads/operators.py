@@ -32,7 +32,7 @@ class THRONG_OT_add_road(ui.ObjectModeOperator, bpy.types.Operator):
         staging.show_whole_streets(2.5 * _NEW_ROAD_REACH)
 
 
-class THRONG_OT_make_road(ui.ObjectModeOperator, bpy.types.Operator):
+class THRONG_OT_make_road(ui.Operator, bpy.types.Operator):
     """Make the selected curves roads"""
 
     bl_idname = "throng.make_road"
@@ -129,7 +129,7 @@ class THRONG_OT_set_street_type(ui.Operator, bpy.types.Operator):
         watch.refresh(context.scene)
 
 
-class THRONG_OT_drape_roads(ui.ObjectModeOperator, bpy.types.Operator):
+class THRONG_OT_drape_roads(ui.Operator, bpy.types.Operator):
     """Lay the selected roads on the active mesh. The curves themselves are not changed"""
 
     bl_idname = "throng.drape_roads"

@@ -36,7 +36,7 @@ _UNUSED = 0.15
 
 def _traffic(scene: bpy.types.Scene) -> Any:
     """The baked traffic population, or None."""
-    return next((obj for obj in baked_populations(scene) if obj.throng_population.system == SYSTEM), None)
+    return next(iter(baked_populations(scene, SYSTEM)), None)
 
 
 def _heat_map(scene: bpy.types.Scene) -> bpy.types.Object | None:
