@@ -17,7 +17,7 @@ def number(name: str, value: Any, least: float, most: float) -> float:
     return float(value)
 
 
-def whole(name: str, value: Any, least: int, most: int) -> int:
+def whole(name: str, value: Any, least: float, most: float) -> int:
     if not isinstance(value, Integral) or not least <= int(value) <= most:
         raise ThrongError(f"{name} is {value!r}, and must be a whole number from {least:,} to {most:,}.")
     return int(value)

@@ -17,7 +17,7 @@ from ..engine.traffic import settings as vehicles
 from ..engine.world import Population
 from . import checks
 
-_MOST = 10_000_000
+_MOST_CRUMBS = 10_000_000
 
 
 def traffic(
@@ -27,9 +27,9 @@ def traffic(
     if count and flow is not None:
         raise ThrongError("Traffic takes a count or a flow, not both.")
     settings = vehicles.Settings(
-        checks.whole("count", count, 0, _MOST),
-        None if flow is None else checks.number("flow", flow, 0, 20_000),
-        headway=checks.number("headway", headway, 0.7, 3),
+        checks.whole("count", count, *vehicles.LIMITS["count"]),
+        None if flow is None else checks.number("flow", flow, *vehicles.LIMITS["flow"]),
+        headway=checks.number("headway", headway, *vehicles.LIMITS["headway"]),
     )
     return Population(name, vehicles.SYSTEM, settings.as_dict())
 
@@ -45,10 +45,10 @@ def people(
     """People on the pavements that are within `reach` of the `centre`."""
     x, y, _ = checks.point("centre", centre).tolist()
     settings = crowds.Settings(
-        checks.whole("count", count, 0, 4_000_000),
+        checks.whole("count", count, *crowds.LIMITS["count"]),
         centre=(x, y),
-        reach=checks.number("reach", reach, 5, 4000),
-        speed=checks.number("speed", speed, 0.3, 3),
+        reach=checks.number("reach", reach, *crowds.LIMITS["reach"]),
+        speed=checks.number("speed", speed, *crowds.LIMITS["speed"]),
     )
     return Population(name, crowds.SYSTEM, settings.as_dict())
 
@@ -68,12 +68,12 @@ def particles(
     ball = Shape.of("Ball", ball_triangles(16) * checks.number("radius", radius, 1e-3, 1e4))
     cluster = cloud.Settings(
         cloud.Placed(ball, _at(checks.point("centre", centre)), filled=True),
-        count=checks.whole("count", count, 0, _MOST),
-        rate=checks.number("rate", rate, 0, 1e6),
-        lifetime=checks.number("lifetime", lifetime, 0, 1e6),
-        random_speed=checks.number("speed", speed, 0, 1e5),
+        count=checks.whole("count", count, *cloud.LIMITS["count"]),
+        rate=checks.number("rate", rate, *cloud.LIMITS["rate"]),
+        lifetime=checks.number("lifetime", lifetime, *cloud.LIMITS["lifetime"]),
+        random_speed=checks.number("speed", speed, *cloud.LIMITS["random_speed"]),
     )
-    falling = cloud.Force("Gravity", cloud.Kind.GRAVITY, checks.number("gravity", gravity, -1e5, 1e5))
+    falling = cloud.Force("Gravity", cloud.Kind.GRAVITY, checks.number("gravity", gravity, *cloud.LIMITS["strength"]))
     space = cloud.Space(forces=(falling,) if gravity else ())
     return Population(name, cloud.SYSTEM, cloud.numbered(cluster, 0, lambda: space))
 
@@ -92,7 +92,7 @@ def ants(
     size, half = checks.number("size", size, 1e-3, 10), checks.number("ground", ground, 0.01, 1e5) / 2
     corners = np.array([(-half, -half, 0), (half, -half, 0), (half, half, 0), (-half, half, 0)])
     heap = Shape.of("Heap", ball_triangles(12) * 4 * size)
-    count, crumbs = checks.whole("count", count, 0, colonies.MAX_ANTS), checks.whole("crumbs", crumbs, 0, _MOST)
+    count, crumbs = checks.whole("count", count, 0, colonies.MAX_ANTS), checks.whole("crumbs", crumbs, 0, _MOST_CRUMBS)
     places = (
         colonies.Place(colonies.GROUND, Shape.of("Ground", corners[[[0, 1, 2], [0, 2, 3]]])),
         colonies.Place(colonies.NEST, heap, _at(checks.point("nest", nest)), ants=count),

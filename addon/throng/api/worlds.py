@@ -12,8 +12,8 @@ from ..engine.client import require
 from ..engine.errors import ThrongError
 from ..engine.particles import settings as particles
 from ..engine.presets import read_preset
-from ..engine.streets import MAX_LANES, MIN_LANE_WIDTH, SIGNAL, Marker, Road, Streets, plain_strips
-from ..engine.world import Population, World
+from ..engine.streets import ROAD_LIMITS, SIDES, SIGNAL, Marker, Road, Streets, plain_strips
+from ..engine.world import LIMITS, Population, World
 from . import checks
 
 if TYPE_CHECKING:
@@ -34,19 +34,21 @@ def road(
     name: str = "Road",
 ) -> Road:
     """A road through these points. Its `forward` lanes run from the first to the last."""
-    lanes = checks.whole("forward", forward, 0, MAX_LANES), checks.whole("backward", backward, 0, MAX_LANES)
-    if not any(lanes):
+    forward = checks.whole("forward", forward, *ROAD_LIMITS["lanes"])
+    backward = checks.whole("backward", backward, *ROAD_LIMITS["lanes"])
+    if not forward and not backward:
         raise ThrongError(f'"{name}" needs at least one lane.')
-    strips = plain_strips(*lanes, checks.number("lane_width", lane_width, MIN_LANE_WIDTH, 6), bool(pavements))
+    lane_width = checks.number("lane_width", lane_width, *ROAD_LIMITS["lane_width"])
+    strips = plain_strips(forward, backward, lane_width, bool(pavements))
     line = tuple((x, y, z) for x, y, z in checks.points("points", points, 2).tolist())
-    return Road(name, "", line, strips, checks.number("kmh", kmh, 5, 200) / 3.6)
+    return Road(name, "", line, strips, checks.number("kmh", kmh, *ROAD_LIMITS["kmh"]) / 3.6)
 
 
 def streets(roads: Iterable[Road], *, signals: ArrayLike = (), drive_side: Side = "right") -> Streets:
     """Junctions form where the roads meet. The one nearest each of the `signals` points gets traffic lights."""
     numbered = tuple(replace(own, id=str(number)) for number, own in enumerate(roads, 1))
     markers = tuple(Marker(SIGNAL, (x, y, z)) for x, y, z in checks.points("signals", signals).tolist())
-    return Streets(numbered, checks.choice("drive_side", drive_side, "left", "right"), markers)
+    return Streets(numbered, checks.choice("drive_side", drive_side, *SIDES), markers)
 
 
 def preset_streets(name: str) -> Streets:
@@ -60,7 +62,7 @@ def map_streets(path: str | os.PathLike[str], *, drive_side: Side = "right") -> 
         require(module)
     from ..engine.maps.importing import import_map
 
-    return import_map(Path(path), checks.choice("drive_side", drive_side, "left", "right")).streets
+    return import_map(Path(path), checks.choice("drive_side", drive_side, *SIDES)).streets
 
 
 def world(
@@ -83,10 +85,10 @@ def world(
     return World(
         streets or Streets(),
         _with_clusters_numbered(every),
-        checks.number("seconds", seconds, 0.01, 1e7),
-        checks.number("fps", fps, 0.1, 1000),
-        checks.whole("seed", seed, 0, 2**31 - 1),
-        round(checks.number("warm_up", warm_up, 0, 3600), 1),
+        checks.number("seconds", seconds, *LIMITS["seconds"]),
+        checks.number("fps", fps, *LIMITS["fps"]),
+        checks.whole("seed", seed, *LIMITS["seed"]),
+        round(checks.number("warm_up", warm_up, *LIMITS["warm_up"]), 1),
     )
 
 

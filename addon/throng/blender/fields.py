@@ -3,13 +3,27 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, PointerProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty
 
+from ..engine.limits import Limit
 from .edits import edited
 
 
 def number(name: str, description: str, default: Any, low: float = 0.0, high: float = 1e6, **more: Any) -> Any:
     return FloatProperty(name=name, description=description, default=default, min=low, max=high, update=edited, **more)
+
+
+def whole(name: str, description: str, default: Any, low: float, high: float, **more: Any) -> Any:
+    return IntProperty(name=name, description=description, default=default, min=low, max=high, update=edited, **more)
+
+
+def choice(name: str, description: str, items: Any, **more: Any) -> Any:
+    return EnumProperty(name=name, description=description, items=items, update=edited, **more)
+
+
+def within(limit: Limit) -> dict[str, float]:
+    """As a property's keywords."""
+    return {"min": limit[0], "max": limit[1]}
 
 
 def length(name: str, description: str, default: Any, low: float = 0.0) -> Any:

@@ -12,12 +12,13 @@ from bpy.props import (
     StringProperty,
 )
 
+from ..engine.world import LIMITS
 from . import units
 from .edits import edited
+from .fields import within
 
 DRIVE_SIDES = [("left", "Left", "Traffic keeps left", 1), ("right", "Right", "Traffic keeps right", 0)]
-MAX_SEED = 2**31 - 1
-MIN_FPS, MAX_FPS = 0.1, 1000.0
+MAX_SEED, (MIN_FPS, MAX_FPS) = LIMITS["seed"][1], LIMITS["fps"]
 
 
 class ThrongScene(bpy.types.PropertyGroup):
@@ -28,28 +29,32 @@ class ThrongScene(bpy.types.PropertyGroup):
         default="right",
         update=edited,
     )
-    seed: IntProperty(name="Seed", description="The same seed gives the same bake on every device", min=0, max=MAX_SEED)
+    seed: IntProperty(
+        name="Seed", description="The same seed gives the same bake on every device", **within(LIMITS["seed"])
+    )
     warm_up: FloatProperty(
         name="Warm-Up",
         description="Time simulated before the first frame, so that streets are already busy",
         default=30,
-        min=0,
-        max=3600,
+        **within(LIMITS["warm_up"]),
         step=500,
         precision=0,
         unit="TIME_ABSOLUTE",
     )
     use_seconds: BoolProperty(name="Own Length", description="Bake a set time instead of the scene's frame range")
     seconds: FloatProperty(
-        name="Length", description="Simulated time to bake", default=10, min=0.01, max=1e7, unit="TIME_ABSOLUTE"
+        name="Length",
+        description="Simulated time to bake",
+        default=10,
+        **within(LIMITS["seconds"]),
+        unit="TIME_ABSOLUTE",
     )
     use_fps: BoolProperty(name="Own Rate", description="Store frames at a set rate instead of the scene's frame rate")
     fps: FloatProperty(
         name="Stored FPS",
         description="Frames stored for each simulated second. Raise it for slow motion",
         default=24,
-        min=MIN_FPS,
-        max=MAX_FPS,
+        **within(LIMITS["fps"]),
     )
     device: StringProperty(name="Device", description="The OpenCL device to bake on. Empty means the fastest")
     use_unit_scale: BoolProperty(

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from .errors import ThrongError
-from .preset_keys import FORMAT, PRESET, Misfit
+from .preset_keys import FORMAT, PRESET
 from .resources import PRESETS
+from .schema import Misfit
 from .streets import USUAL_WIDTHS, Building, JunctionRule, Marker, Point, Road, Streets, Strip, TurnRule, plain_strips
 from .zones.zone import READY_MADE, Zone
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import repeat
 
+from .limits import Limits
 from .zones.zone import Zone
 
 Point = tuple[float, float, float]
@@ -18,6 +19,27 @@ USUAL_WIDTHS = {DRIVING: 3.25, BUS: 3.25, CYCLE: 1.5, PARKING: 2.2, MEDIAN: 1.5,
 AUTO, PRIORITY, YIELD, STOP, BANNED = "auto", "priority", "yield", "stop", "banned"
 SIGNALS, SIGNS, ROUNDABOUT = "signals", "signs", "roundabout"
 SIGNAL, STOP_SIGN, GIVE_WAY, CROSSING, BUS_STOP = "signal", "stop", "give_way", "crossing", "bus_stop"
+SIDES = ("left", "right")
+
+ROAD_LIMITS: Limits = {
+    "lanes": (0, MAX_LANES),
+    "lane_width": (MIN_LANE_WIDTH, 6),
+    "strip_width": (0.3, 20),
+    "kmh": (5, 200),
+    "importance": (0, 9),
+    "inflow": (0, 20_000),
+}
+JUNCTION_LIMITS: Limits = {
+    "share": (0, 1000),
+    "pocket": (0, 300),
+    "green": (3, 150),
+    "amber": (1, 10),
+    "all_red": (0, 30),
+    "offset": (-600, 600),
+    "corner": (1, 40),
+    "ring_radius": (12, 150),
+    "ring_lanes": (1, 3),
+}
 
 
 @dataclass(frozen=True)

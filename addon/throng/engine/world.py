@@ -8,7 +8,10 @@ from dataclasses import dataclass, is_dataclass
 from functools import cache
 from typing import Any
 
+from .limits import Limits
 from .streets import Streets
+
+LIMITS: Limits = {"seconds": (0.01, 1e7), "fps": (0.1, 1000), "seed": (0, 2**31 - 1), "warm_up": (0, 3600)}
 
 # The fields that came after the first release, by their class or their system, each with the value at which it changes
 # nothing. There it is left out of a digest, so that a stored bake stays current. Every new field belongs here.

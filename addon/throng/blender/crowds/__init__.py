@@ -3,12 +3,12 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty
+from bpy.props import EnumProperty, PointerProperty
 from mathutils import Matrix
 
 from ...engine.crowds import figure
 from ...engine.crowds.frames import frame_bytes
-from ...engine.crowds.settings import PRESSING, STROLLING, SYSTEM, Settings
+from ...engine.crowds.settings import LIMITS, PRESSING, STROLLING, SYSTEM, Settings
 from .. import ui, units
 from ..edits import edited
 from ..meshes import built_in_object
@@ -18,83 +18,10 @@ from ..shapes import has_shape
 from ..systems import LEFT_ARM, LEFT_LEG, RIGHT_ARM, RIGHT_LEG, SYSTEMS, Model, Part, System
 from ..timeline import Timeline
 from .places import ROLES, read_places
+from .properties import ThrongCrowds
 from .starting import start_people
 
-MAX_PEOPLE = 4_000_000
-
-
-@units.in_metres
-class ThrongCrowds(bpy.types.PropertyGroup):
-    count: IntProperty(
-        name="People", description="How many there are", default=50, min=0, max=MAX_PEOPLE, soft_max=5000, update=edited
-    )
-    once: BoolProperty(
-        name="Leave Once",
-        description="All start in the sources, and nobody replaces those who reach a goal",
-        update=edited,
-    )
-    pavements: BoolProperty(
-        name="Pavements", description="They walk on the roads' pavements too", default=True, update=edited
-    )
-    centre: FloatVectorProperty(
-        name="Centre",
-        description="Of the pavements that they use",
-        size=2,
-        min=-1e6,
-        max=1e6,
-        subtype="XYZ",
-        unit="LENGTH",
-        update=edited,
-    )
-    reach: FloatProperty(
-        name="Reach",
-        description="They use the pavements this near the centre",
-        default=Settings.reach,
-        min=5,
-        max=4000,
-        step=1000,
-        unit="LENGTH",
-        update=edited,
-    )
-    manner: EnumProperty(
-        name="Manner",
-        description="How closely they follow one another",
-        items=[
-            ("STROLL", "Stroll", "They keep their distance, as in a street", 0),
-            ("PRESS", "Press", "They follow closely, as at an exit", 1),
-        ],
-        update=edited,
-    )
-    speed: FloatProperty(
-        name="Speed",
-        description="The mean, with nobody in the way",
-        default=Settings.speed,
-        min=0.3,
-        max=3,
-        unit="VELOCITY",
-        update=edited,
-    )
-    variety: FloatProperty(
-        name="Variety",
-        description="How much they differ in speed and size",
-        default=Settings.variety,
-        min=0,
-        max=1,
-        subtype="FACTOR",
-        update=edited,
-    )
-    stop_share: FloatProperty(
-        name="Stops",
-        description="The share of trips that stop in a waiting area",
-        default=Settings.stop_share,
-        min=0,
-        max=1,
-        subtype="FACTOR",
-        update=edited,
-    )
-
-
-mix.add_settings(ThrongCrowds, "person", "figure")
+MAX_PEOPLE = LIMITS["count"][1]
 
 
 def _read(population: bpy.types.Object, timeline: Timeline) -> dict[str, Any]:

@@ -6,16 +6,16 @@ from bpy.props import (
     BoolVectorProperty,
     CollectionProperty,
     EnumProperty,
-    FloatProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
 )
 
 from ...engine.streets import AUTO, BANNED, MAX_PHASES, ROUNDABOUT, SIGNALS, SIGNS, JunctionRule, TurnRule
+from ...engine.streets import JUNCTION_LIMITS as LIMITS
 from .. import units
 from ..edits import edited
-from ..fields import number
+from ..fields import number, whole
 from ..roads.properties import TURN_CLASSES
 from .markers import KINDS, NOT_A_MARKER
 
@@ -23,8 +23,7 @@ _FIGURES = ("amber", "all_red", "offset", "corner", "ring_radius", "ring_lanes")
 
 
 def _seconds(name: str, description: str, default: float, least: float, most: float) -> object:
-    limits = {"default": default, "min": least, "max": most, "step": 100, "precision": 1}
-    return FloatProperty(name=name, description=description, unit="TIME_ABSOLUTE", update=edited, **limits)
+    return number(name, description, default, least, most, unit="TIME_ABSOLUTE", step=100, precision=1)
 
 
 def _metres(name: str, description: str, default: float, least: float, most: float) -> object:
@@ -41,26 +40,25 @@ class ThrongTurn(bpy.types.PropertyGroup):
         items=[*TURN_CLASSES, (BANNED, "Banned", "Nobody may turn this way", 4)],
         update=edited,
     )
-    share: FloatProperty(
-        name="Share",
-        description="How much of its approach's traffic takes this turn, relative to the others. "
+    share: number(
+        "Share",
+        "How much of its approach's traffic takes this turn, relative to the others. "
         "With all at zero, drivers follow their routes",
-        min=0,
-        max=1000,
+        0,
+        *LIMITS["share"],
         step=500,
         precision=0,
-        update=edited,
     )
     phases: BoolVectorProperty(
         name="Green In", description="It has green in this phase", size=MAX_PHASES, update=edited
     )
-    pocket: _metres("Pocket", "The length of a lane for this turn alone. At zero it has none", 0, 0, 300)
+    pocket: _metres("Pocket", "The length of a lane for this turn alone. At zero it has none", 0, *LIMITS["pocket"])
     is_straight: BoolProperty()
     outcome: StringProperty()  # The class that it has in effect, or empty while the turn does not exist.
 
 
 class ThrongPhase(bpy.types.PropertyGroup):
-    green: _seconds("Green", "How long this phase is green", 25, 3, 150)
+    green: _seconds("Green", "How long this phase is green", 25, *LIMITS["green"])
 
 
 @units.in_metres
@@ -77,16 +75,16 @@ class ThrongJunction(bpy.types.PropertyGroup):
         ],
         update=edited,
     )
-    corner: _metres("Corner Radius", "Of the kerbs between its roads", JunctionRule.corner, 1, 40)
-    ring_radius: _metres("Radius", "To the middle of the ring", JunctionRule.ring_radius, 12, 150)
-    ring_lanes: IntProperty(name="Lanes", description="Round the ring", default=1, min=1, max=3, update=edited)
+    corner: _metres("Corner Radius", "Of the kerbs between its roads", JunctionRule.corner, *LIMITS["corner"])
+    ring_radius: _metres("Radius", "To the middle of the ring", JunctionRule.ring_radius, *LIMITS["ring_radius"])
+    ring_lanes: whole("Lanes", "Round the ring", JunctionRule.ring_lanes, *LIMITS["ring_lanes"])
     shown_phase: IntProperty(min=0, max=MAX_PHASES)  # From 1: the one whose turns are highlighted.
     turns: CollectionProperty(type=ThrongTurn)
     active_turn: IntProperty(name="Turn", description="The one whose settings are shown", min=0)
     phases: CollectionProperty(type=ThrongPhase)  # Empty while the plan is generated.
-    amber: _seconds("Amber", "After each green", JunctionRule.amber, 1, 10)
-    all_red: _seconds("All Red", "After each amber", JunctionRule.all_red, 0, 30)
-    offset: _seconds("Offset", "When the first phase turns green, after the first frame", 0, -600, 600)
+    amber: _seconds("Amber", "After each green", JunctionRule.amber, *LIMITS["amber"])
+    all_red: _seconds("All Red", "After each amber", JunctionRule.all_red, *LIMITS["all_red"])
+    offset: _seconds("Offset", "When the first phase turns green, after the first frame", 0, *LIMITS["offset"])
     exists: BoolProperty(default=True)  # These two say how it stood when the roads were last read.
     plan: StringProperty()
 

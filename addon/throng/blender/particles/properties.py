@@ -5,10 +5,9 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, FloatVectorProperty, IntProperty, PointerProperty, StringProperty
 
-from ...engine.cache.frames import MAX_AGENT
-from ...engine.particles.settings import MAX_BODIES, SYSTEM, Collider, Force, Kind, Mode, Rank, Settings, Space
+from ...engine.particles.settings import LIMITS, MAX_BODIES, SYSTEM, Collider, Force, Kind, Mode, Rank, Settings, Space
 from ..edits import edited
-from ..fields import FIXED, colour, length, number, pointer, share, speed, switch
+from ..fields import FIXED, colour, length, number, pointer, share, speed, switch, whole
 from ..own_models import FACINGS
 from ..shapes import has_shape
 
@@ -60,8 +59,7 @@ def _weights() -> Any:
 
 
 def _count(name: str, description: str, default: int) -> Any:
-    limits = {"min": 0, "max": MAX_AGENT, "soft_max": 1_000_000}
-    return IntProperty(name=name, description=description, default=default, update=edited, **limits, **FIXED)
+    return whole(name, description, default, *LIMITS["count"], soft_max=1_000_000, **FIXED)
 
 
 class ThrongParticles(bpy.types.PropertyGroup):
@@ -78,10 +76,10 @@ class ThrongParticles(bpy.types.PropertyGroup):
     weights: _weights()
     count: _count("Burst", "How many are emitted at once", 5000)
     burst_time: number("Burst At", "From the start", 0, unit="TIME_ABSOLUTE", step=10, **FIXED)
-    rate: number("Rate", "How many more are emitted each second", 0, 0, 1e8, step=1000, precision=0)
+    rate: number("Rate", "How many more are emitted each second", 0, *LIMITS["rate"], step=1000, precision=0)
     use_reserve: switch("Own Reserve", "Limit how many there can be at once. Otherwise there is room for all", **FIXED)
     reserve: _count("Reserve", "Room beyond the burst. New particles also take the room of those that die", 10_000)
-    lifetime: number("Lifetime", "Zero is for ever", 0, unit="TIME_ABSOLUTE", step=10)
+    lifetime: number("Lifetime", "Zero is for ever", 0, *LIMITS["lifetime"], unit="TIME_ABSOLUTE", step=10)
     mass: number("Mass (kg)", "Of each, at its birth", Settings.mass, 1e-3, 1e9, soft_max=1000)
     variety: share("Variety", "How much they differ in mass and lifetime", 0.5)
 
@@ -94,7 +92,9 @@ class ThrongParticles(bpy.types.PropertyGroup):
         update=edited,
     )
     normal_speed: speed("Normal", "Out of a surface, square to a curve, or away from the middle of a volume")
-    random_speed: speed("Random", "Up to this, in any direction", 0.5, 0)
+    random_speed: number(
+        "Random", "Up to this, in any direction", 0.5, *LIMITS["random_speed"], unit="VELOCITY", step=10
+    )
     orbital_speed: speed("Orbital", "Round the emitter's Z axis")
     circular: number("Circular", "At 1, each gets the orbital speed at which it circles the attractors", 0, -2, 2)
     inherit: share("Inherit", "The share of the emitter's own motion that they start with", 0)
@@ -188,7 +188,7 @@ class ThrongParticleSpace(bpy.types.PropertyGroup):
 class ThrongForce(bpy.types.PropertyGroup):
     kind: EnumProperty(name="Force", description="What it does to particles", items=FORCES, update=edited, **FIXED)
     strength: number(
-        "Strength", "Each kind of force gives its unit. At zero the force is off", 1, -1e9, 1e9, precision=3
+        "Strength", "Each kind of force gives its unit. At zero the force is off", 1, *LIMITS["strength"], precision=3
     )
     only: pointer(
         "Only",
@@ -214,9 +214,7 @@ class ThrongForce(bpy.types.PropertyGroup):
     alignment: number("Alignment", "How keen they are to fly the same way", Force.alignment, 0, 100)
     cohesion: number("Cohesion", "How keen they are to keep together", Force.cohesion, 0, 100)
     others: number("Chase", "Toward other clusters, or away from them if negative", Force.others, -100, 100)
-    bodies: IntProperty(
-        name="Bodies", description="How many of the heaviest pull", default=8, min=1, max=MAX_BODIES, update=edited
-    )
+    bodies: whole("Bodies", "How many of the heaviest pull", Force.bodies, 1, MAX_BODIES)
     source: _source()
     weights: _weights()
 

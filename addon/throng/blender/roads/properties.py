@@ -15,9 +15,10 @@ from bpy.props import (
 )
 
 from ...engine import streets
-from ...engine.streets import DRIVING, MAX_LANES, MIN_LANE_WIDTH, USUAL_WIDTHS, Strip
+from ...engine.streets import DRIVING, MIN_LANE_WIDTH, ROAD_LIMITS, USUAL_WIDTHS, Strip
 from .. import units
 from ..edits import edited
+from ..fields import number, whole, within
 from ..zones.properties import ThrongZone
 
 STRIP_KINDS = [
@@ -39,15 +40,13 @@ TURN_CLASSES = [
 @units.in_metres
 class ThrongStrip(bpy.types.PropertyGroup):
     kind: EnumProperty(name="Kind", description="What this strip is for", items=STRIP_KINDS, update=edited)
-    width: FloatProperty(
-        name="Width",
-        description=f"The strip's width. A lane is at least {MIN_LANE_WIDTH} m",
-        default=USUAL_WIDTHS[DRIVING],
-        min=0.3,
-        max=20,
+    width: number(
+        "Width",
+        f"The strip's width. A lane is at least {MIN_LANE_WIDTH} m",
+        USUAL_WIDTHS[DRIVING],
+        *ROAD_LIMITS["strip_width"],
         precision=3,
         unit="LENGTH",
-        update=edited,
     )
     forward: BoolProperty(name="Forward", description="It runs the way the curve does", default=True, update=edited)
     arrows: EnumProperty(
@@ -86,7 +85,7 @@ def _lane_count(name: str, description: str, forward: bool) -> Callable[..., obj
             road, [strip for index, strip in enumerate(strips) if index not in own[wanted:]][:: 1 if forward else -1]
         )
 
-    return IntProperty(name=name, description=description, min=0, max=MAX_LANES, get=count, set=change, update=edited)
+    return whole(name, description, 0, *ROAD_LIMITS["lanes"], get=count, set=change)
 
 
 def _lane_width(road: bpy.types.PropertyGroup) -> float:
@@ -110,31 +109,19 @@ class ThrongRoad(bpy.types.PropertyGroup):
     lane_width: FloatProperty(
         name="Lane Width",
         description="Sets the width of every lane",
-        min=MIN_LANE_WIDTH,
-        max=6,
+        **within(ROAD_LIMITS["lane_width"]),
         precision=3,
         unit="LENGTH",
         get=_lane_width,
         set=_set_lane_width,
         update=edited,
     )
-    speed_limit: FloatProperty(
-        name="Limit (km/h)",
-        description="The speed limit",
-        default=50,
-        min=5,
-        max=200,
-        step=500,
-        precision=0,
-        update=edited,
-    )
-    importance: IntProperty(
-        name="Importance",
-        description="A more important road draws more traffic, and has priority where nothing else decides",
-        default=2,
-        min=0,
-        max=9,
-        update=edited,
+    speed_limit: number("Limit (km/h)", "The speed limit", 50, *ROAD_LIMITS["kmh"], step=500, precision=0)
+    importance: whole(
+        "Importance",
+        "A more important road draws more traffic, and has priority where nothing else decides",
+        streets.Road.importance,
+        *ROAD_LIMITS["importance"],
     )
     turn_class: EnumProperty(
         name="Turns", description="The class of the turns that leave this road", items=TURN_CLASSES, update=edited
@@ -147,15 +134,8 @@ class ThrongRoad(bpy.types.PropertyGroup):
     use_inflow: BoolProperty(
         name="Own Inflow", description="With demand by flow, set this road's own flow at its loose ends", update=edited
     )
-    inflow: FloatProperty(
-        name="Inflow",
-        description="Vehicles an hour that enter at each loose end",
-        default=600,
-        min=0,
-        max=20_000,
-        step=5000,
-        precision=0,
-        update=edited,
+    inflow: number(
+        "Inflow", "Vehicles an hour that enter at each loose end", 600, *ROAD_LIMITS["inflow"], step=5000, precision=0
     )
     drape: PointerProperty(
         type=bpy.types.Object,

@@ -4,93 +4,20 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, IntProperty, PointerProperty
+from bpy.props import PointerProperty
 
 from ...engine.traffic.frames import frame_bytes
-from ...engine.traffic.settings import BUILT_IN, SYSTEM, Settings
+from ...engine.traffic.settings import BUILT_IN, LIMITS, SYSTEM, Settings
 from .. import ui
-from ..edits import edited
 from ..own_models import mix
 from ..own_models.rigid import kind_of, rigid_model, vehicle_survey
 from ..systems import SYSTEMS, Model, System
 from ..timeline import Timeline
 from .models import built_in_models, signal_lamps
+from .properties import ThrongTraffic
 from .starting import start_traffic
 
-MAX_VEHICLES = 10_000_000
-
-
-class ThrongTraffic(bpy.types.PropertyGroup):
-    demand: EnumProperty(
-        name="Demand",
-        description="What decides how many vehicles there are",
-        items=[
-            ("COUNT", "Number", "Keep a number of vehicles on the map", 0),
-            ("FLOW", "Flow", "Send a number of vehicles an hour in at each entry", 1),
-        ],
-        update=edited,
-    )
-    flow: FloatProperty(
-        name="Per Hour",
-        description="Vehicles an hour at each loose end whose road has no inflow of its own",
-        default=300,
-        min=0,
-        max=20_000,
-        step=5000,
-        precision=0,
-        update=edited,
-    )
-    building_share: FloatProperty(
-        name="At Buildings",
-        description="The share of trips that start or end at a building, where buildings have driveways",
-        default=100 * Settings.building_share,
-        min=0,
-        max=90,
-        precision=0,
-        subtype="PERCENTAGE",
-        update=edited,
-    )
-    headway: FloatProperty(
-        name="Headway",
-        description="The time that drivers keep behind the vehicle ahead",
-        default=Settings.headway,
-        min=0.7,
-        max=3,
-        unit="TIME_ABSOLUTE",
-        update=edited,
-    )
-    variety: FloatProperty(
-        name="Variety",
-        description="How much drivers differ in speed, headway and acceleration",
-        default=Settings.variety,
-        min=0,
-        max=1,
-        subtype="FACTOR",
-        update=edited,
-    )
-    count: IntProperty(
-        update=edited,
-        name="Vehicles",
-        description="How many are on the map. Each that leaves is replaced at an edge",
-        default=10,
-        min=0,
-        max=MAX_VEHICLES,
-        soft_max=5000,
-    )
-
-
-mix.add_settings(ThrongTraffic, "vehicle", "vehicles")
-for _kind in BUILT_IN:
-    ThrongTraffic.__annotations__[_kind.name.lower()] = FloatProperty(
-        update=edited,
-        name=_kind.name,
-        description="How common this kind is, relative to the others",
-        default=_kind.share,
-        min=0,
-        max=100,
-        step=100,
-        precision=0,
-    )
+MAX_VEHICLES = LIMITS["count"][1]
 
 
 def _read(population: bpy.types.Object, timeline: Timeline) -> dict[str, Any]:

@@ -4,13 +4,15 @@ from dataclasses import fields
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty
 
+from ...engine.limits import Limit
 from ...engine.streets import MAX_LANES
 from ...engine.zones import zone as engine
-from ...engine.zones.zone import MAX_CELLS, PEOPLE, VEHICLES, Zone
+from ...engine.zones.zone import LIMITS, PEOPLE, VEHICLES, Zone
 from .. import units
 from ..edits import edited
+from ..fields import number, whole
 
 KINDS = [
     (engine.SCOOTER_BOX, "Scooter Box", "Scooters pass the queue, and wait for green across every lane", 1),
@@ -24,28 +26,23 @@ _KMH = 3.6
 _SAME = [field.name for field in fields(Zone) if field.name not in ("lane", "users", "offsets", "speed_cap")]
 
 
-def _metres(name: str, description: str, least: float, most: float) -> object:
-    limits = {"min": least, "max": most, "step": 10, "precision": 3}
-    return FloatProperty(name=name, description=description, unit="LENGTH", update=edited, **limits)
-
-
-def _count(name: str, description: str, most: int) -> object:
-    return IntProperty(name=name, description=description, default=1, min=1, max=most, update=edited)
+def _metres(name: str, description: str, limit: Limit) -> object:
+    return number(name, description, 0, *limit, unit="LENGTH", step=10, precision=3)
 
 
 @units.in_metres
 class ThrongCell(bpy.types.PropertyGroup):
-    back: _metres("Back", "From the zone's end", 0, 1000)
-    side: _metres("Side", "Toward the kerb", -50, 50)
+    back: _metres("Back", "From the zone's end", LIMITS["back"])
+    side: _metres("Side", "Toward the kerb", LIMITS["side"])
 
 
 @units.in_metres
 class ThrongZone(bpy.types.PropertyGroup):
     kind: EnumProperty(name="Kind", description="What it is for", items=KINDS, update=edited)
     forward: BoolProperty(name="Forward", description="Its lane runs the way the curve does", update=edited)
-    lane: _count("Lane", "Counted from the kerb", MAX_LANES)
-    start: _metres("Start", "Along the road, in its lane's direction", 0, 1e6)
-    end: _metres("End", "Along the road, in its lane's direction. A box moves up to the next stop line", 0, 1e6)
+    lane: whole("Lane", "Counted from the kerb", 1, 1, MAX_LANES)
+    start: _metres("Start", "Along the road, in its lane's direction", LIMITS["start"])
+    end: _metres("End", "Along the road, in its lane's direction. A box moves up to the next stop line", LIMITS["end"])
     users: EnumProperty(
         name="For",
         description="Who uses it: some kinds of vehicle, or people",
@@ -54,20 +51,16 @@ class ThrongZone(bpy.types.PropertyGroup):
         update=edited,
     )
     shared: BoolProperty(name="Shared", description="Agents share cells, so it is never full", update=edited)
-    rows: _count("Rows", "Of cells, along the lane", MAX_CELLS)
-    columns: _count("Columns", "Of cells, across the lane", MAX_CELLS)
-    row_spacing: _metres("Row Spacing", "From one row to the next", 0.1, 50)
-    column_spacing: _metres("Column Spacing", "From one column to the next", 0.1, 20)
-    side: _metres("Side", "Moves the cells toward the kerb", -50, 50)
+    rows: whole("Rows", "Of cells, along the lane", 1, *LIMITS["rows"])
+    columns: whole("Columns", "Of cells, across the lane", 1, *LIMITS["columns"])
+    row_spacing: _metres("Row Spacing", "From one row to the next", LIMITS["row_spacing"])
+    column_spacing: _metres("Column Spacing", "From one column to the next", LIMITS["column_spacing"])
+    side: _metres("Side", "Moves the cells toward the kerb", LIMITS["side"])
     offsets: CollectionProperty(type=ThrongCell)
     active_offset: IntProperty(name="Cell", description="The highlighted one", min=0)
-    blend: _metres("Blend", "The least distance in which a vehicle moves from its lane to its cell", 0.5, 100)
-    speed_cap: FloatProperty(
-        name="Cap (km/h)", description="The top speed in it", min=3, max=60, step=100, update=edited
-    )
-    dwell: FloatProperty(
-        name="Dwell", description="How long each stops", min=0, max=3600, unit="TIME_ABSOLUTE", update=edited
-    )
+    blend: _metres("Blend", "The least distance in which a vehicle moves from its lane to its cell", LIMITS["blend"])
+    speed_cap: number("Cap (km/h)", "The top speed in it", 0, *LIMITS["cap_kmh"], step=100)
+    dwell: number("Dwell", "How long each stops", 0, *LIMITS["dwell"], unit="TIME_ABSOLUTE")
 
 
 def read_zone(own: bpy.types.PropertyGroup) -> Zone:

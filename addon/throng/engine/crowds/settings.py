@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from ..limits import Limits
+
 SYSTEM = "crowds"
 WALKABLE, OBSTACLE, SOURCE, GOAL = "walkable", "obstacle", "source", "goal"
 TREAD = "tread"  # A passage's floor, which may lie over other ground.
@@ -11,6 +13,8 @@ RADIUS = 0.19  # Of a person of middling size.
 LEG = 0.88
 # Seconds that people keep behind the one ahead. Crowds in streets and at doors differ too much for one value.
 STROLLING, PRESSING = 0.66, 0.42
+
+LIMITS: Limits = {"count": (0, 4_000_000), "reach": (5, 4000), "speed": (0.3, 3)}
 
 
 @dataclass(frozen=True)

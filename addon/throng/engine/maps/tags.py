@@ -10,6 +10,7 @@ from ..streets import (
     MAX_LANES,
     PARKING,
     PAVEMENT,
+    ROAD_LIMITS,
     USUAL_WIDTHS,
     Road,
     Strip,
@@ -178,7 +179,8 @@ class WayTags:
             return usual
         found = re.match(r"(?:[a-z]{2}:zone:?)?([0-9]{1,3}(?:\.[0-9]+)?)\s*([a-z/]*)\s*(;|$)", text)
         speed = float(found[1]) * _KMH_PER_UNIT.get(found[2], 0) if found else _NAMED_SPEEDS.get(text.split(":")[-1], 0)
-        if 5 <= speed <= 200:
+        least, most = ROAD_LIMITS["kmh"]
+        if least <= speed <= most:
             return speed
         self._remark("maxspeed", f"{usual} km/h is used")
         return usual

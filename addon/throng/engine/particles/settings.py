@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
+from ..cache.frames import MAX_AGENT
+from ..limits import Limits
 from ..tracks import IN_PLACE, Poses, Shape, Track
 from ..world import Population
 
@@ -12,6 +14,14 @@ SYSTEM = "particles"
 MAX_CLUSTERS = 64
 MAX_BODIES = 32  # That one force of the heaviest can have.
 EVERY_CLUSTER = -1
+
+LIMITS: Limits = {
+    "count": (0, MAX_AGENT),
+    "rate": (0, 1e8),
+    "lifetime": (0, 1e6),
+    "random_speed": (0, 1e5),
+    "strength": (-1e9, 1e9),
+}
 
 Colour = tuple[Track, Track, Track]
 

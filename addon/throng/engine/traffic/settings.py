@@ -3,8 +3,19 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from ..limits import Limits
+from ..streets import ROAD_LIMITS
+
 SYSTEM = "traffic"
+HEAT = "heat.npz"  # Beside the frames.
 MIN_LENGTH, MAX_LENGTH, MAX_WIDTH = 0.5, 25.0, 4.0
+
+LIMITS: Limits = {
+    "count": (0, 10_000_000),
+    "flow": ROAD_LIMITS["inflow"],
+    "building_share": (0, 0.9),
+    "headway": (0.7, 3),
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,3 @@ class Settings:
     @staticmethod
     def from_dict(data: dict[str, Any]) -> "Settings":
         return replace(Settings(**data), kinds=tuple(Kind(**kind) for kind in data["kinds"]))
-
-
-HEAT = "heat.npz"  # Beside the frames.

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ..errors import Place, ThrongError
+from ..limits import Limits
 
 MAX_CELLS = 64
 CUSTOM, SCOOTER_BOX, TWO_STAGE, BUS_BAY, KERBSIDE, REFUGE = (
@@ -17,6 +18,20 @@ _SHORT_OF_LINE = 0.3
 _BAY_TAPERS, _BOX_APPROACH, _HOOK_APPROACH = 28.0, 6.7, 3.0  # The length that has no cells.
 PEOPLE = "people"
 VEHICLES = ("car", "van", "bus", "scooter")
+
+LIMITS: Limits = {
+    "start": (0, 1_000_000),
+    "end": (0, 1_000_000),
+    "rows": (1, MAX_CELLS),
+    "columns": (1, MAX_CELLS),
+    "row_spacing": (0.1, 50),
+    "column_spacing": (0.1, 20),
+    "side": (-50, 50),
+    "back": (0, 1000),  # Of an offset.
+    "blend": (0.5, 100),
+    "cap_kmh": (3, 60),
+    "dwell": (0, 3600),
+}
 
 
 @dataclass(frozen=True)
