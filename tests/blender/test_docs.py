@@ -1,20 +1,31 @@
 """The manual's snippets and commands run, and its links lead somewhere."""
 
+import json
 import os
 import re
+import runpy
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
+import bpy
 import pytest
 
-from support import CROSS_MAP, ROOT
+from manual import BY_CI, PAGES, all_commands, blocks, commands, fences
+from support import CROSS_MAP, ROOT, osm
+from throng.blender.cli.command import main
 
-PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")])
-
-
-def blocks(page):
-    return re.findall(r"^```(python|sh)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+_STREETS = [[(along, across) for along in range(0, 901, 300)] for across in (300, 600)]
+GRID_MAP = osm([(line, {}) for own in _STREETS for line in (own, [point[::-1] for point in own])])
+# Blender takes minutes over a whole film, so bakes are cut short, and renders made small.
+THRONG = """#!/usr/bin/env bash
+case "$*" in
+  bake*"--seconds "[0-9][0-9]*) set -- "$@" --seconds 0.5 ;;
+  render*.mp4*) set -- "$@" --percent 10 --samples 1 ;;
+esac
+exec {} "$@"
+"""
 
 
 def anchors(page):
@@ -22,19 +33,65 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
-@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
-def test_a_page_runs(page, tmp_path):
-    """In a folder with a map. Its Python blocks are one script, which runs after its commands."""
-    (tmp_path / "town.osm").write_text(CROSS_MAP, encoding="utf-8")
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+def pages_with(found):
+    return pytest.mark.parametrize("page", list(filter(found, PAGES)), ids=lambda page: page.name)
+
+
+def lay_out(folder, shell, request):
+    """What the page's commands take the reader to have. Returns the folder that holds `throng`."""
+    (folder / "town.osm").write_text(CROSS_MAP, encoding="utf-8")
+    (folder / "taipei.osm").write_text(GRID_MAP, encoding="utf-8")
+    (folder / "examples").symlink_to(ROOT / "examples")
+    if "lamp.blend" in shell:
+        request.getfixturevalue("moths")
+        bpy.ops.wm.save_as_mainfile(filepath=str(folder / "lamp.blend"))
+    (scripts := folder / ".venv" / "bin").mkdir(parents=True)
+    (scripts / "throng").write_text(THRONG.format(shlex.quote(str(Path(sys.executable).with_name("throng")))))
+    (scripts / "throng").chmod(0o755)
+    return scripts
+
+
+@pytest.fixture
+def moths(scene):
+    example = runpy.run_path(str(ROOT / "examples" / "moths" / "__init__.py"))
+    example["register"]()
+    bpy.ops.throng.add_population(system="moths")
+    yield
+    example["unregister"]()
+
+
+@pages_with(fences)
+def test_every_fence_says_what_it_holds(page):
+    assert {label for label, _ in fences(page)} <= {"sh", "python", "toml", "json", "text"}
+    assert not re.search(r"^(\S*throng|blender|pip|python3?) ", "".join(blocks(page, "text")), re.MULTILINE)
+
+
+@pages_with(lambda page: commands(page) or blocks(page, "python"))
+def test_a_page_runs(page, tmp_path, request):
+    """Its Python blocks are one script, which runs after its commands."""
+    shell, script = "\n".join(commands(page)), "\n".join(blocks(page, "python"))
+    path = [lay_out(tmp_path, shell, request), Path(sys.executable).parent, os.environ["PATH"]]
+    environment = os.environ | {"PATH": os.pathsep.join(map(str, path))}
     environment["PWD"] = str(tmp_path)  # Blender goes by this, as a shell would have set it.
-    for language, shell in (("sh", ["bash", "-euc"]), ("python", [sys.executable, "-c"])):
-        if code := "\n".join(text for own, text in blocks(page) if own == language):
-            done = subprocess.run(
-                [*shell, code], cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=600
-            )
-            assert done.returncode == 0, done.stdout + done.stderr
+    for command in (["bash", "-euc", shell], [sys.executable, "-c", script]):
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=600)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_ci_runs_the_commands_that_set_up_a_checkout():
+    lines = (ROOT / ".ci" / "run").read_text(encoding="utf-8").splitlines()
+    assert set(all_commands(BY_CI)) == {".ci/run"} | {
+        line.partition(" --python")[0] for line in lines if line.startswith("python3")
+    }
+
+
+def test_samples_of_data_load(tmp_path):
+    """Each in TOML is a whole preset."""
+    for page in PAGES:
+        assert all(map(json.loads, blocks(page, "json"))), page
+        for text in blocks(page, "toml"):
+            (tmp_path / "preset.toml").write_text(text, encoding="utf-8")
+            assert main(["new", str(tmp_path / "preset.toml"), str(tmp_path / "preset.blend")]) == 0, page
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -16,6 +16,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from blender_support import in_blender, pixels
+from manual import BY_PIP_TEST, all_commands
 from support import CROSS_MAP, ROOT
 
 VERSION = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))["version"]
@@ -126,8 +127,8 @@ def repository(folder):
     return f"git+{folder.as_uri()}"
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_pip_gives_a_throng_that_builds_bakes_and_renders_outside_the_checkout(dist, device, tmp_path, source):
+@pytest.mark.parametrize("command", all_commands(BY_PIP_TEST), ids=lambda line: "git" if "git+" in line else "wheel")
+def test_pip_gives_a_throng_that_builds_bakes_and_renders_outside_the_checkout(dist, device, tmp_path, command):
     venv.create(home := tmp_path / "my env é", symlinks=True)
     packages = next(home.glob("lib/*/site-packages"))
     # It borrows the libraries of this environment, but not its Throng, which only a .pth file there brings in.
@@ -139,9 +140,11 @@ def test_pip_gives_a_throng_that_builds_bakes_and_renders_outside_the_checkout(d
         assert done.returncode == 0, done.stderr.decode()
         return done.stdout.decode()
 
-    wanted = next(dist.glob("*.whl")) if source == "wheel" else repository(tmp_path / "clone")
+    (tmp_path / "dist").symlink_to(dist)
+    if "git+" in command:
+        command = command.replace("git+file:///path/to/throng", repository(tmp_path / "clone"))
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed", "--no-compile"]
-    run("python", "-m", "pip", "install", *offline, wanted)
+    run("python", "-m", *command.split(), *offline)
     shutil.rmtree(tmp_path / "clone", ignore_errors=True)
     assert run("python", "-c", "import throng; print(throng.__file__)").startswith(str(packages))
     assert (packages / "throng" / "py.typed").is_file()
