@@ -35,13 +35,15 @@ def fill_mesh(target: bpy.types.Mesh, source: Mesh, smooth: bool = False) -> bpy
     return target
 
 
-def built_in_object(name: str, make: Callable[[], Mesh]) -> bpy.types.Object:
+def built_in_object(name: str, make: Callable[[], Mesh], smooth: bool = False) -> bpy.types.Object:
     """Made once, so the user's changes to it are kept. It is in no collection: only the playback refers to it."""
-    return bpy.data.objects.get((f"Throng {name}", None)) or new_object(f"Throng {name}", make())
+    return bpy.data.objects.get((f"Throng {name}", None)) or new_object(f"Throng {name}", make(), smooth=smooth)
 
 
-def new_object(name: str, mesh: Mesh, collection: bpy.types.Collection | None = None) -> bpy.types.Object:
-    obj = bpy.data.objects.new(name, fill_mesh(bpy.data.meshes.new(name), mesh))
+def new_object(
+    name: str, mesh: Mesh, collection: bpy.types.Collection | None = None, smooth: bool = False
+) -> bpy.types.Object:
+    obj = bpy.data.objects.new(name, fill_mesh(bpy.data.meshes.new(name), mesh, smooth))
     if collection:
         collection.objects.link(obj)
     return obj

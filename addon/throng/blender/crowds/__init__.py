@@ -40,7 +40,8 @@ def _read(population: bpy.types.Object, timeline: Timeline) -> dict[str, Any]:
 def _models(population: bpy.types.Object) -> list[Model]:
     if (own := population.throng_crowds).collection:
         return [person_model(entry.group, entry.choices, entry.actions) for entry in mix.entries_of(own)]
-    leg, arm = built_in_object("Leg", figure.leg), built_in_object("Arm", figure.arm)
+    shapes = {"Person": figure.trunk, "Leg": figure.leg, "Arm": figure.arm}
+    trunk, leg, arm = (built_in_object(name, make, smooth=True) for name, make in shapes.items())
     limbs = [
         Part(source, Matrix.Translation((x, hand * y, z)), role)
         for source, (x, y, z), roles in (
@@ -49,7 +50,7 @@ def _models(population: bpy.types.Object) -> list[Model]:
         )
         for hand, role in zip((1, -1), roles, strict=True)
     ]
-    return [Model("Person", [Part(built_in_object("Person", figure.trunk), Matrix.Identity(4)), *limbs])]
+    return [Model("Person", [Part(trunk, Matrix.Identity(4)), *limbs])]
 
 
 def _draw(layout: bpy.types.UILayout, population: bpy.types.Object) -> None:

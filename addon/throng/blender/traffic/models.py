@@ -17,7 +17,10 @@ def built_in_models() -> list[Model]:
         tyre = built_in_object(f"{kind.name} Wheel", partial(wheel, kind))
         wheels = [Part(tyre, Matrix.Translation(hub), STEERED_WHEEL if hub[0] > 0 else WHEEL) for hub in hubs(kind)]
         models.append(
-            Model(kind.name, [Part(built_in_object(kind.name, partial(body, kind)), Matrix.Identity(4)), *wheels])
+            Model(
+                kind.name,
+                [Part(built_in_object(kind.name, partial(body, kind), smooth=kind.leans), Matrix.Identity(4)), *wheels],
+            )
         )
     return models
 

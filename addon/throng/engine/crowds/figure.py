@@ -1,34 +1,43 @@
 """The built-in person. It stands on the origin and faces +X, and each limb hangs from its own origin."""
 
 from ..mesh import Mesh
-from ..shapes import Deck, stack
+from ..rounded import ball, loft, sleeve
 from .settings import LEG
 
-HIP, SHOULDER = (0.0, 0.085, LEG), (0.0, 0.215, 1.40)  # On the left.
+HIP, SHOULDER = (0.0, 0.085, LEG), (0.0, 0.2, 1.385)  # On the left.
 
 
 def trunk() -> Mesh:
     mesh = Mesh()
-    stack(mesh, [Deck(0.84, -0.09, 0.09, 0.16, "Trousers"), Deck(0.98, -0.1, 0.1, 0.165, "Trousers")], 0.05)
-    shirt = [Deck(0.96, -0.11, 0.11, 0.175, "Shirt"), Deck(1.3, -0.11, 0.125, 0.185, "Shirt")]
-    stack(mesh, [*shirt, Deck(1.43, -0.09, 0.08, 0.19, "Shirt"), Deck(1.47, -0.05, 0.04, 0.07, "Shirt")], 0.06)
-    head = [Deck(1.45, -0.04, 0.04, 0.045, "Skin"), Deck(1.51, -0.04, 0.06, 0.05, "Skin")]
-    stack(mesh, [*head, Deck(1.56, -0.075, 0.1, 0.075, "Skin"), Deck(1.68, -0.08, 0.1, 0.08, "Skin")], 0.045)
-    hair = [Deck(1.55, -0.095, -0.02, 0.07, "Hair"), Deck(1.67, -0.105, 0.105, 0.088, "Hair")]
-    stack(mesh, [*hair, Deck(1.72, -0.085, 0.08, 0.075, "Hair"), Deck(1.745, -0.04, 0.04, 0.035, "Hair")], 0.045)
+    hips = [
+        (0.79, -0.03, 0.03, 0.05),
+        (0.83, -0.085, 0.075, 0.14),
+        (0.9, -0.102, 0.09, 0.166),
+        (1.0, -0.09, 0.09, 0.15),
+    ]
+    loft(mesh, hips, "Trousers", 12)
+    shirt = [(0.94, -0.105, 0.1, 0.168), (0.955, -0.112, 0.106, 0.175), (1.1, -0.098, 0.105, 0.16)]
+    shirt += [(1.27, -0.112, 0.122, 0.18), (1.38, -0.1, 0.095, 0.195), (1.435, -0.075, 0.06, 0.175)]
+    loft(mesh, [*shirt, (1.475, -0.05, 0.035, 0.06)], "Shirt", 12)
+    sleeve(mesh, [(-0.005, 0, 1.46), (0.01, 0, 1.56)], [0.047, 0.044], "Skin")
+    ball(mesh, (0.018, 0, 1.618), (0.098, 0.084, 0.113), "Skin")
+    ball(mesh, (0.11, 0, 1.605), (0.017, 0.014, 0.021), "Skin", 6)
+    ball(mesh, (-0.002, 0, 1.648), (0.107, 0.092, 0.097), "Hair")
     return mesh
 
 
 def leg() -> Mesh:
     mesh = Mesh()
-    stack(mesh, [Deck(-LEG, -0.07, 0.15, 0.05, "Tyre"), Deck(0.08 - LEG, -0.06, 0.06, 0.045, "Tyre")], 0.03)
-    shin = [Deck(0.07 - LEG, -0.055, 0.05, 0.05, "Trousers"), Deck(-0.42, -0.055, 0.07, 0.06, "Trousers")]
-    stack(mesh, [*shin, Deck(0.03, -0.085, 0.085, 0.078, "Trousers")], 0.04)
+    shoe = [(0.0, -0.07, 0.15, 0.048), (0.03, -0.075, 0.155, 0.054), (0.06, -0.068, 0.115, 0.046)]
+    loft(mesh, [(z - LEG, *rest) for z, *rest in (*shoe, (0.095, -0.05, 0.04, 0.036))], "Tyre")
+    joints = [(-0.008, 0, 0.11 - LEG), (-0.008, 0, -0.56), (0.016, 0, -0.41), (0.008, 0, -0.15), (0, 0, 0)]
+    sleeve(mesh, joints, [0.047, 0.058, 0.061, 0.08, 0.082], "Trousers", 10)
     return mesh
 
 
 def arm() -> Mesh:
     mesh = Mesh()
-    stack(mesh, [Deck(-0.62, 0.01, 0.07, 0.022, "Skin"), Deck(-0.3, -0.04, 0.04, 0.036, "Skin")], 0.02)
-    stack(mesh, [Deck(-0.33, -0.05, 0.05, 0.042, "Shirt"), Deck(0.03, -0.055, 0.055, 0.042, "Shirt")], 0.025)
+    sleeve(mesh, [(0.055, 0, -0.51), (0.005, 0, -0.34), (-0.01, 0, -0.26)], [0.026, 0.037, 0.038], "Skin")
+    ball(mesh, (0.07, 0, -0.555), (0.037, 0.026, 0.056), "Skin", 8)
+    sleeve(mesh, [(-0.012, 0, -0.24), (-0.006, 0, -0.12), (0, 0, 0)], [0.046, 0.052, 0.054], "Shirt")
     return mesh

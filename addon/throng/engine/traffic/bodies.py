@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..mesh import Mesh
+from ..rounded import ball, loft, sleeve
 from ..shapes import Deck, box, drum, prism, stack
 from ..streets import AXLE
 from .settings import Kind
@@ -118,12 +119,22 @@ def _scooter(mesh: Mesh, kind: Kind) -> None:
     box(mesh, (0.03 - end, 0, 0.64), (0.06, 0.2, 0.08), "Brake Lamp")
     for hand, indicator in ((1, "Left Indicator"), (-1, "Right Indicator")):
         box(mesh, (0.08 - end, hand * 0.19, 0.64), (0.08, 0.08, 0.07), indicator)
-    torso = [Deck(0.8, -0.5, -0.18, 0.19, "Clothes"), Deck(1.3, -0.36, -0.08, 0.23, "Clothes")]
-    stack(mesh, [*torso, Deck(1.4, -0.28, -0.12, 0.12, "Clothes")], 0.07)
-    helmet = [Deck(1.4, -0.27, -0.07, 0.09, "Helmet"), Deck(1.48, -0.32, -0.02, 0.13, "Helmet")]
-    stack(mesh, [*helmet, Deck(1.6, -0.32, -0.03, 0.13, "Helmet"), Deck(1.69, -0.25, -0.1, 0.07, "Helmet")], 0.08)
-    box(mesh, (-0.06, 0, 1.54), (0.09, 0.17, 0.09), "Glass")
-    for y in (-0.2, 0.2):
-        leg = [Deck(0.3, 0.02, 0.24, 0.05, "Tyre"), Deck(0.4, 0.03, 0.16, 0.06, "Tyre")]
-        stack(mesh, [*leg, Deck(0.72, 0.02, 0.2, 0.07, "Tyre"), Deck(0.9, -0.36, 0.1, 0.07, "Tyre")], 0.03, y)
-        stack(mesh, [Deck(1.05, 0.2, 0.4, 0.04, "Clothes"), Deck(1.32, -0.3, -0.08, 0.05, "Clothes")], 0.03, 1.25 * y)
+    _rider(mesh)
+
+
+def _rider(mesh: Mesh) -> None:
+    torso = [(0.78, -0.46, -0.2, 0.16), (0.87, -0.5, -0.19, 0.19), (1.05, -0.43, -0.18, 0.17)]
+    torso += [(1.25, -0.37, -0.11, 0.195), (1.36, -0.31, -0.11, 0.19), (1.42, -0.25, -0.14, 0.07)]
+    loft(mesh, torso, "Clothes")
+    ball(mesh, (-0.17, 0, 1.545), (0.15, 0.13, 0.145), "Helmet")
+    ball(mesh, (-0.105, 0, 1.54), (0.1, 0.108, 0.068), "Glass", 10)
+    for hand in (1, -1):
+        leg = [(-0.33, 0.11, 0.87), (-0.02, 0.18, 0.83), (0.12, 0.2, 0.76), (0.11, 0.17, 0.6), (0.07, 0.14, 0.4)]
+        arm = [(-0.21, 0.19, 1.32), (0.03, 0.26, 1.14), (0.31, 0.27, 1.08)]
+        for joints, radii, material in (
+            (leg, [0.085, 0.072, 0.064, 0.058, 0.047], "Trousers"),
+            (arm, [0.056, 0.047, 0.036], "Clothes"),
+        ):
+            sleeve(mesh, [(x, hand * y, z) for x, y, z in joints], radii, material)
+        ball(mesh, (0.12, hand * 0.14, 0.34), (0.12, 0.052, 0.045), "Tyre", 8)
+        ball(mesh, (0.37, hand * 0.27, 1.07), (0.05, 0.042, 0.04), "Skin", 6)
