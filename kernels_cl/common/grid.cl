@@ -1,8 +1,6 @@
 // Cells that follow each other along X have buckets that do. No two cells of a box that is at most GRID_WIDEST cells
 // on a side share a bucket, so a search meets no slot twice.
 
-#define NO_BUCKET 0xFFFFFFFFu
-
 uint grid_bucket(int x, int y, int z) { return ((uint)x + GRID_ROW * (uint)y + GRID_LAYER * (uint)z) % GRID_BUCKETS; }
 
 int grid_cell(float coordinate, float per_cell) { return (int)floor(clamp(coordinate * per_cell, -0x1p29f, 0x1p29f)); }

@@ -127,7 +127,7 @@ BRANCHY kernel void give_cells(uint count, GROUND_PARAMETERS, global Person *peo
     if (slot < 0) return;
     global Word *own = fills + zones[z].first_cell;
     for (int c = 1; c < zones[z].cells; c++) cell = own[c].value < own[cell].value ? c : cell;
-    if (!zones[z].shared && zone_states[z].mask[cell >> 5].value >> (cell & 31) & 1) return;
+    if (!zones[z].shared && is_held(zone_states + z, cell)) return;
     zone_states[z].mask[cell >> 5].value |= (int)(1u << (cell & 31));
     zone_states[z].inside++;
     people[slot].zone = z;
@@ -147,14 +147,4 @@ BRANCHY kernel void give_births(uint count, GROUND_PARAMETERS, global Person *pe
     buffers.shift = births[birth].shift;
     people[slot] = create(g, slot, people[slot].births + 1, point);
     buckets[slot] = bucket_at(point, 0, 0);
-}
-
-// One work-item adds those in its own zone to its sums, which start afresh at the first frame.
-kernel void note_zones(uint count, global ZoneState *states, uint afresh) {
-    uint zone = get_global_id(0);
-    if (zone >= count) return;
-    global ZoneState *state = states + zone;
-    if (afresh) state->visits = state->samples = state->most = 0;
-    state->samples += state->inside;
-    state->most = max(state->most, state->inside);
 }

@@ -15,7 +15,7 @@ BRANCHY kernel void tally(uint count, MAP_PARAMETERS, uint off_map, global const
         return;
     }
     if (vehicles[slot].off_road) return;
-    if (motion.phase != OUTSIDE) atomic_inc(&zone_states[visits[slot].zone].now);
+    if (motion.phase != OUTSIDE) atomic_inc(&zone_states[visits[slot].zone].inside);
     if (motion.phase == PARKED) return;
     float along;
     int track = track_under(m, vehicles + slot, motion.odometer, &along);
@@ -26,17 +26,6 @@ BRANCHY kernel void tally(uint count, MAP_PARAMETERS, uint off_map, global const
     if (decimetres) atomic_add(&tallies[track].decimetres, decimetres);
     if (delay) atomic_add(&tallies[track].delay, delay);
     if (motion.speed < QUEUEING) atomic_inc(&tallies[track].now);
-}
-
-// One work-item folds its own zone's present visitors into its sums, which start afresh at the first frame.
-kernel void note_zones(uint count, global ZoneState *states, uint afresh) {
-    uint zone = get_global_id(0);
-    if (zone >= count) return;
-    global ZoneState *state = states + zone;
-    if (afresh) state->visits = state->samples = state->most = 0;
-    state->samples += state->now;
-    state->most = max(state->most, state->now);
-    state->now = 0;
 }
 
 // One work-item folds its own track's present queue into that track's sums, and its lane's delay.

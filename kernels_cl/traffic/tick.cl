@@ -19,7 +19,7 @@ bool has_arrived(Map m, global const Vehicle *vehicle, Motion motion) {
     return m->lanes[last.lane].junction < 0 && !listed_twice && metres(last.start, motion.odometer) >= m->tracks[last.lane].length;
 }
 
-// Where it is, and which way through the rules it is likely to take next. See common/tasks.cl.
+// Where it is, and which way through the rules it is likely to take next. See compute/tasks.py.
 enum { ABSENT, STANDING, FOLLOWING, FIRST, FIRST_HELD, GIVING_WAY, CROSSING_JUNCTION };  // Fewer than TASKS.
 uint task_of(Map m, global const Vehicle *vehicle, Motion motion) {
     Leg leg = vehicle->leg[vehicle->legs - 1];

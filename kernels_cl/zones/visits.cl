@@ -44,8 +44,6 @@ bool is_clear_of_zones(Map m, int lane, int kind, float from, float to) {
     return true;
 }
 
-bool is_held(global const ZoneState *state, int cell) { return state->mask[cell >> 5].value >> (cell & 31) & 1; }
-
 void flip(global ZoneState *state, int cell) { state->mask[cell >> 5].value ^= (int)(1u << (cell & 31)); }
 
 // The first free cell that is not ahead of `before`, the last to come, while that one still waits. -1 if there is none.

@@ -3,7 +3,6 @@
 import contextlib
 import time
 from collections.abc import Callable
-from fractions import Fraction
 from pathlib import Path
 
 from .cache import checkpoint
@@ -68,7 +67,7 @@ class _Baking:
             if earlier := checkpoint.find_earlier(self._folder.parent, self._key, world.frame_count, self._names):
                 self._go_on_from(earlier, carried)
         for frame in range(earlier.point.frames if earlier else 0, world.frame_count):
-            fractions = self._schedule.advance(self._time_of(frame), self._report)
+            fractions = self._schedule.advance(self._world.time_of(frame), self._report)
             if carried and frame and ((began := time.monotonic()) >= due or frame == world.frame_count - 1):
                 self._record_with_checkpoint(frame, fractions)
                 due = began + max(every, (time.monotonic() - began) / _MOST_OVERHEAD) if every else 0
@@ -85,9 +84,6 @@ class _Baking:
             with contextlib.suppress(OSError):
                 remove_bake(earlier.folder)
         return manifest
-
-    def _time_of(self, frame: int) -> Fraction:
-        return Fraction(self._world.warm_up).limit_denominator(1000) + frame / Fraction(self._world.fps)
 
     def _report(self) -> None:
         self._progress(self._recorders[-1].written)
@@ -111,7 +107,7 @@ class _Baking:
 
     def _go_on_from(self, earlier: checkpoint.Earlier, carried: checkpoint.Carried) -> None:
         earlier.restore(self._device, carried)
-        self._schedule.resume(self._time_of(earlier.point.frames))
+        self._schedule.resume(self._world.time_of(earlier.point.frames))
         earlier.hand_over(self._folder)
         for recorder, size in zip(self._recorders, earlier.point.sizes, strict=True):
             recorder.skip(earlier.point.frames, size)

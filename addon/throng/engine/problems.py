@@ -39,7 +39,7 @@ def road_problems(network: "Network") -> Iterator[Problem]:
             which = f"Lane {shut[0] + 1} of " * (len(shut) < len(way.lanes))
             yield Problem(f'{which}"{way.link.runs[-1].road.name}" has no exit here.', way.lanes[shut[0]].points[-1])
     steepest: dict[str, tuple[float, np.ndarray]] = {}
-    for link in (*network.open, *(piece.link for own in network.junctions for piece in own.layout.space.pieces)):
+    for link in network.links:
         if np.ptp(link.points[:, 2]) > STEEP_ROAD:
             grades, name = grades_of(link.points, min(_GRADE_STEPS, len(link.points) - 1)), link.runs[0].road.name
             if grades.max() > steepest.get(name, (STEEP_ROAD,))[0]:
@@ -50,6 +50,7 @@ def road_problems(network: "Network") -> Iterator[Problem]:
 
 def placed_zones(network: "Network") -> tuple[list["Placed"], list[Problem]]:
     """Those that fit, and what is wrong with each of the others."""
+    from .roads.link import middle_of
     from .zones.bus_stops import all_zones
     from .zones.placing import place_zone, ways_by_heading
 
@@ -61,9 +62,5 @@ def placed_zones(network: "Network") -> tuple[list["Placed"], list[Problem]]:
         try:
             placed += place_zone(zone, road, ways[road.heading(zone.forward)], network.kerb)
         except ThrongError as error:
-            line = np.array(road.points)[:: 1 if zone.forward else -1]
-            place = [
-                float(np.interp((zone.start + zone.end) / 2, polyline.distances(line), column)) for column in line.T
-            ]
-            problems.append(Problem(str(error), place, True))
+            problems.append(Problem(str(error), middle_of(zone, road).tolist(), True))
     return placed, problems or [first]

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .ragged import ragged_ranges
+
 _BATCH = 1 << 20  # Pairs of a triangle and a point.
 _STRIP = 64  # Points along X that one triangle is tried at in a batch, so that a large one is split up.
 
@@ -33,9 +35,3 @@ def crossings(flat: np.ndarray, values: np.ndarray) -> Iterator[Crossings]:
         shares = (areas[:, inside] / totals[inside]).T
         blended = (values[triangles[own[inside]]] * shares[..., None]).sum(axis=1)
         yield Crossings(points[inside], np.sign(totals[inside]).astype(int), blended)
-
-
-def ragged_ranges(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each of so many items of each owner: its owner, and its number among that owner's."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]

@@ -56,6 +56,11 @@ class Strip:
         return self.kind in (DRIVING, BUS)
 
 
+def kerb_side(drive_side: str) -> int:
+    """1 where traffic keeps left, and -1 where it keeps right."""
+    return 1 if drive_side == "left" else -1
+
+
 def plain_strips(forward: int = 1, backward: int = 1, width: float = 3.25, pavements: bool = True) -> tuple[Strip, ...]:
     sides = [Strip(PAVEMENT, USUAL_WIDTHS[PAVEMENT])] * pavements
     return (*sides, *repeat(Strip(DRIVING, width), forward), *repeat(Strip(DRIVING, width, False), backward), *sides)

@@ -6,6 +6,7 @@ from fractions import Fraction
 class TallyClock:
     def __init__(self, warm_up: float, period: Fraction) -> None:
         self.first_tick, self._ticks = round(warm_up / period), max(1, round(1 / period))
+        self.period = period
         self.seconds = float(self._ticks * period)  # From one to the next.
 
     def is_due(self, tick: int) -> bool:

@@ -22,7 +22,7 @@ class Clock:
 
     def __init__(self, world: World, ticks_a_second: int, use_warm_up: bool) -> None:
         self.period = Fraction(1, ticks_a_second)
-        first_frame = math.floor(Fraction(world.warm_up).limit_denominator(1000) / self.period)
+        first_frame = math.floor(world.time_of(0) / self.period)
         self.start = 0 if use_warm_up else first_frame  # The schedule's tick.
         # For each step, its place in the tracks.
         self.ticks = np.arange(self.start - first_frame, math.ceil(world.seconds / self.period) + 2)

@@ -5,6 +5,7 @@ import json
 import math
 import typing
 from dataclasses import dataclass, is_dataclass
+from fractions import Fraction
 from functools import cache
 from typing import Any
 
@@ -44,6 +45,10 @@ class World:
     def frame_count(self) -> int:
         """Frame 1 is at time zero. The tolerance absorbs a length that was itself worked out from a frame count."""
         return max(1, math.ceil(self.seconds * self.fps - 1e-3))
+
+    def time_of(self, frame: int) -> Fraction:
+        """Of a frame counted from 0, in seconds since the start of the warm-up."""
+        return Fraction(self.warm_up).limit_denominator(1000) + frame / Fraction(self.fps)
 
     def to_json(self) -> str:
         return json.dumps(self, default=vars)

@@ -33,12 +33,6 @@ def write_table(path: Path, rows: Iterable[Row], columns: Sequence[str] = COLUMN
         table.writerows({column: as_cell(column, value) for column, value in row.items()} for row in rows)
 
 
-def occupancy(cells: int, visits: float, mean: float, most: float, seconds: float) -> Row:
-    """A zone's figures. The wait is by Little's law."""
-    figures = {"flow_per_h": visits * 3600 / seconds, "wait_s": mean * seconds / visits if visits else math.nan}
-    return {"type": "zone", "cells": cells, "mean_occupancy": mean, "most_occupancy": most} | figures
-
-
 def as_cell(column: str, value: object) -> object:
     """A spreadsheet would run the name "=1+1" as a formula, and read "1-2" as a date, unless an apostrophe is first."""
     if column == "name" and not str(value)[:1].isalpha():

@@ -4,8 +4,8 @@ from itertools import count
 
 import numpy as np
 
+from .buckets import BUCKET_CONSTANTS, Buckets
 from .device import Device
-from .scan import Scan
 
 SOURCE = "common/grid.cl"
 
@@ -14,7 +14,7 @@ SOURCE = "common/grid.cl"
 _ROW, _LAYER = 0.7548776662466927, 0.5698402909980532
 
 
-class Grid:
+class Grid(Buckets):
     """Space wraps round onto a fixed number of buckets, so it has no bounds and a bucket may hold far-off slots too.
 
     A system writes each slot's `grid_bucket`, or NO_BUCKET, to `buckets`, and calls `build`. Then the slots of bucket
@@ -27,27 +27,25 @@ class Grid:
     def __init__(self, device: Device, slots: int) -> None:
         buckets = 1 << max(10, slots.bit_length())
         row, layer = round(_ROW * buckets), round(_LAYER * buckets)
-        self.constants = {"GRID_BUCKETS": buckets, "GRID_ROW": row, "GRID_LAYER": layer}
-        self.constants["GRID_WIDEST"] = _widest(buckets, row, layer)
-        self._device, self._slots = device, slots
-        self._kernels = device.program(SOURCE, "common/grid_build.cl", constants=self.constants)
-        self.buckets, self._listed = device.empty(4 * slots), device.empty(8 * slots)
+        sizes = {
+            "GRID_BUCKETS": buckets,
+            "GRID_ROW": row,
+            "GRID_LAYER": layer,
+            "GRID_WIDEST": _widest(buckets, row, layer),
+        }
+        self.constants: dict[str, float | str] = {**BUCKET_CONSTANTS, **sizes}
         self.order = device.empty(4 * slots + 32)  # It can be read eight at a time.
-        self.starts, self._scan = device.empty(4 * (buckets + 1)), Scan(device, buckets + 1)
-        self.halted = device.zeros(4)
+        super().__init__(device, slots, buckets, self.order, with_buckets=True)
+        self._order_slots = device.program("common/grid_build.cl", constants=self.constants)["order_slots"]
+        self._listed, self.halted = device.empty(8 * slots), device.zeros(4)
 
     def build(self) -> None:
         self.count()
         self.sort()
 
-    def count(self) -> None:
-        self._device.clear(self.starts)
-        self._kernels["count_slots"](self._slots, self.buckets, self.starts, self.order)
-        self._scan(self.starts)
-
     def sort(self) -> None:
-        self._kernels["list_slots"](self._slots, self.buckets, self.starts, self.order, self._listed)
-        self._kernels["order_slots"](self._slots, self.halted, self.starts, self._listed, self.order)
+        self.list_into(self._listed)
+        self._order_slots(self._slots, self.halted, self.starts, self._listed, self.order)
 
 
 def _widest(buckets: int, row: int, layer: int) -> int:

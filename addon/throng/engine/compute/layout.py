@@ -23,6 +23,13 @@ class Struct:
     def zeros(self, count: int) -> np.ndarray:
         return np.zeros(count, self.dtype)
 
+    def one(self, **values: float) -> np.ndarray:
+        """An array of one, whose other fields are zero."""
+        rows = self.zeros(1)
+        for name, value in values.items():
+            rows[name] = value
+        return rows
+
     def typedef(self) -> str:
         members = (_member(field, kind) for field, kind in self.fields.items())
         return f"typedef struct {{ {' '.join(members)} }} {self.name};"
@@ -52,11 +59,22 @@ def defines(constants: Mapping[str, float | str]) -> list[str]:
     return [f"#define {name} {exact.get(name, value)}" for name, value in constants.items()]
 
 
+def bundle(
+    name: str, fixed: Mapping[str, Struct], changing: Mapping[str, Struct], qualifier: str = ""
+) -> dict[str, str]:
+    """Macros for buffers that all of a system's kernels take: NAME_PARAMETERS, NAME_ARGUMENTS and NAME_MEMBERS."""
+    every = {**fixed, **changing}
+    declared = [f"global {'const ' * (own in fixed)}{kind.name} *{qualifier} {own}" for own, kind in every.items()]
+    forms = {"PARAMETERS": ", ".join(declared), "ARGUMENTS": ", ".join(every), "MEMBERS": "; ".join(declared)}
+    return {f"{name}_{form}": text for form, text in forms.items()}
+
+
 def quantise(values: np.ndarray | float) -> np.ndarray:
     """Round to 1/1024, so that last-digit differences between host CPUs do not reach the device."""
     return (np.round(np.asarray(values, np.float64) * 1024) / 1024 + 0.0).astype(np.float32)
 
 
+WORD = Struct("Word", value="int")
 VEC = Struct("Vec", **floats("x", "y", "z"))
 POSE = (VEC, 4)
 

@@ -4,6 +4,8 @@ from ..cache.rows import Row, up_to
 from ..compute.layout import floats
 from ..world import Population, World
 
+_KERBS_A_ROAD = 4  # About. Each end of a crossing is a zone.
+
 
 def row(kinds: int, zones: int) -> Row:
     gait = floats(*(name + rate for name in ("yaw", "swing", "lift", "dip") for rate in ("", "_rate")))
@@ -12,4 +14,5 @@ def row(kinds: int, zones: int) -> Row:
 
 
 def frame_bytes(world: World, population: Population) -> float:
-    return population.settings["count"] * row(1, len(world.streets.roads)).stored.itemsize
+    settings, zones = population.settings, sum(len(road.zones) + _KERBS_A_ROAD for road in world.streets.roads)
+    return settings["count"] * row(len(settings["shares"]), zones).stored.itemsize

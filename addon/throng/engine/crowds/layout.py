@@ -1,13 +1,13 @@
 """The crowd buffers, and the constants that the host shares with the kernels."""
 
-from ..compute.layout import Struct
+from ..compute.layout import WORD, Struct, bundle
 from ..roads.crossings import CALL, CROSSING, CROSSING_CONSTANTS, CROSSING_STATE
+from ..zones.state import ZONE_STATE
 from .settings import LEG, RADIUS
 
 CELL, TILE = 0.25, 16  # The ground is squares of this many metres, in tiles with this many a side.
 THIN = 0.13  # A square this near a wall is part of it, so that no route leaks through.
 UNREACHABLE = 0xFFFF
-WORD = Struct("Word", value="int")
 
 SETUP = Struct(
     "Setup",
@@ -65,7 +65,6 @@ PERSON = Struct(
 BODY = Struct(
     "Body", x="float", y="float", z="float", ex="float", ey="float", radius="float", distance="float", slot="int"
 )
-ZONE_STATE = Struct("ZoneState", mask=(WORD, 2), inside="uint", visits="uint", samples="uint", most="uint")
 CROSSING_TALLY = Struct("CrossingTally", crossed="uint", ticks="uint")
 
 # Every kernel of a tick gets all of these, and gathers them into a Ground.
@@ -83,14 +82,11 @@ FIXED = {
     "cells": ZONE_CELL,
 }
 CHANGING = {"zone_states": ZONE_STATE, "fills": WORD, "calls": CALL, "crossing_tallies": CROSSING_TALLY}
-_DECLARATIONS = [f"global {'const ' * (name in FIXED)}{kind.name} *{name}" for name, kind in (FIXED | CHANGING).items()]
 
 STRUCTS = list(dict.fromkeys([WORD, PERSON, BODY, CROSSING_STATE, *FIXED.values(), *CHANGING.values()]))
 CONSTANTS: dict[str, float | str] = {
     **CROSSING_CONSTANTS,
-    "GROUND_PARAMETERS": ", ".join(_DECLARATIONS),
-    "GROUND_MEMBERS": "; ".join(_DECLARATIONS),
-    "GROUND_ARGUMENTS": ", ".join(FIXED | CHANGING),
+    **bundle("GROUND", FIXED, CHANGING),
     "CELL": CELL,
     "TILE": TILE,
     "THIN": THIN,

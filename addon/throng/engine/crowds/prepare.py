@@ -96,27 +96,24 @@ def prepare(device: Device, world: World, settings: Settings, sizes: np.ndarray 
     room = births if settings.once and sources else spots[served[spots]]
     _check_room(settings.count, len(room), "sources hold" if room is births else "walkable ground holds")
 
-    setup = SETUP.zeros(1)
-    values = {
-        "seed": world.seed,
-        "dt": settings.tick,
-        "slots": settings.count,
-        "speed": settings.speed,
-        "variety": settings.variety,
-        "time_gap": settings.time_gap,
-        "stop_share": settings.stop_share,
-        "west": raster.corner[0],
-        "south": raster.corner[1],
-        "columns": raster.table.shape[1],
-        "rows": raster.table.shape[0],
-        "squares": len(every),
-        "goals": len(goals),
-        "births": 0 if settings.once else len(births),
-        "has_storeys": len(twins) > 0,
-        "has_traffic": sizes is not None,
-    }
-    for name, value in values.items():
-        setup[name] = value
+    setup = SETUP.one(
+        seed=world.seed,
+        dt=settings.tick,
+        slots=settings.count,
+        speed=settings.speed,
+        variety=settings.variety,
+        time_gap=settings.time_gap,
+        stop_share=settings.stop_share,
+        west=raster.corner[0],
+        south=raster.corner[1],
+        columns=raster.table.shape[1],
+        rows=raster.table.shape[0],
+        squares=len(every),
+        goals=len(goals),
+        births=0 if settings.once else len(births),
+        has_storeys=len(twins) > 0,
+        has_traffic=sizes is not None,
+    )
     fixed = {
         "setup": setup,
         "tiles": raster.table,

@@ -6,8 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from ..cache.checkpoint import Carried
-from ..cache.frames import extra_path
-from ..cache.tables import RESULTS, Row, occupancy, write_table
 from ..compute import grid
 from ..compute.claim import unclaimed
 from ..compute.device import Buffer, Device
@@ -21,6 +19,7 @@ from ..world import Population, World
 from . import layout, settings
 from .frames import row
 from .prepare import prepare
+from .results import write_results
 
 _OWN = ("ground", "trips", "avoid", "tick", "pose")
 _SOURCES = (
@@ -28,6 +27,7 @@ _SOURCES = (
     "common/random.cl",
     "common/claim.cl",
     grid.SOURCE,
+    "zones/state.cl",
     *(f"crowds/{name}.cl" for name in _OWN),
 )
 
@@ -83,7 +83,7 @@ class Crowd:
         kernels["give_births"](self._births, *self._ground, self._after, grid_.buckets, self._birth_claims)
         kernels["count_ground"](self.slots, self._before, self._after, self._walked)
         if self._tallies.is_due(tick):
-            kernels["note_zones"](zones, self._buffers["zone_states"], int(afresh))
+            kernels["note_zones"](zones, self._buffers["zone_states"], int(afresh), 0)
 
     def sample(self, fraction: float, rows: Buffer) -> None:
         looks = (self._walked, self._models, self._shares)
@@ -101,23 +101,7 @@ class Crowd:
             self._device.download(self._buffers[name], layout.CHANGING[name].dtype, self._counts[name])
             for name in ("zone_states", "crossing_tallies")
         )
-        waiting, tallied = self._prepared.waiting, self._tallies.taken(self._tick)
-        seconds = tallied * self._tallies.seconds
-        rows: list[Row] = []
-        for number, (crossing, (crossed, ticks)) in enumerate(
-            zip(self._prepared.plan.crossings, tallies.tolist(), strict=True)
-        ):
-            x, y, *_ = crossing.row[0].item()
-            wait = ticks * float(self.period) / crossed if crossed else np.nan
-            own = {"type": "crossing", "id": f"crossing {number}", "name": crossing.name, "x": x, "y": y}
-            rows.append(own | {"flow_per_h": crossed * 3600 / seconds, "wait_s": wait})
-        for number, (name, zone, state) in enumerate(zip(waiting.names, waiting.zones, states, strict=True)):
-            x, y, _ = waiting.cells[zone["first_cell"]].item()
-            figures = occupancy(
-                int(zone["cells"]), int(state["visits"]), state["samples"] / tallied, int(state["most"]), seconds
-            )
-            rows.append({"id": f"people's zone {number}", "name": name, "x": x, "y": y, **figures})
-        write_table(extra_path(frames, RESULTS), rows)
+        write_results(frames, self._prepared, states, tallies, self._tallies, self._tick)
 
 
 def _running_shares(shares: tuple[float, ...]) -> np.ndarray:

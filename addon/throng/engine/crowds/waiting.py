@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from ..compute.layout import quantise
+from ..ragged import firsts_of
 from ..roads import polyline
 from ..zones.placing import Placed
 from .layout import KERBS, ZONE, ZONE_CELL
@@ -48,7 +49,7 @@ def lay_waiting(plan: Plan) -> Waiting:
                 names.append(f"Kerb of {crossing.name}")
     zones = ZONE.zeros(len(cells))
     zones["cells"], zones["shared"] = list(map(len, cells)), True
-    zones["first_cell"] = np.cumsum(zones["cells"]) - zones["cells"]
+    zones["first_cell"] = firsts_of(zones["cells"])
     for row, own in zip(zones, plan.zones, strict=False):
         row["shared"], row["dwell"] = own.zone.shared, own.zone.dwell
     stops = [index for index, own in enumerate(plan.zones) if own.zone.dwell > 0 and index not in kerbs]

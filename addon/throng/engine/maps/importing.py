@@ -11,7 +11,7 @@ import shapely
 from ..errors import ThrongError
 from ..roads import polyline
 from ..roads.split import MIN_ROAD_LENGTH, check_length
-from ..streets import BUS_STOP, CROSSING, GIVE_WAY, SIGNAL, STOP_SIGN, Marker, Road, Streets
+from ..streets import BUS_STOP, CROSSING, GIVE_WAY, SIGNAL, STOP_SIGN, Marker, Road, Streets, kerb_side
 from .elevation import Elevation
 from .fitting import fit_side_by_side
 from .footprints import read_buildings
@@ -96,7 +96,7 @@ def import_map(
 
     ground = _ground(elevation, projection, degrees)
     roads = _roads(ways, set_heights(lines, [way.level for way in ways], ground), flat_ground=ground is None)
-    roads, remarks = fit_side_by_side(roads, 1 if drive_side == "left" else -1)
+    roads, remarks = fit_side_by_side(roads, kerb_side(drive_side))
     report += remarks
     terrain = make_terrain(ground, roads, [way.level.tunnel for way in ways]) if ground else None
 

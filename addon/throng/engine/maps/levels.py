@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..ragged import ragged_ranges
 from ..roads import polyline
 from ..roads.lines import Lines
 from ..roads.segments import Segments
@@ -146,7 +147,7 @@ def _crossings(lines: list[np.ndarray], levels: list[Level]) -> list[list[tuple[
 def _subdivided(line: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The line with more points, and which of them it had before."""
     parts = np.ceil(polyline.norm(np.diff(line, axis=0)) / _SPACING).astype(int)
-    segment = np.repeat(np.arange(len(parts)), parts)
-    share = (np.arange(len(segment)) - (np.cumsum(parts) - parts)[segment]) / parts[segment]
+    segment, rank = ragged_ranges(parts)
+    share = rank / parts[segment]
     points = line[segment] + (line[segment + 1] - line[segment]) * share[:, None]
     return np.vstack([points, line[-1]]), np.append(share == 0, True)

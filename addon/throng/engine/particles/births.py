@@ -7,6 +7,7 @@ import numpy as np
 
 from ..cache.frames import MAX_AGENT
 from ..errors import ThrongError
+from ..ragged import firsts_of
 from ..tracks import values_at
 from .settings import Settings
 
@@ -28,7 +29,7 @@ class Births:
         self.born = np.cumsum(self.births, axis=0) - self.births
         self.first_agent = np.cumsum(self.births).reshape(self.births.shape) - self.births
         self.slots = np.array([_slots(own, self.births[:, i], ticks_a_second) for i, own in enumerate(clusters)])
-        self.first = np.cumsum(self.slots) - self.slots
+        self.first = firsts_of(self.slots)
 
 
 def _slots(cluster: Settings, births: np.ndarray, ticks_a_second: int) -> int:

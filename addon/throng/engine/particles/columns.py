@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..ragged import firsts_of
 from ..raster import crossings
 
 _COLUMNS = 1 << 16
@@ -23,7 +24,7 @@ def columns_inside(corners: np.ndarray) -> tuple[np.ndarray, float]:
     order = np.lexsort((facings, hits[:, 2], numbers))
     _, column, counts = np.unique(numbers[order], return_inverse=True, return_counts=True)
     facings, hits = facings[order], hits[order]
-    firsts = (np.cumsum(counts) - counts)[column]
+    firsts = firsts_of(counts)[column]
     winding = np.cumsum(facings)
     winding -= (winding - facings)[firsts]
     consistent, closed = (np.bincount(column, facings) == 0)[column], (counts % 2 == 0)[column]

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..compute.layout import as_vecs
 from ..errors import ThrongError
+from ..ragged import firsts_of
 from ..tracks import fill, inverses, poses_at, values_at
 from . import layout
 from .births import Births
@@ -59,7 +60,7 @@ class Score:
     def _fill_clusters(self, table: np.ndarray, steps: np.ndarray, ticks: np.ndarray) -> None:
         births, models = self.births, np.array([own.models for own in self._clusters])
         table["first"], table["slots"], table["shape"] = births.first, births.slots, self._emitters
-        table["models"], table["first_model"] = models, np.cumsum(models) - models
+        table["models"], table["first_model"] = models, firsts_of(models)
         for name in ("births", "burst", "born", "first_agent"):
             table[name] = getattr(births, name)[steps]
         for rows, cluster in zip(table.T, self._clusters, strict=True):

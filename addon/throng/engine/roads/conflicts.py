@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compute.layout import Struct, quantise
+from ..ragged import firsts_of, ranks
 from .network import Network
 from .sweeps import LARGE, LEAST_LEAD_IN, SMALL, SPACING, Contacts
 from .tracks import Tracks
@@ -63,8 +64,8 @@ def resolve(network: Network, tracks: Tracks, found: Contacts, sizes: np.ndarray
     allowed[lanes - boxes : lanes] = True
 
     counts = np.bincount(junction, minlength=len(network.junctions))
-    columns = np.arange(len(junction)) - (np.cumsum(counts) - counts)[junction]
-    rows = (np.cumsum(counts * counts) - counts * counts)[junction] + columns * counts[junction]
+    columns = ranks(counts)
+    rows = firsts_of(counts * counts)[junction] + columns * counts[junction]
     table = CONFLICT.zeros(4 * int((counts * counts).sum())).reshape(-1, 2, 2)
     table["clear"] = NO_CONFLICT
     first, second, met = a[same_junction] - lanes, b[same_junction] - lanes, contacts[same_junction]

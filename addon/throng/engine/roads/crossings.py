@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compute.layout import Struct
+from ..ragged import ranks
 from ..streets import AXLE
 from . import polyline
-from .lines import Lines, ranks
+from .lines import Lines
 
 # Published by traffic: the longest and widest vehicle of each size, and each crossing's state.
 SIZES, STATES = "traffic.sizes", "traffic.crossings"
@@ -60,9 +61,6 @@ def swept_bodies(lines: Lines, sizes: np.ndarray) -> Bodies:
 
     front, rear = (axle(nose - (0.5 - way * AXLE) * length) for way in (1, -1))
     ahead = polyline.unit(front - rear)
-    lengthwise, crosswise = (
-        ahead * length[:, None] / 2,
-        ahead[:, (1, 0, 2)] * (-1, 1, 0) * (width[:, None] / 2 + _MARGIN),
-    )
-    corners = [(front + rear) / 2 + a * lengthwise + b * crosswise for a, b in ((1, 1), (-1, 1), (-1, -1), (1, -1))]
-    return Bodies(track, nose, nose - length, np.stack(corners, axis=1))
+    crosswise = ahead[:, (1, 0, 2)] * (-1, 1, 0) * (width[:, None] / 2 + _MARGIN)
+    corners = polyline.rectangles((front + rear) / 2, ahead * length[:, None] / 2, crosswise)
+    return Bodies(track, nose, nose - length, corners)

@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
+from ..ragged import ragged_ranges
 from .polyline import STEP, bending, norm, unit
 
 _GRAIN = 2.0**-24
@@ -18,11 +19,6 @@ _GRAIN = 2.0**-24
 
 def _grains(values: np.ndarray) -> np.ndarray:
     return np.rint(values / _GRAIN) * _GRAIN
-
-
-def ranks(counts: np.ndarray) -> np.ndarray:
-    """0, 1, 2 and so on, afresh for each count."""
-    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
 
 
 class Lines:
@@ -86,8 +82,8 @@ class Lines:
         """Each line, or the span of it between two distances, as at least three evenly spaced points."""
         start, end = (np.zeros(len(self.counts)), self.lengths) if spans is None else spans.T
         counts = np.maximum(2, np.ceil((end - start) / step - 1e-6)).astype(int) + 1
-        lines = np.repeat(np.arange(len(counts)), counts)
-        return Lines(self.at(lines, start[lines] + ranks(counts) * ((end - start) / (counts - 1))[lines]), counts)
+        lines, ranks = ragged_ranges(counts)
+        return Lines(self.at(lines, start[lines] + ranks * ((end - start) / (counts - 1))[lines]), counts)
 
     def blurred(self, spread: float) -> "Lines":
         """Smoothed over about `spread` points either way. The ends stay where they are."""

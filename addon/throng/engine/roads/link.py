@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from ..streets import Road
+from ..zones.zone import Zone
 from . import polyline
 from .lines import Lines
 from .section import Section, section_of
@@ -67,6 +68,12 @@ class Edge(NamedTuple):
 
     def reversed(self) -> "Edge":
         return Edge(self.link.reversed, self.end, self.start)
+
+
+def middle_of(zone: Zone, road: Road) -> np.ndarray:
+    """On the road as it was drawn."""
+    line = Lines.of([np.array(road.points)[:: 1 if zone.forward else -1]])
+    return line.at(np.zeros(1, int), np.array([(zone.start + zone.end) / 2]))[0]
 
 
 def make_links(lines: Lines, runs: list[tuple[Run, ...]]) -> list[Link]:

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 import shapely
 
-from ..streets import BANNED, BUS_STOP, JunctionRule, Marker, Streets
+from ..streets import BANNED, BUS_STOP, JunctionRule, Marker, Streets, kerb_side
 from .control import Control, control_junction
 from .fronts import Front, find_fronts
 from .lanes import Carriageway, Lane, lay_lanes
@@ -41,6 +41,11 @@ class Network:
     carriageways: list[Carriageway]
     junctions: list[Junction]
     fronts: list[Front]
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """The open ones, and then those inside junctions."""
+        return [*self.open, *(piece.link for junction in self.junctions for piece in junction.layout.space.pieces)]
 
     @cached_property
     def lanes(self) -> list[Lane]:
@@ -87,7 +92,7 @@ def compiled(streets: Streets) -> Network:
 
 
 def _compile(streets: Streets, memo: Memo) -> Network:
-    kerb = 1 if streets.drive_side == "left" else -1
+    kerb = kerb_side(streets.drive_side)
     split = remodel(split_roads(streets.roads, memo), streets.rules, kerb, memo)
     trimmed = trim(split, {rule.id: rule.corner for rule in streets.rules if rule.corner != KERB_ROOM}, memo)
     links = [link for piece in trimmed.open for link in (piece, piece.reversed)]

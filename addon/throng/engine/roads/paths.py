@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from ..ragged import ranks
 from . import polyline
-from .lines import Lines, ranks
+from .lines import Lines
 from .movements import Movement
 
 MIN_RADIUS = 3.0

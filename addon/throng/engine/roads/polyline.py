@@ -65,3 +65,8 @@ def round_corners(points: np.ndarray) -> np.ndarray:
 def band(left: np.ndarray, right: np.ndarray, here: np.ndarray) -> np.ndarray:
     """The quads between two lines, from each of these points to the next."""
     return np.stack([left[here], right[here], right[here + 1], left[here + 1]], axis=1)
+
+
+def rectangles(middles: np.ndarray, lengthwise: np.ndarray, crosswise: np.ndarray) -> np.ndarray:
+    """Four corners for each, from its middle and the ways to an end and to a side."""
+    return np.stack([middles + a * lengthwise + b * crosswise for a, b in ((1, 1), (-1, 1), (-1, -1), (1, -1))], axis=1)

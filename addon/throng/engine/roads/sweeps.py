@@ -11,6 +11,7 @@ import shapely
 
 from ..compute.device import Device
 from ..compute.layout import Struct, quantise
+from ..ragged import firsts_of
 from ..streets import AXLE
 from .network import Network
 from .tracks import POINT, TRACK, Tracks
@@ -77,7 +78,7 @@ def _sweeps(ends: np.ndarray, lengths: np.ndarray, lead_in: float) -> np.ndarray
     before, after = (np.where(lane < 0, 0, np.minimum(lengths[lane], quantise(lead_in))) for lane in ends[1:])
     steps = np.ceil((before + lengths + after) / SPACING).astype(np.int32)
     sweeps["count"], sweeps["start"], sweeps["step"] = steps + 1, -before, (before + lengths + after) / steps
-    sweeps["first"] = np.cumsum(steps + 1) - (steps + 1)
+    sweeps["first"] = firsts_of(steps + 1)
     return sweeps
 
 

@@ -15,7 +15,7 @@ from ..zones.zone import TWO_STAGE
 from . import polyline
 from .groups import Groups
 from .lines import Lines
-from .link import Edge, Link, parts_of
+from .link import Edge, Link, middle_of, parts_of
 from .memo import Memo
 from .polyline import band
 from .section import Section
@@ -137,17 +137,10 @@ def _room_for_hooks(link: Link, spans: list[_Span]) -> list[_Span]:
     more = []
     for road, forward, start, end in link.runs:
         for zone in (zone for zone in road.zones if zone.kind == TWO_STAGE):
-            line = Lines.of([np.array(road.points)[:: 1 if zone.forward else -1]])
-            gaps = polyline.norm(link.points - line.at(np.zeros(1, int), np.array([(zone.start + zone.end) / 2])))
-            at, room = (
-                gaps.argmin() * link.length / (len(gaps) - 1),
-                HOOK_START
-                + zone.end
-                - zone.start
-                + _HOOK_CLEARANCE
-                - KERB_ROOM
-                - _CORNER * (road.strips[0].kind == PAVEMENT),
-            )
+            gaps = polyline.norm(link.points - middle_of(zone, road))
+            at = gaps.argmin() * link.length / (len(gaps) - 1)
+            corner = _CORNER * (road.strips[0].kind == PAVEMENT)
+            room = HOOK_START + zone.end - zone.start + _HOOK_CLEARANCE - KERB_ROOM - corner
             if gaps.min() > 2 or not start <= at <= end:
                 continue
             if zone.forward == forward:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from ..ragged import ranks
 from ..streets import Point, Restriction
 from . import polyline
 from .lanes import Carriageway, Lane
-from .lines import Lines, ranks
+from .lines import Lines
 from .movements import Movement, find_movements
 from .outline import outlines
 from .pairing import pair_lanes

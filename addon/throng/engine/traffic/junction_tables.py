@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from ..compute.layout import quantise
+from ..ragged import firsts_of
 from ..roads.conflicts import Conflicts
 from ..roads.control import CLASSES
 from ..roads.movements import Movement
@@ -52,7 +53,7 @@ def turn_table(
     histories = _banned_histories(network, list(number))
     rows = [[number[m] for m in reversed(history)] for movement in movements for history in histories[movement]]
     turns["bans"] = [len(histories[movement]) for movement in movements]
-    turns["first_ban"] = np.cumsum(turns["bans"]) - turns["bans"]
+    turns["first_ban"] = firsts_of(turns["bans"])
     bans = BAN.zeros(len(rows))
     bans["after"]["value"] = np.array([row + [-1] * (HISTORY - len(row)) for row in rows]).reshape(-1, HISTORY)
     return turns, bans
@@ -87,13 +88,13 @@ def junction_table(network: Network, tracks: Tracks, warm_up: float) -> tuple[np
     junctions = JUNCTION.zeros(len(network.junctions))
     firsts = np.sort(np.unique(entry, return_index=True)[1])
     junctions["approaches"] = np.bincount(junction[firsts], minlength=len(junctions))
-    junctions["first_approach"] = np.cumsum(junctions["approaches"]) - junctions["approaches"]
+    junctions["first_approach"] = firsts_of(junctions["approaches"])
 
     # It holds a ticket for each vehicle that is in it, or on its way there.
     longest = np.zeros(len(network.lanes))
     np.maximum.at(longest, entry, quantise(tracks.tracks["length"][len(network.lanes) :][: len(entry)]))
     np.add.at(junctions["capacity"], junction[firsts], (10 + longest[entry[firsts]] / 8).astype(int))
-    junctions["first_ticket"] = np.cumsum(junctions["capacity"]) - junctions["capacity"]
+    junctions["first_ticket"] = firsts_of(junctions["capacity"])
 
     for row, own in zip(junctions, network.junctions, strict=True):
         if plan := own.control.plan:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..compute.layout import quantise
+from ..ragged import firsts_of
 from ..roads.conflicts import Conflicts
 from ..roads.lanes import CHANGING_ROOM
 from ..roads.network import Network
@@ -31,7 +32,7 @@ def lane_table(network: Network, tracks: Tracks, conflicts: Conflicts, classes: 
 
     most = tracks.tracks["length"][: len(lanes)] // (fleet.kinds["length"].min() + QUEUE_GAP) + _ON_THEIR_WAY
     lanes["ring"] = [1 << int(count).bit_length() for count in most]
-    lanes["first_occupant"] = np.cumsum(lanes["ring"]) - lanes["ring"]
+    lanes["first_occupant"] = firsts_of(lanes["ring"])
     return lanes
 
 

@@ -1,12 +1,13 @@
 """The traffic buffers, and the constants that the host shares with the kernels."""
 
-from ..compute.layout import Struct
+from ..compute.layout import WORD, Struct, bundle
 from ..roads.conflicts import CONFLICT, WAITING_ROOM
 from ..roads.crossings import CALL, CROSSING, CROSSING_CONSTANTS, CROSSING_STATE
 from ..roads.driveways import BEND
 from ..roads.sweeps import TRACK_CONSTANTS
 from ..roads.tracks import BRAKING, POINT, TRACK
 from ..streets import MAX_PHASES
+from ..zones.state import ZONE_STATE
 
 UNITS = 4096  # Odometer counts a metre. Whole numbers keep their precision however far a vehicle goes.
 LEGS = 4
@@ -110,7 +111,6 @@ TURN = Struct(
     bans="int",
     guards="int",  # The two-stage boxes that it passes over: a byte for each size of vehicle.
 )
-WORD = Struct("Word", value="int")
 BAN = Struct("Ban", after=(WORD, HISTORY))  # The movements last made, latest first. -1 matches any.
 JUNCTION = Struct(
     "Junction",
@@ -248,15 +248,6 @@ VISIT = Struct(
     in_length="float",
     dwell="float",
 )
-ZONE_STATE = Struct(
-    "ZoneState",
-    mask=(WORD, 2),  # Of an exclusive zone's cells.
-    last="int",  # One more than the slot that came last.
-    visits="uint",  # These are for the results.
-    now="uint",
-    samples="uint",
-    most="uint",
-)
 TICKET = Struct("Ticket", slot="int", agent="int", turn="int", column="int", size="int", start="uint", done="float")
 GATE = Struct("Gate", waiting="uint", entered="uint")  # One for each entry.
 # One for each track, and a last for vehicles that are off the map. Sums are over samples a second apart.
@@ -301,16 +292,11 @@ CHANGING = {
     "crossing_states": CROSSING_STATE,
     "crossing_marks": WORD,
 }
-_DECLARATIONS = [
-    f"global {'const ' * (name in FIXED)}{struct.name} *restrict {name}" for name, struct in (FIXED | CHANGING).items()
-]
 
 STRUCTS = list(dict.fromkeys([WORD, LEG, START, MOTION, CROSSING, CALL, *FIXED.values(), *CHANGING.values()]))
 CONSTANTS: dict[str, float | str] = {
     **TRACK_CONSTANTS,
-    "MAP_PARAMETERS": ", ".join(_DECLARATIONS),
-    "MAP_MEMBERS": "; ".join(_DECLARATIONS),
-    "MAP_ARGUMENTS": ", ".join(FIXED | CHANGING),
+    **bundle("MAP", FIXED, CHANGING, "restrict"),
     "UNITS": float(UNITS),
     "LEGS": LEGS,
     "TASKS": TASKS,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..errors import ThrongError
+from ..ragged import firsts_of
 from ..roads.network import Network
 from .demand import popularity
 from .fleet import Fleet, make_fleet
@@ -30,5 +31,5 @@ def share_out(count: int, network: Network, lanes: np.ndarray, fleet: Fleet, see
     draws = (np.random.PCG64(seed).random_raw(len(lane_of)) >> 32) / np.sqrt(popularity(network)[lane_of])
     starts = START.zeros(len(lanes))
     starts["vehicles"] = np.bincount(lane_of[np.argsort(draws, kind="stable")[:count]], minlength=len(lanes))
-    starts["first_slot"] = np.cumsum(starts["vehicles"]) - starts["vehicles"]
+    starts["first_slot"] = firsts_of(starts["vehicles"])
     return starts

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..compute.claim import MAX_SLOTS
 from ..compute.device import Device
-from ..compute.layout import quantise
+from ..compute.layout import WORD, quantise
 from ..errors import ThrongError
+from ..ragged import firsts_of
 from ..roads.conflicts import resolve
 from ..roads.driveways import lay_driveways
 from ..roads.network import Network
@@ -24,7 +25,7 @@ from .fleet import make_fleet
 from .hook_tables import guard_turns, separate_stages
 from .junction_tables import junction_table, turn_table
 from .lane_tables import carriageway_table, lane_table
-from .layout import DRIVEWAY, SETUP, SPAN, WORD
+from .layout import DRIVEWAY, SETUP, SPAN
 from .placement import check_room, share_out
 from .routes import route_width
 from .settings import Settings
@@ -71,7 +72,7 @@ def prepare(device: Device, world: World, network: Network, settings: Settings) 
     driveways = [driveways[index] for index in usable]
     rows = [(len(classes) + i, quantise(way.along), way.outward) for i, way in zip(usable, driveways, strict=True)]
     lanes["driveways"] = np.bincount([driveway.lane for driveway in driveways], minlength=len(lanes))
-    lanes["first_driveway"] = np.cumsum(lanes["driveways"]) - lanes["driveways"]
+    lanes["first_driveway"] = firsts_of(lanes["driveways"])
     demand = make_demand(network, lanes, turns, driveways, fleet, settings)
 
     if settings.flow is None:
@@ -86,26 +87,23 @@ def prepare(device: Device, world: World, network: Network, settings: Settings) 
     if not 0 <= slots <= MAX_SLOTS:
         raise ThrongError(f"The number of vehicles must be from 0 to {MAX_SLOTS:,}, not {slots:,}.")
 
-    setup = SETUP.zeros(1)
-    values = {
-        "seed": world.seed,
-        "dt": settings.tick,
-        "tick_ms": round(settings.tick * 1000),
-        "headway": settings.headway,
-        "variety": settings.variety,
-        "by_flow": settings.flow is not None,
-        "slots": slots,
-        "lanes": len(lanes),
-        "turns": len(turns),
-        "entries": len(demand.entries),
-        "destinations": len(demand.appeal),
-        "kinds": len(fleet.kinds),
-        "small_need": fleet.small_need,
-        "classes": fleet.kinds["access"].max() + 1,
-        "route_width": route_width(len(demand.appeal)),
-    }
-    for name, value in values.items():
-        setup[name] = value
+    setup = SETUP.one(
+        seed=world.seed,
+        dt=settings.tick,
+        tick_ms=round(settings.tick * 1000),
+        headway=settings.headway,
+        variety=settings.variety,
+        by_flow=settings.flow is not None,
+        slots=slots,
+        lanes=len(lanes),
+        turns=len(turns),
+        entries=len(demand.entries),
+        destinations=len(demand.appeal),
+        kinds=len(fleet.kinds),
+        small_need=fleet.small_need,
+        classes=fleet.kinds["access"].max() + 1,
+        route_width=route_width(len(demand.appeal)),
+    )
     fixed = {
         "setup": setup,
         "tracks": tracks.tracks,

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from ..cache.frames import extra_path
-from ..cache.tables import MEASURES, RESULTS, Row, occupancy, write_table
+from ..cache.tables import MEASURES, RESULTS, Row, write_table
 from ..roads.lines import Lines
 from ..roads.network import Network
 from ..roads.polyline import band
+from ..zones.state import occupancy
 from .prepare import Prepared
 from .settings import HEAT
 
@@ -55,9 +56,8 @@ def write_results(frames: Path, prepared: Prepared, counts: Counts) -> None:
             rows.append(own | _figures(junction.layout.middle, figures, most))
     for number, (placed, state) in enumerate(zip(prepared.zones, counts.zones, strict=True)):
         x, y, _ = placed.points(np.array([placed.end]), 0.0)[0]
-        mean, seconds = state["samples"] / counts.samples, counts.samples * counts.interval
         own = {"id": f"zone {number}", "name": placed.zone.name, "lane": placed.index + 1, "x": x, "y": y}
-        rows.append({**own, **occupancy(len(placed.cells), int(state["visits"]), mean, int(state["most"]), seconds)})
+        rows.append({**own, **occupancy(state, len(placed.cells), counts.samples, counts.interval)})
     waiting = unserved.sum() if fixed["setup"]["by_flow"][0] else counts.tallies["samples"][-1] / counts.samples
     write_table(extra_path(frames, RESULTS), [*rows, {"type": "map", "unserved": waiting}])
     _write_heat(extra_path(frames, HEAT), network, by_track, sums["samples"] > 0)

@@ -25,9 +25,9 @@ from .results import Counts, write_results
 from .routes import Routes
 from .spans import find_spans
 
-_OWN = """traffic/map traffic/queues zones/visits traffic/trips traffic/follow zones/drive traffic/crossings
-traffic/move traffic/give_way traffic/ask traffic/change zones/requests traffic/appear traffic/tick
-traffic/walk_signals traffic/pose zones/scatter traffic/tally"""
+_OWN = """traffic/map traffic/queues zones/state zones/visits traffic/trips traffic/follow zones/drive
+traffic/crossings traffic/move traffic/give_way traffic/ask traffic/change zones/requests traffic/appear
+traffic/tick traffic/walk_signals traffic/pose zones/scatter traffic/tally"""
 _SOURCES = ("common/random.cl", "common/claim.cl", *TRACK_SOURCES, *(f"{name}.cl" for name in _OWN.split()))
 _TALLIES_A_REROUTE, _TICKS_A_REGROUP = 10, 4
 _WORTH_REGROUPING = 100_000  # Fewer do not fill a graphics card.
@@ -100,7 +100,7 @@ class Traffic:
         if afresh := tick == self._tallies.first_tick:
             self._device.clear(self._buffers["tallies"])
         self._before, self._after = self._after, self._before
-        work = (self._before, self._after, self._tasks.order, self._tasks.tasks)
+        work = (self._before, self._after, self._tasks.order, self._tasks.buckets)
         kernels["drive"](self.slots, *self._map, tick, *work, *self._claims)
         if self.regroups and tick % _TICKS_A_REGROUP == 0:
             self._tasks.regroup()
@@ -113,7 +113,7 @@ class Traffic:
             kernels["note_queues"](
                 self._counts["tallies"], self._counts["queues"], self._buffers["tallies"], self._buffers["queues"]
             )
-            kernels["note_zones"](self._counts["zone_states"], self._buffers["zone_states"], int(afresh))
+            kernels["note_zones"](self._counts["zone_states"], self._buffers["zone_states"], int(afresh), 1)
             if self._tallies.taken(tick) % _TALLIES_A_REROUTE == 0:
                 self._routes.update()
 

@@ -6,8 +6,10 @@ import numpy as np
 import shapely
 
 from ..compute.layout import quantise
+from ..ragged import ranks
 from ..roads.crossings import STRIDE, swept_bodies
-from ..roads.lines import Lines, ranks
+from ..roads.lines import Lines
+from ..roads.polyline import rectangles
 from ..roads.tracks import Tracks
 from .layout import SPAN
 
@@ -21,17 +23,9 @@ def find_spans(
     counts = tracks.tracks["steps"] + 1
     points = tracks.points[np.repeat(tracks.tracks["first"], counts) + ranks(counts)]
     lines = Lines(np.column_stack([points[axis] for axis in "xyz"]).astype(float), counts)
-    middle, axis = (
-        np.column_stack([crossings["x"], crossings["y"]]),
-        np.column_stack([crossings["dx"], crossings["dy"]]),
-    )
-    lengthwise, crosswise = (
-        axis * crossings["half_length"][:, None],
-        axis[:, ::-1] * (-1, 1) * crossings["half_width"][:, None],
-    )
-    corners = [middle + a * lengthwise + b * crosswise for a, b in ((1, 1), (-1, 1), (-1, -1), (1, -1))]
-    shapes = shapely.polygons(np.stack(corners, axis=1))
-    tree = shapely.STRtree(shapes)
+    middle, axis = (np.column_stack([crossings[x], crossings[y]]) for x, y in (("x", "y"), ("dx", "dy")))
+    crosswise = axis[:, ::-1] * (-1, 1) * crossings["half_width"][:, None]
+    tree = shapely.STRtree(shapely.polygons(rectangles(middle, axis * crossings["half_length"][:, None], crosswise)))
     near = np.unique(tree.query(lines.boxes(np.full(len(counts), sizes["length"][-1])))[0])
     own = Lines.of(list(map(lines.split().__getitem__, near)))
     bodies, through = swept_bodies(own, sizes), set(map(tuple, tree.query(own.shapes(), "intersects").T.tolist()))

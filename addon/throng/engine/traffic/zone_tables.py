@@ -7,6 +7,7 @@ import numpy as np
 
 from ..compute.layout import quantise
 from ..errors import ThrongError
+from ..ragged import firsts_of
 from ..roads.conflicts import WAITING_ROOM
 from ..roads.crossings import TURNING_CIRCLE
 from ..roads.network import Network
@@ -58,8 +59,8 @@ def zone_tables(
         rows.append(row)
         cells.append(own_cells)
     table = np.concatenate(rows)
-    lanes["first_occupant"] = np.cumsum(lanes["ring"]) - lanes["ring"]
-    table["first_cell"] = np.cumsum(table["cells"]) - table["cells"]
+    lanes["first_occupant"] = firsts_of(lanes["ring"])
+    table["first_cell"] = firsts_of(table["cells"])
     return ZoneTables(kept, table, np.concatenate(cells))
 
 

@@ -11,6 +11,7 @@ from ..roads import polyline
 from ..roads.driveways import Driveway
 from ..roads.lanes import Carriageway, Lane
 from ..roads.lines import Lines
+from ..roads.link import middle_of
 from ..roads.network import Network
 from ..streets import MEDIAN, Road
 from .zone import BUS_BAY, KERBSIDE, REFUGE, SCOOTER_BOX, TWO_STAGE, Zone
@@ -113,15 +114,14 @@ def place_zone(zone: Zone, road: Road, ways: list[Carriageway], kerb: int) -> li
         raise zone.fault("ends before it starts")
     if not ways:
         raise zone.fault(f'is on no lane, since "{road.name}" has none in that direction between its junctions')
-    line = Lines.of([np.array(road.points)[:: 1 if zone.forward else -1]])
-    middle = line.at(np.zeros(1, int), np.array([(zone.start + zone.end) / 2]))[0]
+    middle, length = middle_of(zone, road), polyline.length(np.array(road.points))
     way = min(ways, key=lambda way: polyline.norm(way.link.points - middle).min())
     if zone.lane >= len(way.lanes):
         raise zone.fault(f'is on lane {zone.lane + 1}, and "{road.name}" has {len(way.lanes)} in that direction')
     if zone.is_box:
         lanes = way.general if zone.kind == SCOOTER_BOX else way.general[:1]
         return [place_at(zone, way, index, way.lanes[index].length, kerb) for index in lanes]
-    if polyline.norm(way.link.points - middle).min() > _OFF_LANE or zone.end > line.lengths[0] + _OFF_LANE:
+    if polyline.norm(way.link.points - middle).min() > _OFF_LANE or zone.end > length + _OFF_LANE:
         raise zone.fault("lies in a junction or past the end of its road")
     index = {REFUGE: len(way.lanes) - 1, BUS_BAY: 0, KERBSIDE: 0}.get(zone.kind, zone.lane)
     return [place_at(zone, way, index, along_lane(way.lanes[index], middle) + (zone.end - zone.start) / 2, kerb)]
