@@ -2,12 +2,14 @@ import os
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from support import CROSS_MAP, assert_apart, assert_sound, digest, simulate
+from support import CROSS_MAP, assert_apart, assert_sound, ball, digest, simulate
 from throng import api
+from throng.engine.particles.settings import Collider, Mode, Settings, Space, particle_populations
 
 CROSS = api.streets([api.road([(-90, 0), (90, 0)], forward=2), api.road([(0, -90), (0, 90)])], signals=[(0, 0)])
 
@@ -116,3 +118,19 @@ def test_it_loads_neither_blender_nor_a_driver_and_a_sudden_end_leaves_no_scratc
     while any(tmp_path.glob("throng-*")):
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def test_a_worlds_populations_make_the_same_world_again():
+    first = api.world([api.particles(5, name="Still"), api.particles(5, gravity=9, name="Falling")], seconds=1)
+    assert api.world(first.populations, seconds=1) == first
+    with pytest.raises(api.ThrongError, match="all of a world's particles"):
+        api.world(first.populations[1:], seconds=1)
+
+
+def test_particles_from_a_scene_keep_their_claims_and_colliders_beside_others():
+    space = Space(Mode.PERMANENT, colliders=(Collider(replace(ball(1), filled=False)),))
+    (theirs,) = particle_populations([Settings(ball(1), count=5)], space)
+    joined = api.world([api.particles(5, gravity=9), theirs], seconds=1)
+    (kept,) = joined.populations[0].settings["space"]
+    assert replace(kept, forces=()) == space
+    assert [force.cluster for force in kept.forces] == [0]

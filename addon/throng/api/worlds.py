@@ -97,16 +97,19 @@ def _with_clusters_numbered(populations: list[Population]) -> tuple[Population, 
     clusters = [own for own in populations if own.system == particles.SYSTEM]
     if len(clusters) > particles.MAX_CLUSTERS:
         raise ThrongError(f"A world can have {particles.MAX_CLUSTERS} populations of particles.")
-    forces = tuple(
-        replace(force, cluster=number)
-        for number, own in enumerate(clusters)
-        for space in own.settings["space"]
-        for force in space.forces
+    if any(numbers := sorted(own.settings["number"] for own in clusters)):
+        if numbers != list(range(len(numbers))):
+            raise ThrongError("Clusters share their forces, so take all of a world's particles and no others.")
+        return tuple(populations)
+    spaces = [space for own in clusters for space in own.settings["space"]]
+    rules = [replace(space, forces=(), colliders=()) for space in spaces]
+    shared = replace(
+        next((own for own in rules if own != particles.Space()), particles.Space()),
+        forces=tuple(replace(force, cluster=number) for number, own in enumerate(spaces) for force in own.forces),
+        colliders=tuple(collider for own in spaces for collider in own.colliders),
     )
     numbered = {
-        own.name: replace(
-            own, settings=own.settings | {"number": i, "space": () if i else (particles.Space(forces=forces),)}
-        )
+        own.name: replace(own, settings=own.settings | {"number": i, "space": () if i else (shared,)})
         for i, own in enumerate(clusters)
     }
     return tuple(numbered.get(own.name, own) for own in populations)
