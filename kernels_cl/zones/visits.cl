@@ -22,9 +22,9 @@ float visitor_tail(Map m, global const Motion *motions, int slot) {
 
 // The next zone on a lane that a vehicle of this kind uses and has yet to reach, or -1.
 int zone_ahead(Map m, int lane, int kind, float along) {
-    if (!(m->lanes[lane].zone_kinds >> kind & 1)) return -1;
+    if (!m->lanes[lane].zone_users || !(m->lanes[lane].zone_users & m->kinds[kind].group)) return -1;
     for (int z = m->lanes[lane].first_zone, i = 0; i < m->lanes[lane].zones; i++, z++) {
-        if (m->zones[z].kinds >> kind & 1 && along <= m->zones[z].hold) return z;
+        if (m->zones[z].users & m->kinds[kind].group && along <= m->zones[z].hold) return z;
     }
     return -1;
 }
@@ -39,7 +39,7 @@ float stop_line(Map m, int slot, int lane) {
 bool is_clear_of_zones(Map m, int lane, int kind, float from, float to) {
     for (int z = m->lanes[lane].first_zone, i = 0; i < m->lanes[lane].zones; i++, z++) {
         global const Zone *zone = m->zones + z;
-        if ((zone->kinds >> kind & 1 || !zone->off_lane) && from < zone->exit && to > zone->reach) return false;
+        if ((zone->users & m->kinds[kind].group || !zone->off_lane) && from < zone->exit && to > zone->reach) return false;
     }
     return true;
 }

@@ -234,3 +234,10 @@ def test_zones_give_the_same_bytes_on_every_device():
 def test_a_bad_zone_is_named(device, zones, cause):
     with pytest.raises(ThrongError, match=f'^The zone "Stand" .*{cause}'):
         simulate(device, world(street(*zones, backward=1), 1, 1))
+
+
+@pytest.mark.parametrize("before", [32, 70])
+def test_a_zone_knows_its_users_however_many_models_there_are(device, before):
+    kinds = (*[replace(CAR, share=1)] * before, replace(SCOOTER, share=before))
+    rows = np.concatenate(simulate(device, world(street(ZONE), 0, 60, 1, flow=900, kinds=kinds)))
+    assert set(rows["kind"][rows["zone"] >= 0]) == {before}

@@ -1,5 +1,6 @@
 """The kinds of vehicle as the kernels need them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ..compute.layout import quantise
 from ..errors import ThrongError
 from ..roads.sweeps import LARGE, SIZE, SMALL
+from ..zones.zone import VEHICLES
 from .layout import BUS_CLASS, HOOK_CLASS, KIND, need
 from .settings import MAX_LENGTH, MAX_WIDTH, MIN_LENGTH, Kind
 
@@ -20,7 +22,6 @@ class Fleet:
 
     kinds: np.ndarray  # Those with a share.
     sizes: np.ndarray  # The longest and widest of each size.
-    groups: list[str]  # What each kind is to a zone.
 
     @property
     def small_need(self) -> int:
@@ -51,12 +52,16 @@ def make_fleet(kinds: tuple[Kind, ...], has_hooks: bool = False) -> Fleet:
     large = (table["length"] > _SMALL_LENGTH) | (table["width"] > _SMALL_WIDTH)
     table["size"] = large & ~large.all()
     table["access"] = np.where(table["size"] & [kind.is_bus for _, kind in used], BUS_CLASS, table["size"])
-    groups = [_group(kind) for _, kind in used]
-    table["access"][[has_hooks and group == "scooter" for group in groups]] = HOOK_CLASS
+    table["group"] = [group_bits([_group(kind)]) for _, kind in used]
+    table["access"][has_hooks & (table["group"] == group_bits(["scooter"]))] = HOOK_CLASS
     sizes = SIZE.zeros(2)
     for size in (SMALL, LARGE):
         sizes[size] = tuple(table[measure][table["size"] <= size].max() for measure in ("length", "width"))
-    return Fleet(table, sizes, groups)
+    return Fleet(table, sizes)
+
+
+def group_bits(groups: Collection[str]) -> int:
+    return sum(1 << bit for bit, name in enumerate(VEHICLES) if name in groups)
 
 
 def _group(kind: Kind) -> str:

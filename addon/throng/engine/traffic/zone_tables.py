@@ -14,7 +14,7 @@ from ..roads.network import Network
 from ..streets import AXLE
 from ..zones.placing import FEEDER_SIDE, Placed
 from ..zones.zone import SCOOTER_BOX, TWO_STAGE
-from .fleet import Fleet
+from .fleet import Fleet, group_bits
 from .layout import CELL, UNITS, ZONE, need
 
 _SIDEWAYS = 3.5  # The most sideways acceleration in a blend, in m/s².
@@ -38,9 +38,8 @@ def zone_tables(
     rows, cells = [ZONE.zeros(0)], [CELL.zeros(0)]
     for own in zones:
         number = network.lane_number[own.lane]
-        users = np.array([group in own.zone.users for group in fleet.groups]) & (
-            lanes["classes"][number] >> fleet.kinds["access"] & 1 > 0
-        )
+        may_come = lanes["classes"][number] >> fleet.kinds["access"] & 1 > 0
+        users = may_come & (fleet.kinds["group"] & group_bits(own.zone.users) > 0)
         if not users.any() or (own.is_box and not signalled[number]):
             continue
         try:
@@ -109,7 +108,8 @@ def _compile(own: Placed, lane: np.void, fleet: Fleet, users: np.ndarray, kerb: 
     if zone.kind != TWO_STAGE and (hold < least or (not own.is_box and done > lane["stop"] - 1)):
         raise zone.fault("is too near a junction for its vehicles to turn in and out")
     row = ZONE.zeros(1)
-    row["cells"], row["kinds"], row["shared"] = len(cells), (users << np.arange(len(users))).sum(), zone.shared
+    row["cells"], row["shared"] = len(cells), zone.shared
+    row["users"] = np.bitwise_or.reduce(fleet.kinds["group"][users])
     row["at_line"], row["is_hook"] = own.is_box, zone.kind == TWO_STAGE
     row["off_lane"] = not own.is_box and (np.abs(left).min() - sharing - width / 2 >= widest / 2 + _APART)
     for name, value in (
@@ -153,7 +153,7 @@ def _feeder(own: Placed, width: float, widest: float, kerb: int) -> float:
 def _fit_lane(lane: np.void, row: np.void, own: Placed, number: int) -> None:
     lane["first_zone"] = lane["first_zone"] if lane["zones"] else number
     lane["zones"] += 1
-    lane["zone_kinds"] |= row["kinds"]
+    lane["zone_users"] |= row["users"]
     places = int(lane["ring"]) + (_SHARED_PLACES if row["shared"] else int(row["cells"]))
     lane["ring"] = 1 << math.ceil(math.log2(places))
     if own.zone.kind == TWO_STAGE:
