@@ -116,7 +116,10 @@ def test_moths_are_the_same_on_every_device_and_no_id_comes_back(example):
 
 
 def test_a_bake_of_moths_is_extended_with_the_same_bytes(example, device, tmp_path):
-    short, long = (api.world([api.population("moths", 30)], seconds=seconds, fps=2) for seconds in (5, 9))
+    short, long = (
+        api.world([api.population("moths", 30, speed=1 + np.arange(60 * seconds + 2) / 99)], seconds=seconds, fps=2)
+        for seconds in (5, 9)
+    )
     bake(device, short, new_bake_folder(tmp_path), checkpoint_every=1000)
     bake(device, long, folder := new_bake_folder(tmp_path), (seen := []).append, checkpoint_every=1000)
     assert seen[0] == 9

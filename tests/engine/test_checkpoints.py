@@ -16,8 +16,9 @@ from throng.engine.cache.folders import CHECKPOINT, new_bake_folder
 from throng.engine.cache.manifest import verify
 from throng.engine.cache.removal import remove_bake
 from throng.engine.errors import ThrongError
-from throng.engine.particles.settings import Mode, Settings, Space
+from throng.engine.particles.settings import Force, Kind, Mode, Settings, Space
 from throng.engine.presets import read_preset
+from throng.engine.tracks import IN_PLACE
 
 WORLDS = {
     "streets": lambda: with_people(world(read_preset("bus-bay").streets, 14, 40, 1.1, warm_up=7), 40),
@@ -72,7 +73,9 @@ def test_a_stopped_bake_resumes_with_the_same_bytes(device, tmp_path, name):
         (WORLDS["streets"], True),
         (lambda: ant_world([YARD, nest(-9, 0, 90), food(9, 0, 3, 40)], seconds=30, fps=2, keep_scents=True), True),
         (lambda: particle_world([Settings(ball(1), count=300, random_speed=2.0)], Space(Mode.PERMANENT), 2, 10), True),
-        (lambda: particle_world([Settings(ball(1), rate=200.0)], Space(Mode.PERMANENT), 2, 10), False),
+        (lambda: particle_world([Settings(ball(1), rate=200.0)], Space(Mode.PERMANENT), 2, 10), True),
+        (lambda: particle_world([Settings(ball(1), rate=80.0)], Space(Mode.PERMANENT), 2, 10), False),  # Wider rows.
+        (lambda: particle_world([Settings(ball(1), count=200, burst_time=1.5)], Space(), 2, 10), False),
     ],
 )
 def test_a_finished_bake_is_extended_with_the_same_bytes_and_left_as_it_was(device, tmp_path, make, goes_on):
@@ -82,6 +85,47 @@ def test_a_finished_bake_is_extended_with_the_same_bytes_and_left_as_it_was(devi
     assert first == (short.frame_count - 1) * goes_on
     assert contents(extended) == contents(baked(device, scene, tmp_path / "unbroken", None)[0])
     assert contents(earlier) == before
+
+
+def keyed(seconds, mode=Mode.BONDED, rate=lambda tick: 300.0 + tick, size=lambda tick: 1.0, mass=lambda tick: 1.0):
+    """Three growing clusters, with tracks as long as Blender would make them."""
+    ticks = range(int(seconds * 60) + 2)
+    poses = [value for tick in ticks for value in (size(tick), *IN_PLACE[1:9], tick / 100, 0, 0)]
+    tracks = {"rate": list(map(rate, ticks)), "mass": list(map(mass, ticks)), "absorb_radius": 0.1}
+    emitters = [replace(ball(radius), poses=poses, filled=radius < 1) for radius in (1, 0.6, 0.8)]
+    clusters = [Settings(own, random_speed=1.0, **tracks) for own in emitters]
+    forces = [Force(kind.name, kind, [tick / 50 for tick in ticks], size=0.3) for kind in (Kind.FLOCK, Kind.HEAVIEST)]
+    space = Space(mode, cross_cluster=True, show_density=True, forces=tuple(forces))
+    return particle_world(clusters, space, seconds, 60 if mode == Mode.BONDED else 10)
+
+
+@pytest.mark.parametrize(
+    ("settings", "goes_on"),
+    [
+        ({}, True),
+        ({"mode": Mode.COSMETIC}, True),
+        ({"mode": Mode.PERMANENT}, True),
+        ({"size": lambda tick: 1 + tick / 30}, False),
+        ({"mass": lambda tick: 2 - tick / 40}, False),
+    ],
+)
+def test_keyframed_and_growing_particles_go_on_unless_later_keys_change_earlier_frames(
+    device, tmp_path, settings, goes_on
+):
+    baked(device, short := keyed(0.5, **settings), tmp_path)
+    extended, first = baked(device, scene := keyed(1, **settings), tmp_path)
+    assert first == (short.frame_count - 1) * goes_on
+    assert contents(extended) == contents(baked(device, scene, tmp_path / "unbroken", None)[0])
+
+
+@pytest.mark.parametrize(("changed_from", "goes_on"), [(20, False), (21, False), (22, True)])
+def test_a_stopped_bake_goes_on_only_if_no_key_that_it_has_read_is_changed(device, tmp_path, changed_from, goes_on):
+    baked(device, keyed(1), tmp_path, 0, stop_after=20)
+    resumed, first = baked(
+        device, fewer := keyed(1, rate=lambda tick: (300.0 + tick) * (tick < changed_from)), tmp_path
+    )
+    assert first == 20 * goes_on
+    assert contents(resumed) == contents(baked(device, fewer, tmp_path / "unbroken", None)[0])
 
 
 def flip_a_byte(folder):

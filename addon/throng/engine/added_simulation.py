@@ -12,7 +12,7 @@ from .cache.tables import RESULTS, write_table
 from .compute.device import Buffer, Device
 from .compute.layout import VEC, Struct, as_vecs, floats
 from .exchange import Exchange
-from .tracks import IN_PLACE, Clock, poses_at, values_at
+from .tracks import IN_PLACE, Clock, Poses, Track, poses_at, until, values_at
 from .world import Population, World
 
 _SOURCES = ("common/maths.cl", "common/random.cl", "added/tick.cl")
@@ -21,12 +21,9 @@ _CLOCK = {"slot": "uint", "count": "uint", "seed": "uint", "tick": "uint", "seco
 
 class AddedSimulation:
     def __init__(self, system: Added, device: Device, world: World, population: Population, exchange: Exchange) -> None:
-        clock, self.row, self.slots = (
-            Clock(world, system.ticks_a_second, True),
-            system.row,
-            population.settings["count"],
-        )
-        self.period, self._first = clock.period, -int(clock.ticks[0])
+        self._clock, self._settings = Clock(world, system.ticks_a_second, True), population.settings
+        self.row, self.slots, self.period = system.row, population.settings["count"], self._clock.period
+        self._first = -int(self._clock.ticks[0])
         numbers, places = population.settings["numbers"], population.settings["places"]
         now = Struct("Now", **_CLOCK, **floats(*numbers), **dict.fromkeys(places, VEC))
 
@@ -70,6 +67,11 @@ class AddedSimulation:
 
     def carried(self) -> Carried:
         return Carried({"before": self._before, "after": self._after, "births": self._births})
+
+    def settings_until(self, tick: int) -> object:
+        own, ticks = self._settings, self._clock.read_by(tick)
+        numbers, places = until(own["numbers"], ticks, dict[str, Track]), until(own["places"], ticks, dict[str, Poses])
+        return own | {"numbers": numbers, "places": places}
 
     def resume(self, tick: int) -> None:
         pass

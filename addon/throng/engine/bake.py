@@ -63,8 +63,8 @@ class _Baking:
         world, earlier, due = self._world, None, 0.0
         carried = None if every is None else self._schedule.carried()
         if carried and every is not None:
-            self._key, due = checkpoint.key_of(self._device, world, carried), time.monotonic() + every
-            if earlier := checkpoint.find_earlier(self._folder.parent, self._key, world.frame_count, self._names):
+            self._outline, due = checkpoint.outline_of(self._device, world, carried), time.monotonic() + every
+            if earlier := checkpoint.find_earlier(self._folder.parent, self._key_at, world.frame_count, self._names):
                 self._go_on_from(earlier, carried)
         for frame in range(earlier.point.frames if earlier else 0, world.frame_count):
             fractions = self._schedule.advance(self._world.time_of(frame), self._report)
@@ -85,6 +85,9 @@ class _Baking:
                 remove_bake(earlier.folder)
         return manifest
 
+    def _key_at(self, frame: int) -> str:
+        return digest([self._outline, self._schedule.settings_until(self._world.time_of(frame))])
+
     def _report(self) -> None:
         self._progress(self._recorders[-1].written)
 
@@ -103,9 +106,9 @@ class _Baking:
             for recorder in self._recorders:
                 recorder.flush()
             self._write_manifest(DRAFT, self._sizes())
-            point.append(checkpoint.Point(self._key, frame, self._sizes()))
+            point.append(checkpoint.Point(self._key_at(frame), frame, self._sizes()))
 
-    def _go_on_from(self, earlier: checkpoint.Earlier, carried: checkpoint.Carried) -> None:
+    def _go_on_from(self, earlier: checkpoint.Earlier, carried: checkpoint.Parts) -> None:
         earlier.restore(self._device, carried)
         self._schedule.resume(self._world.time_of(earlier.point.frames))
         earlier.hand_over(self._folder)

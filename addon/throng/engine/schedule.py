@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 
 from . import registry
-from .cache.checkpoint import Carried, Resumable
+from .cache.checkpoint import Carried, Keyframed, Parts, Resumable
 from .colonies.simulation import SYSTEM as COLONIES
-from .compute.device import Buffer, Device
+from .compute.device import Device
 from .crowds.simulation import SYSTEM as CROWDS
 from .exchange import Exchange
 from .particles.simulation import SYSTEM as PARTICLES
@@ -26,7 +27,7 @@ class Schedule:
     """Runs each population at a whole multiple of the base tick: the longest that divides all their periods."""
 
     def __init__(self, device: Device, world: World) -> None:
-        self._device = device
+        self._device, self._populations = device, world.populations
         self._exchange = Exchange(device)
         systems = sorted(
             enumerate(registry.find(own.system) for own in world.populations), key=lambda pair: pair[1].order
@@ -40,24 +41,29 @@ class Schedule:
         self._multiples = [int(period / self.base) for period in periods]
         self._tick = 0
 
-    def carried(self) -> Carried | None:
-        """That of every simulation and of the exchange, unless one can't be resumed."""
-        buffers, logs, facts = dict(self._exchange.copies), dict[str, Buffer](), list[float | str]()
+    def carried(self) -> Parts | None:
+        """That of the exchange and of every simulation, unless one can't be resumed."""
+        parts = {"shared": Carried(self._exchange.copies)}
         for number, simulation in enumerate(self.simulations):
             if not isinstance(simulation, Resumable):
                 return None
             own = simulation.carried()
-            buffers |= {f"{number} {name}": buffer for name, buffer in own.buffers.items()}
-            logs |= {f"{number} {name}": buffer for name, buffer in own.logs.items()}
-            facts += [simulation.slots, str(simulation.row.stored), *own.facts]
-        return Carried(buffers, logs, tuple(facts))
+            parts[str(number)] = replace(own, facts=(str(simulation.row.stored), *own.facts))
+        return parts
+
+    def settings_until(self, time: Fraction) -> list[object]:
+        """As much of each population's as advancing to `time` depends on."""
+        return [
+            own.settings_until(math.floor(time / own.period)) if isinstance(own, Keyframed) else population
+            for own, population in zip(self.simulations, self._populations, strict=True)
+        ]
 
     def resume(self, time: Fraction) -> None:
         """What is carried is now as it was after advancing to `time`."""
         self._tick = math.floor(time / self.base) + 1
-        for simulation, every in zip(self.simulations, self._multiples, strict=True):
+        for simulation in self.simulations:
             assert isinstance(simulation, Resumable)
-            simulation.resume((self._tick - 1) // every)
+            simulation.resume(math.floor(time / simulation.period))
 
     def advance(self, time: Fraction, pause: Callable[[], None] = lambda: None) -> list[float]:
         """Step until every simulation's last step spans `time`, and return how far through each step it lies.

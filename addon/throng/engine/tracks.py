@@ -3,12 +3,13 @@
 import base64
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass, replace
 from fractions import Fraction
+from typing import Any, get_args
 
 import numpy as np
 
-from .world import World
+from .world import World, field_types
 
 # One value, or a value for each tick from the first frame on. The first holds before that, and the last after.
 Track = float | list[float]
@@ -27,6 +28,10 @@ class Clock:
         # For each step, its place in the tracks.
         self.ticks = np.arange(self.start - first_frame, math.ceil(world.seconds / self.period) + 2)
 
+    def read_by(self, tick: int) -> int:
+        """How many values of a track there are from the first to the end of the schedule's tick."""
+        return int(self.ticks[tick - self.start]) + 2
+
 
 def values_at(track: Track, ticks: np.ndarray) -> np.ndarray:
     return np.atleast_1d(np.asarray(track, float)).take(ticks, mode="clip")
@@ -36,6 +41,20 @@ def fill(rows: np.ndarray, source: object, names: Iterable[str], ticks: np.ndarr
     """Each of these columns, from the source's track of the same name."""
     for name in names:
         rows[name] = values_at(getattr(source, name), ticks)
+
+
+def until(value: Any, ticks: int, kind: Any = None) -> Any:
+    """Settings, with only so many ticks of each track. The dataclasses' fields say which are tracks and poses."""
+    if is_dataclass(value) and not isinstance(value, type):
+        kinds = field_types(type(value))
+        return replace(value, **{name: until(own, ticks, kinds[name]) for name, own in vars(value).items()})
+    if isinstance(value, dict):
+        return {name: until(own, ticks, get_args(kind)[-1]) for name, own in value.items()}
+    if not isinstance(value, list | tuple):
+        return value
+    if kind in (Track, Poses):
+        return value[: ticks * (12 if kind == Poses else 1)]
+    return [until(own, ticks, get_args(kind)[0]) for own in value]
 
 
 def poses_at(poses: Poses, ticks: np.ndarray) -> np.ndarray:

@@ -79,13 +79,13 @@ def _without(added: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-_fields = cache(typing.get_type_hints)
+field_types = cache(typing.get_type_hints)
 
 
 def rebuilt(kind: Any, value: Any) -> Any:
     """The dataclasses and tuples that JSON made dicts and lists of."""
     if is_dataclass(kind) and isinstance(kind, type) and isinstance(value, dict):
-        return kind(**{name: rebuilt(_fields(kind)[name], item) for name, item in value.items()})
+        return kind(**{name: rebuilt(field_types(kind)[name], item) for name, item in value.items()})
     if isinstance(value, list):
         return tuple(value if set(kind.__args__) == {float} else (rebuilt(kind.__args__[0], item) for item in value))
     return value

@@ -7,7 +7,7 @@ import os
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -28,13 +28,24 @@ _ABOUT = "about.json"
 _UNUSABLE = (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error, ThrongError)
 
 
+Saved = dict[str, np.ndarray]  # The bytes of buffers, by their names.
+
+
 @dataclass(frozen=True)
 class Carried:
     """What a simulation takes from one tick to the next."""
 
     buffers: Mapping[str, Buffer]
     logs: Mapping[str, Buffer] = field(default_factory=dict)  # Buffers that are longer in a longer bake.
-    facts: tuple[float | str, ...] = ()  # Whatever else the bake's length has a say in.
+    facts: tuple[float | str, ...] = ()  # Whatever else the bake's length, or a later keyframe, has a say in.
+    refit: Callable[[Saved], Saved] = dict  # Lays out another bake's buffers as this one's are.
+
+    @property
+    def every(self) -> dict[str, Buffer]:
+        return {**self.buffers, **self.logs}
+
+
+Parts = Mapping[str, Carried]  # All that a bake carries.
 
 
 @runtime_checkable
@@ -47,16 +58,25 @@ class Resumable(Protocol):
         """Its buffers are now as they were after this step."""
 
 
+@runtime_checkable
+class Keyframed(Protocol):
+    """Without this, a simulation's whole settings count, so a longer bake with longer tracks starts afresh."""
+
+    def settings_until(self, tick: int) -> object:
+        """Its settings, without the values that it has not read by the end of this step."""
+
+
 class Point(NamedTuple):
-    key: str
+    key: str  # Equal for two bakes only if they are alike up to here.
     frames: int  # That were finished. The next was about to be sampled.
     sizes: list[int]  # Of those, for each population.
 
 
-def key_of(device: Device, world: World, carried: Carried) -> str:
-    """Equal for two bakes only if the shorter's frames are the first of the longer's."""
-    sizes = {name: buffer.size for name, buffer in carried.buffers.items()}
-    return digest([replace(world, seconds=0), device.name, _code(), sizes, carried.facts])
+def outline_of(device: Device, world: World, parts: Parts) -> str:
+    """A digest of what goes into a key, but for the populations' settings."""
+    shapes = [({name: buffer.size for name, buffer in own.buffers.items()}, own.facts) for own in parts.values()]
+    systems = [own.system for own in world.populations]
+    return digest([replace(world, populations=(), seconds=0), systems, device.name, _code(), shapes])
 
 
 @cache
@@ -66,15 +86,16 @@ def _code() -> str:
 
 
 @contextlib.contextmanager
-def writing(device: Device, carried: Carried, folder: Path) -> Iterator[list[Point]]:
+def writing(device: Device, parts: Parts, folder: Path) -> Iterator[list[Point]]:
     """The buffers are stored at once. It counts once its Point has been added to the list."""
     point = list[Point]()
     with (
         replacing_own(folder / CHECKPOINT) as partial,
         zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        for name, buffer in {**carried.buffers, **carried.logs}.items():
-            archive.writestr(name, device.download(buffer, np.uint8, buffer.size).data)
+        for part, carried in parts.items():
+            for name, buffer in carried.every.items():
+                archive.writestr(f"{part} {name}", device.download(buffer, np.uint8, buffer.size).data)
         yield point
         archive.writestr(_ABOUT, json.dumps(point[0]))
 
@@ -84,10 +105,14 @@ class Earlier(NamedTuple):
     manifest: Manifest
     point: Point
 
-    def restore(self, device: Device, carried: Carried) -> None:
+    def restore(self, device: Device, parts: Parts) -> None:
         with zipfile.ZipFile(self.folder / CHECKPOINT) as archive:
-            for name, buffer in {**carried.buffers, **carried.logs}.items():
-                device.copy(device.upload(np.frombuffer(archive.read(name), np.uint8)[: buffer.size]), buffer)
+            for part, carried in parts.items():
+                saved = carried.refit(
+                    {name: np.frombuffer(archive.read(f"{part} {name}"), np.uint8) for name in carried.every}
+                )
+                for name, buffer in carried.every.items():
+                    device.write(buffer, saved[name].ravel()[: buffer.size])
 
     def hand_over(self, folder: Path) -> None:
         """Its finished frames, and what goes with them. Whatever is written again replaces the link, not its bytes."""
@@ -116,14 +141,15 @@ def _share(source: Path, target: Path) -> None:
         shutil.copyfile(source, target)
 
 
-def find_earlier(beside: Path, key: str, frames: int, folders: list[str]) -> Earlier | None:
+def find_earlier(beside: Path, key_at: Callable[[int], str], frames: int, folders: list[str]) -> Earlier | None:
     """The sound one that has got furthest. A whole one of this very length is not used: baking again is afresh."""
     found = []
     for path in beside.glob(f"*/{CHECKPOINT}"):
         with contextlib.suppress(*_UNUSABLE), zipfile.ZipFile(path) as archive:
             own = Earlier(path.parent, manifest_or_draft(path.parent), Point(*json.loads(archive.read(_ABOUT))))
             fits = own.manifest.frames + (path.parent / FILE).exists() <= frames
-            if own.point.key == key and fits and [stored.folder for stored in own.manifest.populations] == folders:
+            alike = [stored.folder for stored in own.manifest.populations] == folders
+            if fits and alike and own.point.key == key_at(own.point.frames):
                 found.append(own)
     return next(filter(_is_sound, sorted(found, key=lambda own: -own.point.frames)), None)
 

@@ -131,10 +131,13 @@ class Device:
         return buffer
 
     def upload(self, array: np.ndarray) -> Buffer:
-        buffer = self.empty(array.nbytes)
+        self.write(buffer := self.empty(array.nbytes), array)
+        return buffer
+
+    def write(self, buffer: Buffer, array: np.ndarray) -> None:
+        """Over the start of the buffer."""
         if array.nbytes:
             cl.enqueue_copy(self.queue, buffer, np.ascontiguousarray(array))
-        return buffer
 
     def download(self, buffer: Buffer, dtype: npt.DTypeLike, count: int) -> np.ndarray:
         array = np.empty(count, dtype)

@@ -46,7 +46,7 @@ def prepare(device: Device, world: World, settings: Settings, sizes: np.ndarray 
     if len(plan.shifts) > 1:
         middles = raster.middles(np.arange(len(raster.squares)))
         wall_off_steps(plan, raster.squares, middles)
-        device.copy(device.upload(raster.squares), raster.buffer)
+        device.write(raster.buffer, raster.squares)
         twins = find_twins(plan, raster.squares, middles)
     # Every other square each way, which puts people half a metre apart.
     every, clear = (

@@ -77,7 +77,7 @@ def rasterise(device: Device, plan: Plan) -> Raster:
     squares["clearance"][raster.inside(plan.shape)] = 1
     for number, crossing in enumerate(plan.crossings):
         squares["crossing"][raster.inside(crossing.gate)] = number
-    device.copy(device.upload(squares), raster.buffer)
+    device.write(raster.buffer, squares)
 
     points, ring = shapely.get_coordinates(shapely.get_rings(shapely.get_parts(plan.shape)), return_index=True)
     walls = quantise(np.stack([points[:-1], points[1:]], axis=1)[ring[:-1] == ring[1:]])

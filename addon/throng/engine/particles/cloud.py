@@ -1,5 +1,6 @@
 """All of a scene's particles, in one grid and one dispatch."""
 
+import hashlib
 from functools import partial
 
 import numpy as np
@@ -18,7 +19,7 @@ from .heaviest import Heaviest
 from .neighbours import Neighbours
 from .score import Score
 from .settings import MAX_CLUSTERS, Kind, Mode
-from .state import State
+from .state import State, refitted
 
 _BASE = (
     "common/maths.cl",
@@ -94,9 +95,16 @@ class Cloud:
         self._pose(slots, *self.now.arguments, first, fraction, *shown, self._shown, rows)
 
     def carried(self) -> Carried:
-        state = {name: own for name, own in vars(self.state).items() if isinstance(own, Buffer)}
-        others = {"neighbours": self.neighbours.counts, "unborn": self.unborn, "shown": self._shown}
-        return Carried(state | others, facts=(self.score.quantum,))
+        """A longer bake may have more slots, and may size an emitter's faces by a later pose."""
+        slots, drawn = self.score.births.slots, hashlib.sha256()
+        for table in self.score.geometry.tables():
+            drawn.update(table.tobytes())
+        by_slot = {name: own for name, own in vars(self.state).items() if isinstance(own, Buffer)}
+        by_slot |= {"neighbours": self.neighbours.counts} if self.space.show_density else {}
+        by_slot |= {"shown": self._shown} if "snaps" in self.row.fields else {}
+        buffers = {"unborn": self.unborn, "slots": self._device.upload(slots.astype(np.int64))}
+        refit = partial(refitted, self._device, by_slot, slots)
+        return Carried(buffers, by_slot, (self.score.quantum, drawn.hexdigest()), refit)
 
     def resume(self, tick: int) -> None:
         self.now = self._pages.turn_to(tick - self.clock.start)

@@ -10,6 +10,7 @@ from ..cache.tables import RESULTS, write_table
 from ..compute.device import Buffer, Device
 from ..exchange import Exchange
 from ..registry import System
+from ..tracks import until
 from ..world import Population, World
 from . import settings
 from .cloud import Cloud
@@ -37,6 +38,9 @@ class Cluster:
 
     def carried(self) -> Carried:
         return self.cloud.carried() if self._number == 0 else Carried({})
+
+    def settings_until(self, tick: int) -> object:
+        return until(self.cloud.clusters[self._number], self.cloud.clock.read_by(tick))
 
     def resume(self, tick: int) -> None:
         self.cloud.resume(tick)
