@@ -15,6 +15,7 @@ from blender_support import played, throng
 from throng.blender import watch
 from throng.blender.bake_panel import notices
 from throng.blender.baking import Bake
+from throng.blender.cli.command import main
 from throng.blender.old_bakes import old_bakes
 from throng.blender.playback.modifier import frames_folder
 from throng.engine.cache.manifest import verify
@@ -89,6 +90,62 @@ def test_another_file_can_take_a_population(scene, traffic, tmp_path, how, saved
     assert played(9)["place"] == pytest.approx(good)
     image = bpy.data.objects["Ants"].throng_population.image
     assert Path(bpy.path.abspath(image.filepath, library=image.library)).is_file()
+
+
+@pytest.mark.parametrize("how", ["link", "override"])
+def test_a_linked_population_plays_its_own_file_s_bake_whatever_is_baked_here(scene, baked, tmp_path, how):
+    """Blender would not save another with it."""
+    good, source, device = played(9)["place"], bpy.data.filepath, scene.throng.device
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wm.link(directory=f"{source}/Object/", files=[{"name": name} for name in ("Traffic", "Road", "Road.001")])
+    scene = bpy.context.scene
+    if how == "override":
+        scene.objects["Traffic"].override_create(remap_local_usages=True)
+        watch.refresh(scene)
+    scene.frame_end, scene.throng.seed, scene.throng.device, scene.throng.warm_up = 12, 5, device, 0
+    for operator in (bpy.ops.throng.bake, bpy.ops.throng.free_bake):
+        with pytest.raises(RuntimeError, match="linked"):
+            operator()
+    bpy.ops.object.select_all(action="DESELECT")
+    bpy.ops.throng.add_population(system="crowds")
+    bpy.ops.throng.bake()
+    for _ in ("as baked", "as saved"):
+        assert played(9)["place"] == pytest.approx(good)
+        assert len(played(9, "People")["agent"])
+        bpy.ops.wm.save_mainfile()
+        bpy.ops.wm.revert_mainfile()
+
+
+@pytest.mark.parametrize("how", ["instance", "background"])
+def test_a_missing_bake_in_an_instanced_collection_or_a_background_scene_is_found(scene, baked, tmp_path, how, capfd):
+    folder, shot = frames_folder(baked), bpy.data.scenes.new("Shot")
+    if how == "instance":
+        (street := bpy.data.collections.new("Street")).objects.link(baked)
+        shot.collection.objects.link(holder := bpy.data.objects.new("Street", None))
+        holder.instance_type, holder.instance_collection = "COLLECTION", street
+    else:
+        shot.background_set = scene
+    bpy.context.window.scene = shot
+    bpy.ops.object.camera_add()
+    shot.camera, shot.render.engine, shot.render.resolution_percentage = bpy.context.object, "CYCLES", 1
+    bpy.ops.wm.save_mainfile()
+    (folder / "000030.ply").unlink()
+    assert "000030.ply is missing" in said()
+    assert main(["render", bpy.data.filepath, str(tmp_path / "out.png")]) == 1
+    assert "000030.ply is missing" in capfd.readouterr().err
+
+
+def test_an_edit_does_not_look_at_every_frame_again_but_a_save_does(scene, baked):
+    frame = frames_folder(baked) / "000030.ply"
+    assert said() == "48 frames baked."
+    frame.write_bytes(b"ply")  # In place, which its folder does not show.
+    assert said() == "48 frames baked."
+    bpy.ops.wm.save_mainfile()
+    assert "cut off" in said()
+    frame.unlink()
+    assert "000030.ply is missing" in said()
 
 
 def test_undo_goes_back_to_the_bake_before(scene, traffic):

@@ -5,12 +5,13 @@ import shutil
 
 import bpy
 import numpy as np
+import pytest
 from PIL import Image
 
 from blender_support import in_blender, stored
 from throng.blender import staging
 from throng.blender.colonies.scents import SHOW, sliders
-from throng.blender.playback.inputs import set_input
+from throng.blender.playback.inputs import input_property, set_input
 from throng.blender.playback.modifier import find_modifier, frames_folder
 from town_support import FRAMES, NAMES, build_town
 
@@ -92,6 +93,34 @@ def test_a_packer_finds_the_bake_among_the_file_s_external_data(baked, tmp_path)
     assert bpy.utils.blend_paths() == [bake]
     for path in (file, copy):
         assert json.loads(in_blender(LISTED, path, profile=tmp_path / "profile")) == [bake]
+
+
+@pytest.mark.parametrize("keyed", ["Time", "Offset"])
+def test_a_retimed_newborn_is_not_streaked_toward_the_frame_rendered_before(scene, tmp_path, keyed):
+    bpy.ops.throng.add_population(system="particles")
+    own = (population := scene.objects["Particles"]).throng_particles
+    own.count, own.rate, own.base_size, own.random_speed, own.look = 0, 24, 1, 30, "BALLS"
+    bpy.ops.throng.bake()
+    look_down(scene, 64, 64)
+    scene.render.film_transparent, scene.cycles.samples = True, 8
+    set_input(modifier := find_modifier(population), "Use Keyed Time", keyed == "Time")
+    set_input(modifier, "Speed", 0.0)
+    owner, path = input_property(modifier, keyed)
+    for frame in range(1, 49):
+        set_input(modifier, keyed, (frame - 1) / 24)
+        owner.keyframe_insert(path, frame=frame)
+    alone, _, again = (still(scene, frame, tmp_path / "still.png")[..., 3] for frame in (10, 30, 10))
+    assert alone.any()
+    assert np.abs(again - alone).max() <= 1
+    assert scene.render.use_persistent_data == (bpy.app.version < (5, 0))
+
+    scene.render.use_persistent_data = True
+    bpy.ops.wm.save_mainfile()  # So that a farm has it off too.
+    assert scene.render.use_persistent_data == (bpy.app.version < (5, 0))
+    population.animation_data_clear()
+    scene.render.use_persistent_data = True
+    bpy.ops.wm.save_mainfile()
+    assert scene.render.use_persistent_data
 
 
 SPEED, WIDTH, SIZE = 3, 110, 128

@@ -8,7 +8,8 @@ import pytest
 
 import asset_support as assets
 from blender_support import go_to, key, pixels, played, stored
-from support import CROSS_MAP, places
+from map_support import KML
+from support import CROSS_MAP, osm, places
 from throng.blender import staging, units, watch
 from throng.blender.centre import space_of
 from throng.blender.overlays import particles as particle_overlay
@@ -213,6 +214,39 @@ def test_a_map_is_imported_at_its_true_size(tmp_path):
         bpy.ops.throng.import_map(filepath=str(tmp_path / "cross.osm"))
         found.append(np.vstack([road.points for road in read_streets(scene).roads]))
     assert found[1] == pytest.approx(found[0], abs=0.002)
+
+
+def test_a_map_s_terrain_tunnel_buildings_and_parcels_are_the_same_in_other_units(tmp_path):
+    hill = 40 * np.exp(-(((np.arange(1201) - 8) / 1.5) ** 2))  # A ridge, 480 m east of the tile's edge.
+    (tmp_path / "N50E010.hgt").write_bytes(np.tile(100 + hill, (1201, 1)).astype(">i2").tobytes())
+    house = [(60, 130), (80, 130), (80, 150), (60, 130)]
+    ways = [
+        ([(20, 40), (20, 100), (400, 100)], {}),
+        ([(400, 100), (560, 100)], {"tunnel": "yes", "layer": "-1"}),
+        ([(560, 100), (700, 100)], {}),
+        (house, {"highway": "no", "building": "yes"}),
+    ]
+    (tmp_path / "hill.osm").write_text(osm(ways), encoding="utf-8")
+    (tmp_path / "lots.kml").write_text(KML, encoding="utf-8")
+    found = []
+    for space in (PLAIN, SPACES["centimetres"], Space(0.3048)):
+        scene = begin(space)
+        bpy.ops.throng.import_map(filepath=str(tmp_path / "hill.osm"), elevation=str(tmp_path / "N50E010.hgt"))
+        bpy.ops.throng.import_parcels(filepath=str(tmp_path / "lots.kml"))
+        bpy.ops.throng.set_stage()
+        carved = result_of(scene.throng.terrain)
+        shown = (
+            scene.throng.terrain,
+            carved,
+            *(scene.objects[name] for name in ("Road Surface", "Buildings", "Parcels")),
+        )
+        camera = space.to_world(scene.camera.location)
+        found.append((np.vstack([camera, *(corners(obj, space) for obj in shown)]), len(carved.data.polygons)))
+        assert found[-1][1] > len(scene.throng.terrain.data.polygons) + 1000
+        assert [own.text for own in watch.status(scene).problems if own.stops_bake] == []
+    for boxes, faces in found[1:]:
+        assert boxes == pytest.approx(found[0][0], abs=0.02)
+        assert faces == pytest.approx(found[0][1], rel=0.02)
 
 
 def picture(folder):

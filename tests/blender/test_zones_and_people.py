@@ -8,7 +8,9 @@ import pytest
 
 from blender_support import census, drawn, go_to, played, stored
 from throng.blender import watch
+from throng.blender.crowds.places import read_places
 from throng.blender.roads.curves import read_roads
+from throng.blender.timeline import Timeline
 
 
 @pytest.fixture
@@ -110,3 +112,26 @@ def test_one_csv_has_every_population_s_results(scene, street, tmp_path):
     bpy.ops.throng.export_results(filepath=str(tmp_path / "all.csv"))
     with (tmp_path / "all.csv").open(encoding="utf-8-sig") as file:
         assert {row["type"] for row in csv.DictReader(file)} == {"lane", "map", "crossing", "zone"}
+
+
+@pytest.fixture
+def wall(scene):
+    bpy.ops.throng.add_population(system="crowds")
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.context.object.throng_role = "obstacle"
+    return bpy.context.object
+
+
+def test_a_disabled_obstacle_keeps_its_modifiers(scene, wall):
+    wall.modifiers.new("Array", "ARRAY").count = 4
+    shown, wall.hide_viewport = read_places(Timeline(scene)), True
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.wm.revert_mainfile()
+    assert read_places(Timeline(bpy.context.scene)) == shown
+
+
+def test_an_empty_curve_that_is_marked_for_people_is_named(scene, wall):
+    scene.collection.objects.link(curve := bpy.data.objects.new("Fence", bpy.data.curves.new("Fence", "CURVE")))
+    curve.throng_role = "obstacle"
+    with pytest.raises(RuntimeError, match='"Fence" is marked for people, and has no faces'):
+        bpy.ops.throng.bake()

@@ -1,14 +1,16 @@
 """Bake, Cancel and Free."""
 
 import time
+from itertools import filterfalse
 
 import bpy
 
 from ..engine.errors import ThrongError
 from . import ui, watch
 from .baking import Bake
+from .damage import damage_in
 from .playback.modifier import show_bake
-from .systems import baked_populations, populations_of
+from .systems import baked_populations, is_linked, populations_of
 
 _POLL_INTERVAL = 0.1
 
@@ -98,13 +100,16 @@ class THRONG_OT_free_bake(ui.Operator, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(baked_populations(context.scene)) or ui.refuse(cls, "Nothing is baked")
+        if not (baked := baked_populations(context.scene)):
+            return ui.refuse(cls, "Nothing is baked")
+        return not all(map(is_linked, baked)) or ui.refuse(cls, "What is baked is linked from another file")
 
     def run(self, context: bpy.types.Context) -> None:
-        for obj in baked_populations(context.scene):
+        for obj in filterfalse(is_linked, baked_populations(context.scene)):
             obj.throng_population.folder = ""
             obj.throng_population.parts.clear()
             show_bake(obj)
+        watch.status(context.scene).damage = damage_in(context.scene)
 
 
 CLASSES = (THRONG_OT_bake, THRONG_OT_cancel_bake, THRONG_OT_free_bake)

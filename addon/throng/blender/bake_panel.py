@@ -65,7 +65,7 @@ def notices(scene: bpy.types.Scene, old: Sequence[Old] = ()) -> list[tuple[str, 
     baked = baked_populations(scene)
     if missing := [obj.name for obj in baked if not frames_folder(obj).is_dir()]:
         found.append((f'The baked frames of "{missing[0]}" are missing. Bake again.', "ERROR"))
-    elif fault := baked and watch.status(scene).damage:
+    elif fault := watch.status(scene).damage:
         found.append((fault, "ERROR"))
     elif watch.changed_since_bake(scene):
         found.append(("The scene has changed since the bake.", "ERROR"))

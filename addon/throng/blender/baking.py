@@ -15,7 +15,7 @@ from .passages.carving import update_rocks
 from .playback.modifier import show_bake, show_frames, use_models
 from .roads.surface import update_surface
 from .scene import content, frame_rate, played_through, read_world, timing
-from .systems import populations_of, system_of
+from .systems import is_linked, populations_of, system_of
 from .timeline import Timeline
 from .worker import WORKER
 
@@ -37,6 +37,8 @@ class Bake:
         world = read_world(scene, timeline := Timeline(scene))
         if not world.populations:
             raise ThrongError("There is nothing to bake, so add a population first.")
+        if all(map(is_linked, populations_of(scene))):
+            raise ThrongError("Every population here is linked, so bake in its own file, or make it local.")
         self.world = played_through(replace(world, seconds=seconds or world.seconds, fps=fps or world.fps), timeline)
         self.made_from = content(world), timing(scene)
         self.scene_uid, self._start = scene.session_uid, scene.frame_start
@@ -105,7 +107,9 @@ class Bake:
 
     def _populations(self) -> list[tuple[bpy.types.Object, str]]:
         names = dict(zip(self._uids, population_folders(self.world), strict=True))
-        return [(obj, names[obj.session_uid]) for obj in bpy.data.objects if obj.session_uid in names]
+        return [
+            (obj, names[obj.session_uid]) for obj in bpy.data.objects if obj.session_uid in names and not is_linked(obj)
+        ]
 
     def _adopt(self) -> None:
         ready = [

@@ -1,5 +1,6 @@
 """Choosing a scene's Space. What lies far out is simulated about its own centre, where floats are still fine."""
 
+import contextlib
 from collections.abc import Iterator
 
 import bpy
@@ -16,15 +17,28 @@ _GRID = 1000.0  # So that an edit seldom moves the origin.
 _UNMARKED = "none"
 
 _last: dict[int, Space] = {}
+_held: dict[int, Space] = {}
 
 
 def space_of(scene: bpy.types.Scene) -> Space:
     """It is the same on every frame."""
     for layer in scene.view_layers:
         layer.update()
+    if held := _held.get(scene.session_uid):
+        return held
     unit = unit_of(scene)
     space = _last[scene.session_uid] = Space(unit, _origin(scene, unit))
     return space
+
+
+@contextlib.contextmanager
+def space_held(scene: bpy.types.Scene) -> Iterator[None]:
+    """For work that moves nothing of the user's. Far from the origin, finding the space takes a look at every road."""
+    _held[scene.session_uid] = space_of(scene)
+    try:
+        yield
+    finally:
+        _held.pop(scene.session_uid, None)
 
 
 def last_space(scene: bpy.types.Scene) -> Space:

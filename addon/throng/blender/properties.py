@@ -18,7 +18,6 @@ from .edits import edited
 from .fields import within
 
 DRIVE_SIDES = [("left", "Left", "Traffic keeps left", 1), ("right", "Right", "Traffic keeps right", 0)]
-MAX_SEED, (MIN_FPS, MAX_FPS) = LIMITS["seed"][1], LIMITS["fps"]
 
 
 class ThrongScene(bpy.types.PropertyGroup):

@@ -1,5 +1,8 @@
 """The user's objects as the engine's shapes."""
 
+import contextlib
+from collections.abc import Iterator
+
 import bpy
 import numpy as np
 
@@ -36,8 +39,7 @@ def read_shape(timeline: Timeline, obj: bpy.types.Object, sides: int = 3, weight
         return Shape.of(obj.name, ball_triangles(32) * obj.empty_display_size, ball_triangles(32))
     # Until a bake, the shape without modifiers stands in for one that changes with time.
     source = timeline.evaluated(obj) or obj
-    mesh = source.to_mesh(preserve_all_data_layers=bool(weights), depsgraph=timeline.depsgraph)
-    try:
+    with mesh_of(source, preserve_all_data_layers=bool(weights), depsgraph=timeline.depsgraph) as mesh:
         if mesh is None or not mesh.vertices:
             return Shape.of(obj.name, np.zeros((0, 1, 3)))
         counts = {3: len(mesh.loop_triangles), 2: len(mesh.edges), 1: len(mesh.vertices)}
@@ -49,8 +51,15 @@ def read_shape(timeline: Timeline, obj: bpy.types.Object, sides: int = 3, weight
         normals = array_of(mesh.corner_normals, "vector", 3)[indices["CORNER"]].round(4) if sides == 3 else 0.0
         weighed = weights and source.is_evaluated
         return Shape.of(obj.name, places, normals, _weights(obj, mesh, weights, indices) if weighed else 1.0)
+
+
+@contextlib.contextmanager
+def mesh_of(obj: bpy.types.Object, **options: object) -> Iterator[bpy.types.Mesh | None]:
+    """None for a curve or text that has no points."""
+    try:
+        yield obj.to_mesh(**options)
     finally:
-        source.to_mesh_clear()
+        obj.to_mesh_clear()
 
 
 def world_triangles(mesh: bpy.types.Mesh, matrix: np.ndarray) -> np.ndarray:

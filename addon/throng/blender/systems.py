@@ -129,3 +129,22 @@ def populations_of(scene: bpy.types.Scene, system: str = "") -> list[bpy.types.O
 
 def baked_populations(scene: bpy.types.Scene, system: str = "") -> list[bpy.types.Object]:
     return [obj for obj in populations_of(scene, system) if obj.throng_population.folder]
+
+
+def shown_populations(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    """With those in its background scene and in the collections that it instances, which it plays but can't bake."""
+    found, holders = [], [scene.collection]
+    while (scene := scene.background_set) and scene.collection not in holders:
+        holders.append(scene.collection)
+    for holder in holders:
+        for obj in holder.all_objects:
+            if is_population(obj):
+                found.append(obj)
+            elif obj.instance_type == "COLLECTION" and obj.instance_collection not in (None, *holders):
+                holders.append(obj.instance_collection)
+    return list(dict.fromkeys(found))
+
+
+def is_linked(population: bpy.types.Object) -> bool:
+    """Blender saves no new bake with one that is, so it plays that of its own file."""
+    return bool(population.library or population.override_library)

@@ -4,7 +4,6 @@ Reading a scene is too slow for a panel's draw, so it is done here once edits pa
 """
 
 import contextlib
-import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,22 +12,23 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..engine.cache.manifest import verify
 from ..engine.errors import ThrongError
 from ..engine.passages.settings import Passage
 from ..engine.problems import Problem, placed_zones, road_problems
 from ..engine.world import World, digest
 from . import edits, storage, ui, versions
 from .baking import Bake
+from .centre import space_held
+from .damage import damage_in
 from .junctions.listing import list_turns
 from .passages.carving import census_of, has_rocks, update_rocks
 from .passages.reading import read_carvings
+from .persistent_data import keep_off
 from .playback.keyed import hide_keyed_agents
-from .playback.modifier import frames_folder
 from .roads.streets import read_streets
 from .roads.surface import compile_network, is_current, update_surface
 from .scene import bake_bytes, content, read_world, timing, typical
-from .systems import baked_populations, populations_of
+from .systems import baked_populations, populations_of, shown_populations
 from .timeline import Timeline
 
 if TYPE_CHECKING:
@@ -98,28 +98,24 @@ def refresh(scene: bpy.types.Scene) -> None:
     _refreshing, began = True, time.monotonic()
     found = _statuses[scene.session_uid] = Status()
     try:
-        for part in (_refresh_bakes, _refresh_rocks, _refresh_streets):
+        versions.check(scene)
+        storage.find_missing()
+        keep_off(scene)
+        found.damage = damage_in(scene)
+        for part in (_refresh_rocks, _refresh_streets):
             try:
-                versions.check(scene)
-                part(scene, found)
+                with space_held(scene):
+                    part(scene, found)
             except ThrongError as error:
                 found.problems += [Problem.of(error)] * all(own.text != str(error) for own in found.problems)
+    except ThrongError as error:
+        found.problems.append(Problem.of(error))
     finally:
         bpy.context.view_layer.update()  # So that what was done here is not taken for an edit.
         _refreshing, found.seconds = False, time.monotonic() - began
     found.problems.sort(key=lambda own: not own.stops_bake)
     for listener in listeners:
         listener()
-
-
-def _refresh_bakes(scene: bpy.types.Scene, found: Status) -> None:
-    storage.find_missing()
-    for folder, obj in {frames_folder(obj).parent: obj for obj in baked_populations(scene)}.items():
-        try:
-            verify(folder)
-        except ThrongError as error:
-            cause = str(error).replace(f"{folder.parent.parent}{os.sep}", "")  # A whole path would fill the panel.
-            found.damage = f'"{obj.name}": {cause}'
 
 
 def _refresh_rocks(scene: bpy.types.Scene, found: Status) -> None:
@@ -147,7 +143,8 @@ def _refresh_streets(scene: bpy.types.Scene, found: Status) -> None:
         list_turns(scene, found.network)
     if scene.throng.surface and live:
         update_surface(scene, streets)
-    found.surface_behind = not is_current(scene, streets)
+    else:
+        found.surface_behind = not is_current(scene, streets)
 
 
 def check_whole(scene: bpy.types.Scene) -> None:
@@ -177,7 +174,7 @@ def _after_pause() -> float | None:
     if _paused or bpy.app.is_job_running("RENDER") or (is_user_busy() and not _is_quick()):
         return _PAUSE
     for window in bpy.context.window_manager.windows:
-        if window.scene.throng.surface or populations_of(window.scene) or has_rocks(window.scene):
+        if window.scene.throng.surface or shown_populations(window.scene) or has_rocks(window.scene):
             with bpy.context.temp_override(window=window):
                 refresh(window.scene)
         else:

@@ -10,6 +10,7 @@ from ...engine.errors import ThrongError
 from ...engine.presets import read_preset
 from .. import staging
 from ..baking import Bake
+from ..damage import played_bakes
 from ..maps.camera import frame_busiest_place
 from ..maps.importing import import_map, import_parcels, import_signals
 from ..outputs import check_output
@@ -19,7 +20,7 @@ from ..presets import build_preset
 from ..roads.streets import read_streets
 from ..roads.surface import compile_network, update_surface
 from ..scene import set_length
-from ..systems import populations_of
+from ..systems import populations_of, shown_populations
 from ..worker import WORKER
 from .files import check_blend_output, check_savable, empty_scene, open_scene, save
 from .progress import progress_bar
@@ -130,10 +131,11 @@ def render(file: Path, out: Path, frame: int | None, samples: int | None, percen
         raise ThrongError("--frame is for a still, so name a .png or leave it out.")
     if scene.camera is None:
         raise ThrongError(f"The scene in {file} has no camera.")
-    for population in populations_of(scene):
+    for population in shown_populations(scene):
         if not population.throng_population.folder:
-            raise ThrongError(f'"{population.name}" is not baked, so run `throng bake` first.')
-        verify(frames_folder(population).parent)
+            raise ThrongError(f'"{population.name}" is not baked, so run `throng bake` on its scene first.')
+    for folder in played_bakes(scene):
+        verify(folder)
     check_output(out, ".png", ".mp4")
     if samples:
         scene.cycles.samples = samples

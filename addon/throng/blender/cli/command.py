@@ -9,14 +9,14 @@ from pathlib import Path
 
 import bpy
 
+from ...engine.crowds import settings as people
 from ...engine.errors import ThrongError
 from ...engine.garbage import collection_paused
 from ...engine.presets import preset_names
+from ...engine.traffic import settings as traffic
+from ...engine.world import LIMITS
 from ...silence import blender_silenced
 from .. import doctor
-from ..crowds import MAX_PEOPLE
-from ..properties import MAX_FPS, MAX_SEED, MIN_FPS
-from ..traffic import MAX_VEHICLES
 from . import actions
 
 _handles: list[object] = []
@@ -41,7 +41,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="throng", description="Simulated traffic and people for Blender.")
+    parser = argparse.ArgumentParser(prog="throng", description="Traffic, people, ants and particles for Blender.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, action: Callable[..., str], **files: str) -> argparse.ArgumentParser:
@@ -61,8 +61,12 @@ def _parser() -> argparse.ArgumentParser:
     command("new", actions.new, out="OUT.blend")
 
     sub = command("import", actions.import_, source="MAP", out="OUT.blend")
-    sub.add_argument("--vehicles", metavar="N", type=_number(int, 0, MAX_VEHICLES), help="default: 10 a km of lane")
-    sub.add_argument("--people", metavar="N", type=_number(int, 0, MAX_PEOPLE), help="on pavements near the camera")
+    sub.add_argument(
+        "--vehicles", metavar="N", type=_number(int, *traffic.LIMITS["count"]), help="default: 10 a km of lane"
+    )
+    sub.add_argument(
+        "--people", metavar="N", type=_number(int, *people.LIMITS["count"]), help="on pavements near the camera"
+    )
     sub.add_argument("--drive-side", choices=["left", "right"], default="right")
     for name, what in (
         ("elevation", "terrain, from .hgt or a zip of tiles"),
@@ -74,8 +78,8 @@ def _parser() -> argparse.ArgumentParser:
 
     sub = command("bake", actions.bake, file="FILE.blend")
     sub.add_argument("--seconds", metavar="S", type=_number(float, 0.01, 36_000), help="also sets the frame range")
-    sub.add_argument("--fps", metavar="F", type=_number(float, MIN_FPS, MAX_FPS), help="stored frames a second")
-    sub.add_argument("--seed", metavar="N", type=_number(int, 0, MAX_SEED))
+    sub.add_argument("--fps", metavar="F", type=_number(float, *LIMITS["fps"]), help="stored frames a second")
+    sub.add_argument("--seed", metavar="N", type=_number(int, *LIMITS["seed"]))
     sub.add_argument("--device", metavar="NAME", default="", help="default: the fastest that works")
     sub.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
 

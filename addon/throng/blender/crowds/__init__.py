@@ -8,7 +8,7 @@ from mathutils import Matrix
 
 from ...engine.crowds import figure
 from ...engine.crowds.frames import frame_bytes
-from ...engine.crowds.settings import LIMITS, PRESSING, STROLLING, SYSTEM, Settings
+from ...engine.crowds.settings import PRESSING, STROLLING, SYSTEM, Settings
 from .. import ui, units
 from ..edits import edited
 from ..meshes import built_in_object
@@ -20,8 +20,6 @@ from ..timeline import Timeline
 from .places import ROLES, read_places
 from .properties import ThrongCrowds
 from .starting import start_people
-
-MAX_PEOPLE = LIMITS["count"][1]
 
 
 def _read(population: bpy.types.Object, timeline: Timeline) -> dict[str, Any]:

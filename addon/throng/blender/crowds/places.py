@@ -6,8 +6,8 @@ import numpy as np
 from ...engine.crowds.settings import GOAL, OBSTACLE, SOURCE, TREAD, WALKABLE, Place
 from ...engine.errors import ThrongError
 from ..passages.floors import floors_of, rock_of
-from ..shapes import SHAPED
-from ..timeline import Timeline
+from ..shapes import SHAPED, array_of, mesh_of
+from ..timeline import Timeline, enabled
 
 NO_ROLE = "none"
 ROLES = [
@@ -29,7 +29,8 @@ def read_places(timeline: Timeline) -> tuple[Place, ...]:
         for role, triangles in ((TREAD, floors.inside), (WALKABLE, floors.outside)):
             places.append(Place(floors.name, role, (triangles.round(3) + 0.0).ravel().tolist()))
     for obj in (obj for obj in marked if obj not in carved):
-        corners = _triangles(obj.evaluated_get(timeline.depsgraph))
+        with enabled(timeline.scene, [obj] if obj.modifiers else []):
+            corners = _triangles(obj.evaluated_get(timeline.depsgraph))
         if (count := count + len(corners) // 3) > MAX_TRIANGLES:
             raise ThrongError(
                 f'With "{obj.name}", the objects marked for people have over {MAX_TRIANGLES:,} triangles.'
@@ -47,9 +48,8 @@ def _triangles(obj: bpy.types.Object) -> np.ndarray:
         angles = np.arange(_SIDES + 1) * 2 * np.pi / _SIDES
         rim = obj.empty_display_size * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
         return np.stack([0 * rim[1:], rim[:-1], rim[1:]], axis=1).reshape(-1, 3)
-    mesh = obj.to_mesh()
-    vertices, corners = np.empty(3 * len(mesh.vertices), np.float32), np.empty(3 * len(mesh.loop_triangles), np.int32)
-    mesh.vertices.foreach_get("co", vertices)
-    mesh.loop_triangles.foreach_get("vertices", corners)
-    obj.to_mesh_clear()
-    return vertices.reshape(-1, 3)[corners].astype(float)
+    with mesh_of(obj) as mesh:
+        if mesh is None:
+            return np.zeros((0, 3))
+        corners = array_of(mesh.loop_triangles, "vertices", 3, np.int32).ravel()
+        return array_of(mesh.vertices, "co", 3)[corners].astype(float)

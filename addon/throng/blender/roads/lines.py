@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ..motion import is_evaluated
-from ..shapes import array_of
+from ..shapes import array_of, mesh_of
 
 _RESOLUTION = 32  # Points a segment. Without modifiers, a line does not depend on the curve's own display resolution.
 
@@ -76,13 +76,10 @@ def _bared(holder: bpy.types.Object) -> Iterator[bpy.types.Object]:
 
 def _wires(obj: bpy.types.Object) -> list[np.ndarray]:
     """None if it has faces."""
-    mesh = obj.to_mesh()
-    try:
+    with mesh_of(obj) as mesh:
         if mesh is None or mesh.polygons:
             return []
         points, edges = array_of(mesh.vertices, "co", 3).astype(float), array_of(mesh.edges, "vertices", 2, np.int32)
-    finally:
-        obj.to_mesh_clear()
     return [points[run] for run in _runs(sorted(np.sort(edges).tolist()))]
 
 

@@ -7,7 +7,7 @@ import bpy
 from bpy.props import PointerProperty
 
 from ...engine.traffic.frames import frame_bytes
-from ...engine.traffic.settings import BUILT_IN, LIMITS, SYSTEM, Settings
+from ...engine.traffic.settings import BUILT_IN, SYSTEM, Settings
 from .. import ui
 from ..own_models import mix
 from ..own_models.rigid import kind_of, rigid_model, vehicle_survey
@@ -16,8 +16,6 @@ from ..timeline import Timeline
 from .models import built_in_models, signal_lamps
 from .properties import ThrongTraffic
 from .starting import start_traffic
-
-MAX_VEHICLES = LIMITS["count"][1]
 
 
 def _read(population: bpy.types.Object, timeline: Timeline) -> dict[str, Any]:
