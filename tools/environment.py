@@ -62,18 +62,10 @@ class Environment:
         stamp = self.folder / "-".join(["installed", *extras])
         state = repr([str(ROOT), wanted, (ROOT / "pyproject.toml").read_bytes()])
         if not stamp.exists() or stamp.read_text() != state:
-            run(self.python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *wanted)
+            install = (self.python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
+            run(*install, *wanted)
             if "bench" in extras:
-                run(
-                    self.python,
-                    "-m",
-                    "pip",
-                    "install",
-                    "--quiet",
-                    "--disable-pip-version-check",
-                    "--no-deps",
-                    _JUPEDSIM,
-                )
+                run(*install, "--no-deps", _JUPEDSIM)
             stamp.write_text(state)
         if intel:
             self._list_drivers()

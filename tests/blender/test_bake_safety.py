@@ -1,5 +1,6 @@
 """Bakes survive what people do with their files, and what happens to their machines."""
 
+import json
 import os
 import shutil
 import signal
@@ -12,6 +13,7 @@ import bpy
 import pytest
 
 from blender_support import played, throng
+from support import digest, frames_in
 from throng.blender import watch
 from throng.blender.bake_panel import notices
 from throng.blender.baking import Bake
@@ -19,6 +21,7 @@ from throng.blender.cli.command import main
 from throng.blender.old_bakes import old_bakes
 from throng.blender.playback.modifier import frames_folder
 from throng.engine.cache.manifest import verify
+from throng.engine.errors import ThrongError
 
 
 def here():
@@ -105,6 +108,7 @@ def test_a_linked_population_plays_its_own_file_s_bake_whatever_is_baked_here(sc
         scene.objects["Traffic"].override_create(remap_local_usages=True)
         watch.refresh(scene)
     scene.frame_end, scene.throng.seed, scene.throng.device, scene.throng.warm_up = 12, 5, device, 0
+    assert said() == "48 frames baked."
     for operator in (bpy.ops.throng.bake, bpy.ops.throng.free_bake):
         with pytest.raises(RuntimeError, match="linked"):
             operator()
@@ -223,6 +227,64 @@ def test_a_longer_frame_range_extends_the_bake(scene, baked):
     bpy.ops.throng.bake()
     assert (frames_folder(baked) / "000047.ply").samefile(short / "000047.ply")
     assert verify(frames_folder(baked).parent).frames == 96
+    extended = digest(frames_in(frames_folder(baked)))
+    assert extended == from_scratch(0)
+
+
+def from_scratch(seed):
+    shutil.rmtree(here() / "throng_bakes")
+    return digest(frames_in(bake_with_seed(seed) / "traffic-1"))
+
+
+def finish(bake):
+    while not bake.poll():
+        time.sleep(0.01)
+
+
+def test_a_full_disk_leaves_the_last_bake_and_the_next_goes_on_with_the_same_bytes(scene, baked, monkeypatch):
+    good, last = played(9)["place"], frames_folder(baked).parent
+    scene.throng.seed, scene.frame_end = 1, 400
+    monkeypatch.setattr(Bake, "checkpoint_every", 0)
+    bake = Bake(scene, scene.throng.device)
+    (bake.folder / "manifest.part").symlink_to("/dev/full")  # The last file that it writes.
+    with pytest.raises(ThrongError, match="No space left on device"):
+        finish(bake)
+    verify(last)
+    assert played(9)["place"] == pytest.approx(good)
+    assert "A bake was stopped" in said()
+    written = (bake.folder / "traffic-1" / "000002.ply").stat().st_mtime_ns
+    resumed = bake_with_seed(1) / "traffic-1"
+    assert (resumed / "000002.ply").stat().st_mtime_ns == written
+    assert digest(frames_in(resumed)) == from_scratch(1)
+
+
+def test_a_file_saved_where_its_bake_can_t_go_still_plays_it(baked, tmp_path):
+    good = played(9)["place"]
+    (tmp_path / "throng_bakes").write_text("a file in the way")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wm.revert_mainfile()
+    assert played(9)["place"] == pytest.approx(good)
+
+
+def test_a_road_that_is_broken_during_a_bake_does_not_lose_it(scene, traffic):
+    bake = Bake(scene, scene.throng.device)
+    scene.objects["Road"].scale = (0, 0, 0)
+    finish(bake)
+    assert verify(frames_folder(traffic).parent).frames == 48
+    assert said() == "The scene has changed since the bake."
+
+
+def test_clearing_deletes_only_listed_files_inside_the_bake(baked):
+    old = frames_folder(baked).parent
+    bpy.ops.throng.free_bake()
+    mine = [here() / "notes.txt", old.parent / "notes.txt", old / "notes.txt"]
+    for path in mine:
+        path.write_text("mine")
+    manifest = json.loads((old / "manifest.json").read_bytes())
+    manifest["files"] |= dict.fromkeys(("../notes.txt", "../../notes.txt", str(mine[0])), 4)
+    (old / "manifest.json").write_text(json.dumps(manifest))
+    bpy.ops.throng.clear_bakes()
+    assert {path for path in here().rglob("*") if path.is_file()} == {*mine, Path(bpy.data.filepath)}
 
 
 BAKE_FOR_EVER = """

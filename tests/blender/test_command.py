@@ -7,6 +7,7 @@ import pytest
 
 from blender_support import pixels, throng
 from support import CROSS_MAP, assert_apart, digest, frames_in, osm, outside_audit
+from throng.blender.cli.command import main
 from throng.engine.compute.devices import installed
 from throng.engine.presets import preset_names
 
@@ -123,6 +124,21 @@ def test_a_bad_bake_leaves_the_file_alone(town, tmp_path):
     (tmp_path / "throng_bakes").write_text("a file in the way")
     fails("throng_bakes can't be written", "bake", town)
     assert town.read_bytes() == before
+
+
+def test_a_job_too_large_for_the_device_is_refused(scene):
+    if not (name := next((own for own in installed() if "Portable Computing" in own), None)):
+        pytest.skip("only PoCL can be given less memory")
+    bpy.ops.throng.add_population(system="particles")
+    scene.objects["Particles"].throng_particles.count = 16_000_000
+    bpy.ops.wm.save_mainfile()
+    fails(" MB", "bake", bpy.data.filepath, "--device", name, POCL_MEMORY_LIMIT="1")
+    assert not list(Path(bpy.data.filepath).parent.rglob("*.ply"))
+
+
+def test_a_frame_that_blender_cannot_have_is_refused(capfd):
+    assert main(["render", "a.blend", "a.png", "--frame", "99999999999"]) == 2
+    assert "not a whole number from" in capfd.readouterr().err
 
 
 def test_taipei_passes_the_outside_audit(shared, tmp_path):

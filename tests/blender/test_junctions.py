@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 from blender_support import drawn
+from map_support import FAR, NEAR, UTM, shapes, zipped
+from support import osm
 from throng.blender import watch
 from throng.blender.playback.inputs import set_input
-from throng.blender.playback.modifier import find_modifier
+from throng.blender.playback.modifier import find_modifier, frames_folder
 from throng.blender.roads.streets import read_streets
 from throng.blender.roads.surface import compile_network
 
@@ -91,3 +93,25 @@ def test_results_come_as_a_file_and_a_heat_map(scene, traffic, tmp_path):
     assert shown == pytest.approx(np.unique([float(row["flow_per_h"]) for row in lanes]), abs=0.01)
     bpy.ops.throng.heat_map(measure="NONE")
     assert not any("Heat" in obj.name for obj in scene.objects)
+
+
+def test_a_damaged_heat_file_and_a_folder_for_a_name_are_refused(baked, tmp_path):
+    (path,) = frames_folder(baked).parent.glob("*.heat.npz")
+    for kept in (200, 0):
+        path.write_bytes(path.read_bytes()[:kept])
+        with pytest.raises(RuntimeError, match=r"^Error: The bake's file .* is damaged"):
+            bpy.ops.throng.heat_map(measure="flow_per_h")
+    with pytest.raises(RuntimeError, match="is a folder"):
+        bpy.ops.throng.export_results(filepath=str(tmp_path))
+
+
+@pytest.mark.parametrize("unit", [1, 0.01])
+def test_a_zipped_shapefile_puts_signals_on_a_map(scene, tmp_path, unit):
+    scene.unit_settings.scale_length = unit
+    (tmp_path / "town.osm").write_text(osm([([(-99, 0), (0, 0), (99, 0)], {}), ([(0, 0), (0, 99)], {})]))
+    (tmp_path / "signals.zip").write_bytes(zipped(shapes(NEAR, FAR, system=UTM)))
+    bpy.ops.throng.import_map(filepath=str(tmp_path / "town.osm"))
+    assert not any(own.control.plan for own in watch.status(scene).network.junctions)
+    bpy.ops.throng.import_signals(filepath=str(tmp_path / "signals.zip"))
+    watch.refresh(scene)
+    assert sum(bool(own.control.plan) for own in watch.status(scene).network.junctions) == 1

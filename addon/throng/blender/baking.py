@@ -1,5 +1,6 @@
 """A bake in progress, from the scene to the worker and back."""
 
+import contextlib
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -117,7 +118,8 @@ class Bake:
         ]
         for scene in bpy.data.scenes:
             if scene.session_uid == self.scene_uid:
-                update_surface(scene)
+                with contextlib.suppress(ThrongError):  # The roads were edited meanwhile. The problems list says why.
+                    update_surface(scene)
                 scene.throng.baked_content, scene.throng.baked_timing = self.made_from
         for obj, models, path in ready:
             record = obj.throng_population

@@ -9,7 +9,7 @@ from ..engine.errors import ThrongError
 
 def check_output(path: Path, *suffixes: str) -> None:
     """Refuse now, before any long work, a file that could not be written after it."""
-    if path.suffix.lower() not in suffixes:
+    if suffixes and path.suffix.lower() not in suffixes:
         raise ThrongError(f"The name {path.name} must end in {' or '.join(suffixes)}.")
     if path.is_dir():
         raise ThrongError(f"{path} is a folder, not a file.")

@@ -7,6 +7,7 @@ from bpy_extras.io_utils import ExportHelper
 from ..engine.cache.tables import RESULTS
 from ..engine.whole_files import replacing
 from . import ui
+from .outputs import check_output
 from .playback.modifier import baked_file
 from .systems import baked_populations
 from .traffic.heat_map import draw_heat_map
@@ -27,8 +28,9 @@ class THRONG_OT_export_results(ui.Operator, bpy.types.Operator, ExportHelper):
         return bool(baked_populations(context.scene)) or ui.refuse(cls, "Bake first")
 
     def run(self, context: bpy.types.Context) -> None:
+        check_output(target := ui.path_of(self.filepath))
         first, *others = (baked_file(obj, RESULTS).read_bytes() for obj in reversed(baked_populations(context.scene)))
-        with replacing(ui.path_of(self.filepath)) as partial:
+        with replacing(target) as partial:
             partial.write_bytes(first + b"".join(table.partition(b"\n")[2] for table in others))
 
 

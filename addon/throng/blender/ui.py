@@ -62,6 +62,11 @@ class Panel(InSidebar, _Guarded):
     pass
 
 
+def cause_of(error: Exception) -> str:
+    """What one of Blender's operators reported, without its full stop."""
+    return str(error).strip().removeprefix("Error: ").rstrip(".")
+
+
 def refuse(operator: type[bpy.types.Operator], reason: str) -> bool:
     """For `poll`: disable the button, and say why in its tooltip."""
     operator.poll_message_set(reason)

@@ -15,6 +15,7 @@ from . import ui
 from .edits import edited
 from .space import unit_of
 
+KMH = 3.6  # In one metre a second.
 SCALED = ("LENGTH", "VELOCITY")
 _TWIN = "{}_in_units"
 _SHARED = ("name", "description", "unit", "subtype", "size", "step", "precision")

@@ -17,7 +17,7 @@ import bpy
 
 from ..engine.errors import ThrongError
 from ..engine.whole_files import PARTIAL, put_in_place
-from . import packing, versions
+from . import packing, ui, versions
 from .playback.modifier import show_bake
 from .preset_pictures import take_picture
 from .systems import populations_of
@@ -74,7 +74,7 @@ def save(scene: bpy.types.Scene, name: str, replace: bool) -> None:
         (partial / _LABEL).write_text(json.dumps({"format": _FORMAT, "name": name}), encoding="utf-8")
         put_in_place(partial, folder)
     except (OSError, RuntimeError) as error:
-        raise ThrongError(f"The preset could not be saved in {library()}: {str(error).strip().rstrip('.')}.") from error
+        raise ThrongError(f"The preset could not be saved in {library()}: {ui.cause_of(error)}.") from error
     finally:
         shutil.rmtree(partial, ignore_errors=True)
     if old:

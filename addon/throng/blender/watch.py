@@ -28,7 +28,7 @@ from .playback.keyed import hide_keyed_agents
 from .roads.streets import read_streets
 from .roads.surface import compile_network, is_current, update_surface
 from .scene import bake_bytes, content, read_world, timing, typical
-from .systems import baked_populations, populations_of, shown_populations
+from .systems import baked_populations, is_linked, populations_of, shown_populations
 from .timeline import Timeline
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def status(scene: bpy.types.Scene) -> Status:
 
 def changed_since_bake(scene: bpy.types.Scene) -> bool:
     baked = (scene.throng.baked_content, scene.throng.baked_timing)
-    return bool(baked_populations(scene)) and (status(scene).content, timing(scene)) != baked
+    return not all(map(is_linked, baked_populations(scene))) and (status(scene).content, timing(scene)) != baked
 
 
 def estimated_size(scene: bpy.types.Scene) -> float:

@@ -21,12 +21,12 @@ from ..roads.streets import read_streets
 from ..roads.surface import compile_network, update_surface
 from ..scene import set_length
 from ..systems import populations_of, shown_populations
+from ..traffic.starting import TOWN_LANE
 from ..worker import WORKER
 from .files import check_blend_output, check_savable, empty_scene, open_scene, save
 from .progress import progress_bar
 from .rendering import render_film, render_still
 
-_LANE_A_VEHICLE = 100.0
 _IMPORT_SECONDS = 10
 
 
@@ -69,7 +69,7 @@ def import_(
         from ...engine.traffic.placement import check_room
 
         if vehicles is None:
-            vehicles = round(sum(lane.length for lane in network.lanes) / _LANE_A_VEHICLE)
+            vehicles = round(sum(lane.length for lane in network.lanes) / TOWN_LANE)
         check_room(vehicles, network)
         subject = frame_busiest_place(scene, network)
         add_population(scene, "traffic").throng_traffic.count = vehicles

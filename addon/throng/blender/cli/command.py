@@ -19,6 +19,7 @@ from ...silence import blender_silenced
 from .. import doctor
 from . import actions
 
+_FRAMES = (-1_048_574, 1_048_574)  # Blender's own limits.
 _handles: list[object] = []
 
 
@@ -84,7 +85,9 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
 
     sub = command("render", actions.render, file="FILE.blend", out="OUT")
-    sub.add_argument("--frame", metavar="N", type=int, help="for a still; default: the scene's current frame")
+    sub.add_argument(
+        "--frame", metavar="N", type=_number(int, *_FRAMES), help="for a still; default: the current frame"
+    )
     sub.add_argument("--samples", metavar="N", type=_number(int, 1, 65_536), help="Cycles samples")
     sub.add_argument("--percent", metavar="P", type=_number(int, 1, 800), help="of the scene's resolution")
     return parser

@@ -8,6 +8,7 @@ from ...engine.errors import ThrongError
 from .. import versions
 from ..blend_files import peek
 from ..outputs import check_output
+from ..ui import cause_of
 
 
 def check_blend_output(path: Path) -> None:
@@ -55,4 +56,4 @@ def save(path: Path) -> None:
     try:
         bpy.ops.wm.save_as_mainfile(filepath=str(path))
     except RuntimeError as error:
-        raise ThrongError(f"The file {path} can't be written: {str(error).removeprefix('Error: ').strip()}.") from error
+        raise ThrongError(f"The file {path} can't be written: {cause_of(error)}.") from error

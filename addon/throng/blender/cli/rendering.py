@@ -8,6 +8,7 @@ import bpy
 
 from ...engine.errors import ThrongError
 from ...engine.whole_files import replacing
+from ..ui import cause_of
 from .progress import progress_bar
 
 
@@ -51,6 +52,6 @@ def _render(scene: bpy.types.Scene, out: Path, **how: bool) -> None:
         try:
             bpy.ops.render.render(**how)
         except RuntimeError as error:
-            raise ThrongError(f"Blender could not render: {str(error).removeprefix('Error: ').strip()}.") from error
+            raise ThrongError(f"Blender could not render: {cause_of(error)}.") from error
         with replacing(out) as beside:  # A move to another drive is a copy, which may stop halfway.
             shutil.move(partial, beside)

@@ -47,7 +47,7 @@ class THRONG_OT_click_junction(bpy.types.Operator):
             if shown_phase(network, rule):
                 return bpy.ops.throng.edit_phases("EXEC_DEFAULT", True, action="TOGGLE")
         except (ThrongError, RuntimeError) as error:
-            self.report({"WARNING"}, str(error).removeprefix("Error: ").strip())
+            self.report({"WARNING"}, f"{ui.cause_of(error)}.")
             return {"CANCELLED"}
         bpy.ops.wm.call_menu(name="THRONG_MT_turn")
         return {"FINISHED"}

@@ -9,12 +9,12 @@ from ...engine.errors import ThrongError
 from ...engine.streets import Road, plain_strips
 from ..space import PLAIN, Space, scene_of
 from ..timeline import Timeline
+from ..units import KMH
 from ..zones.properties import add_zone, read_zone
 from .drape import draped
 from .lines import centre_lines
 from .properties import read_strips, write_strips
 
-_KMH = 3.6
 _SAME_NAME = ("importance", "turn_class", "roundabout", "bridge")
 
 
@@ -53,7 +53,7 @@ def read_roads(obj: bpy.types.Object, timeline: Timeline | None = None) -> list[
             settings.id + f"/{index}" * (index > 0),
             tuple(map(tuple, (line.round(3) + 0.0).tolist())),
             read_strips(settings),
-            round(settings.speed_limit, 2) / _KMH,
+            round(settings.speed_limit, 2) / KMH,
             inflow=round(settings.inflow, 2) if settings.use_inflow else None,
             zones=tuple(map(read_zone, settings.zones)) if index == 0 else (),
             **{name: getattr(settings, name) for name in _SAME_NAME},
@@ -80,7 +80,7 @@ def new_road(
     obj = bpy.data.objects.new(road.name, curve)
     settings = obj.throng_road
     write_strips(settings, road.strips)
-    settings.is_road, settings.id, settings.speed_limit = True, road.id, road.speed_limit * _KMH
+    settings.is_road, settings.id, settings.speed_limit = True, road.id, road.speed_limit * KMH
     for name in _SAME_NAME:
         setattr(settings, name, getattr(road, name))
     for zone in road.zones:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...engine.streets import BUS, CYCLE, DRIVING, MEDIAN, PARKING, PAVEMENT, USUAL_WIDTHS, Point, Road, Strip
+from ..units import KMH
 
 
 class StreetType(NamedTuple):
@@ -13,7 +14,7 @@ class StreetType(NamedTuple):
     importance: int = 2
 
     def road(self, id: str, points: tuple[Point, ...]) -> Road:
-        return Road("Road", id, points, self.strips, self.kmh / 3.6, self.importance)
+        return Road("Road", id, points, self.strips, self.kmh / KMH, self.importance)
 
 
 def _forward(*kinds: str) -> tuple[Strip, ...]:

@@ -1,12 +1,15 @@
 """Traffic's results as a heat map on the roads."""
 
+import zlib
 from typing import Any
+from zipfile import BadZipFile
 
 import bpy
 import numpy as np
 from bpy.props import EnumProperty
 
 from ...engine.cache.tables import MEASURES
+from ...engine.errors import ThrongError
 from ...engine.mesh import Mesh
 from ...engine.traffic.settings import HEAT, SYSTEM
 from .. import ui
@@ -67,8 +70,11 @@ class THRONG_OT_heat_map(ui.Operator, bpy.types.Operator):
             bpy.data.batch_remove([old, old.data])
 
     def _add(self, scene: bpy.types.Scene) -> None:
-        with np.load(baked_file(_traffic(scene), HEAT)) as data:
-            quads, values = data["quads"], data["values"]
+        try:
+            with (path := baked_file(_traffic(scene), HEAT)).open("rb") as file, np.load(file) as data:
+                quads, values = data["quads"], data["values"]
+        except (OSError, EOFError, ValueError, KeyError, BadZipFile, zlib.error) as error:
+            raise ThrongError(f"The bake's file {path} is damaged, so bake again.") from error
         label, unit, more_is_worse = _LABELS[self.measure]
         shown = values[:, MEASURES.index(self.measure)]
         top = max(float(np.nan_to_num(shown).max()), 1.0)

@@ -22,7 +22,6 @@ KINDS = [
     (engine.REFUGE, "Refuge", "A crossing, with an island to wait on in the road's median", 5),
     (engine.CUSTOM, "Custom", "Cells on or beside a lane, where agents stop for a while", 0),
 ]
-_KMH = 3.6
 _SAME = [field.name for field in fields(Zone) if field.name not in ("lane", "users", "offsets", "speed_cap")]
 
 
@@ -73,7 +72,7 @@ def read_zone(own: bpy.types.PropertyGroup) -> Zone:
         lane=own.lane - 1,
         users=tuple(sorted(own.users)),
         offsets=offsets,
-        speed_cap=round(own.speed_cap, 2) / _KMH,
+        speed_cap=round(own.speed_cap, 2) / units.KMH,
     )
 
 
@@ -86,7 +85,7 @@ def write_zone(own: bpy.types.PropertyGroup, zone: Zone) -> None:
     own.offsets.clear()
     for name in _SAME:
         setattr(own, name, getattr(zone, name))
-    own.lane, own.users, own.speed_cap = zone.lane + 1, set(zone.users), zone.speed_cap * _KMH
+    own.lane, own.users, own.speed_cap = zone.lane + 1, set(zone.users), zone.speed_cap * units.KMH
     for back, side in zone.offsets:
         cell = own.offsets.add()
         cell.back, cell.side = back, side
