@@ -76,9 +76,13 @@ class Nodes:
             for source, target in behind:
                 columns[source] = max(columns[source], columns[target] + 1)
         rows: Counter[int] = Counter()
-        for node, column in columns.items():
-            node.location, node.select = (-220 * column, -220 * rows[column]), False
+        places: list[int] = []
+        for column in columns.values():
+            places += (-220 * column, -220 * rows[column])
             rows[column] += 1
+        # In bulk, since setting them one by one makes Blender update the whole tree each time.
+        self.tree.nodes.foreach_set("location", places)
+        self.tree.nodes.foreach_set("select", [False] * len(columns))
 
 
 def geometry_group(name: str) -> Nodes:
