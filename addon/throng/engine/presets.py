@@ -90,10 +90,8 @@ def _placed(tables: list[dict[str, Any]]) -> Iterator[tuple[dict[str, Any], tupl
     counts = (len(own.get("east", [0])) * len(own.get("north", [0])) * len(own.get("points", [0])) for own in tables)
     _check_count(sum(counts), "points in one kind of table")
     for table in tables:
-        radius, angles = (
-            table.pop("circle", 0),
-            [i % _CIRCLE_POINTS * math.tau / _CIRCLE_POINTS for i in range(_CIRCLE_POINTS + 1)],
-        )
+        radius = table.pop("circle", 0)
+        angles = [i % _CIRCLE_POINTS * math.tau / _CIRCLE_POINTS for i in range(_CIRCLE_POINTS + 1)]
         points = table.pop("points", None) or [(radius * math.cos(a), radius * math.sin(a)) for a in angles]
         for east, north in product(table.pop("east", [0]), table.pop("north", [0])):
             yield table, tuple((round(x + east, 3), round(y + north, 3), float(sum(z))) for x, y, *z in points)

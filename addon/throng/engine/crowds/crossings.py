@@ -47,12 +47,10 @@ def lay_crossings(
     """The strips of ground that they add, the crossings, and the road faces under them. A strip with an island in it
     is two crossings."""
     parts, exposed = shapely.STRtree(shapely.get_parts(safe)), shapely.STRtree(faces.shapes(side.exposed))
-    floor_tree, strips, crossings, under = (
-        shapely.STRtree(faces.shapes(floors)),
-        list[shapely.Polygon](),
-        list[Crossing](),
-        [],
-    )
+    floor_tree = shapely.STRtree(faces.shapes(floors))
+    strips = list[shapely.Polygon]()
+    crossings = list[Crossing]()
+    under = []
     for (middle, across, half_width, zebra, number), name in _wanted(network, side):
         reaches = [_to_pavement(parts, middle, way * across, half_width) for way in (-1, 1)]
         ends = np.array(

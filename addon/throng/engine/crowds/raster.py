@@ -41,9 +41,8 @@ class Raster:
         """The squares whose middles are in a shape."""
         if shape.is_empty:
             return np.zeros(0, int)
-        (west, south), (east, north) = np.maximum((np.reshape(shape.bounds, (2, 2)) - self.corner) // _SIDE, 0).astype(
-            int
-        )
+        corners = np.maximum((np.reshape(shape.bounds, (2, 2)) - self.corner) // _SIDE, 0)
+        (west, south), (east, north) = corners.astype(int)
         tiles = self.table[south : north + 1, west : east + 1]
         squares = (tiles[tiles >= 0, None] * TILE * TILE + np.arange(TILE * TILE)).ravel()
         shapely.prepare(shape)

@@ -49,10 +49,8 @@ class Elevation:
             north, south = (
                 tile[r, column] + (tile[r, column + 1] - tile[r, column]) * (x - column) for r in (row, row + 1)
             )
-            heights, outside = (
-                np.where(off < outside, north + (south - north) * (y - row), heights),
-                np.minimum(off, outside),
-            )
+            heights = np.where(off < outside, north + (south - north) * (y - row), heights)
+            outside = np.minimum(off, outside)
         return heights
 
 

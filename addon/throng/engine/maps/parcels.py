@@ -37,9 +37,8 @@ def read_parcels(path: Path, projection: Projection, bounds: Box) -> list[shapel
                 for side in ("outer", "inner")
             )
             for ring in outer:
-                if all(
-                    np.isfinite(own).all() for own in (ring, *inner)
-                ):  # Otherwise it is on the far side of the Earth.
+                # What is not finite is on the far side of the Earth.
+                if all(np.isfinite(own).all() for own in (ring, *inner)):
                     inside = shapely.make_valid(shapely.Polygon(ring, inner), method="structure") & shapely.box(*bounds)
                     parcels += [part for part in shapely.get_parts(inside) if part.area > 0]
     if not parcels:

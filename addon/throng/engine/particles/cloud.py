@@ -56,10 +56,8 @@ class Cloud:
         self._free, self._scan = device.empty(4 * (state.slots + 1)), Scan(device, state.slots + 1)
         self.unborn = device.zeros(4 * len(clusters))
 
-        options, self.row = (
-            frames.options(clusters, space),
-            frames.row(clusters, space, state.slots, len(self.clock.ticks)),
-        )
+        options = frames.options(clusters, space)
+        self.row = frames.row(clusters, space, state.slots, len(self.clock.ticks))
         constants = layout.CONSTANTS | {f"WITH_{name.upper()}": int(value) for name, value in options.items()}
         self._pose = build("particles/pose.cl", structs=(*layout.STRUCTS, self.row), constants=constants)["pose"]
         self._shown = device.upload(np.full(state.slots * options["snaps"], -1, layout.SHOWN.dtype))

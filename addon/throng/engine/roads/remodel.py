@@ -57,9 +57,8 @@ def _with_ring(split: Split, rule: JunctionRule, kerb: int, memo: Memo) -> Split
             edges.append(Edge(link, start, end))
         elif cut := memo(_outside, link, starts_in, ends_in, tuple(middle), rule.ring_radius):
             edges.append(edge := Edge(cut[0], next(nodes) if starts_in else start, next(nodes) if ends_in else end))
-            arms += [(edge.start, cut[0].points[0], cut[0])] * starts_in + [
-                (edge.end, cut[0].points[-1], cut[0])
-            ] * ends_in
+            arms += [(edge.start, cut[0].points[0], cut[0])] * starts_in
+            arms += [(edge.end, cut[0].points[-1], cut[0])] * ends_in
     if len(arms) < 2:
         raise ThrongError("A roundabout is wider than its roads are long.", tuple(middle))
     arms.sort(key=lambda arm: -kerb * math.atan2(*(arm[1] - middle)[1::-1]))

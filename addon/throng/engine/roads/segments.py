@@ -15,11 +15,9 @@ class Segments:
     def __init__(self, lines: Lines) -> None:
         self.index = np.delete(np.arange(len(lines.points)), lines.last)  # Of each one's first point.
         self.line = np.repeat(np.arange(len(lines.counts)), lines.counts - 1)
-        self.start, self.end, self.along = (
-            lines.points[self.index],
-            lines.points[self.index + 1],
-            lines.along[self.index],
-        )
+        self.start = lines.points[self.index]
+        self.end = lines.points[self.index + 1]
+        self.along = lines.along[self.index]
 
     @cached_property
     def shapes(self) -> np.ndarray:

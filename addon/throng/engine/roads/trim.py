@@ -64,11 +64,8 @@ def trim(split: Split, corners: dict[str, float], memo: Memo) -> Trimmed:
         spans[a].append((a_start - KERB_ROOM, a_end + KERB_ROOM, group))
         spans[b].append((b_start - KERB_ROOM, b_end + KERB_ROOM, group))
 
-    radii = (
-        {node: corners[name] for node, names in split.names.items() for name in names if name in corners}
-        if corners
-        else {}
-    )
+    named = split.names.items() if corners else ()
+    radii = {node: corners[name] for node, names in named for name in names if name in corners}
     if radii:
         _make_room(edges, spans, groups, radii)
 
@@ -172,10 +169,8 @@ def _tight_bends(link: Link) -> list[tuple[float, float]]:
 def _overlaps(links: list[Link]) -> list[tuple[int, int, _Overlap]]:
     """Each place where vehicles on two links could touch."""
     lines = Lines.of([link.points for link in links]).even(_QUAD)
-    segments, across = (
-        Segments(lines),
-        lines.left * lines.each([link.section.reach + HALF_VEHICLE for link in links])[:, None],
-    )
+    segments = Segments(lines)
+    across = lines.left * lines.each([link.section.reach + HALF_VEHICLE for link in links])[:, None]
     left, right, here = (lines.points + across)[:, :2], (lines.points - across)[:, :2], segments.index
     quads = shapely.convex_hull(shapely.linestrings(band(left, right, here)))
     a, b = shapely.STRtree(quads).query(quads)

@@ -21,13 +21,10 @@ class Routes:
     def __init__(
         self, device: Device, buffers: dict[str, Buffer], lanes: int, carriageways: int, destinations: int, classes: int
     ) -> None:
-        structs, constants = (
-            [LANE, CARRIAGEWAY, TURN, QUEUE],
-            CONSTANTS | {"LANES": device.lanes, "MAX_LANES": MAX_LANES},
-        )
-        self._relax = device.program("common/lanes.cl", "traffic/routes.cl", structs=structs, constants=constants)[
-            "relax"
-        ]
+        constants = CONSTANTS | {"LANES": device.lanes, "MAX_LANES": MAX_LANES}
+        structs = [LANE, CARRIAGEWAY, TURN, QUEUE]
+        kernels = device.program("common/lanes.cl", "traffic/routes.cl", structs=structs, constants=constants)
+        self._relax = kernels["relax"]
         width = route_width(destinations)
         tables = [buffers[name] for name in ("lanes", "carriageways", "turns", "queues")]
         self._arguments: list[int | Buffer] = [destinations, classes, width // device.lanes, *tables]

@@ -157,10 +157,8 @@ def _fit_lane(lane: np.void, row: np.void, own: Placed, number: int) -> None:
     places = int(lane["ring"]) + (_SHARED_PLACES if row["shared"] else int(row["cells"]))
     lane["ring"] = 1 << math.ceil(math.log2(places))
     if own.zone.kind == TWO_STAGE:
-        lane["hold"], lane["storage"] = (
-            row["hold"],
-            row["cells"] * need(2 * float(own.cells[:, 0].min() - row["fanned"])),
-        )
+        lane["hold"] = row["hold"]
+        lane["storage"] = row["cells"] * need(2 * float(own.cells[:, 0].min() - row["fanned"]))
     elif own.is_box:
         lane["hold"] = row["hold"]
         lane["storage"] -= round((float(lane["stop"]) - float(row["hold"])) * UNITS)
