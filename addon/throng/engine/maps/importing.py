@@ -120,7 +120,9 @@ def import_map(
         tuple(read_restrictions(raw, ends, report)),
         buildings=tuple(buildings),
     )
-    tunnels = {road.id for road in roads} - {road.id for road in in_the_open}
+    tunnels = {
+        road.id for road, way in zip(roads, ways, strict=True) if terrain and way.level.tunnel and terrain.covers(road)
+    }
     return ImportedMap(streets, terrain, projection, bounds, report, tunnels)
 
 

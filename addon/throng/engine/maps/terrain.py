@@ -31,6 +31,11 @@ class Terrain:
         south, north = (self.heights[x, row] * (1 - right) + self.heights[x + 1, row] * right for row in (y, y + 1))
         return south + (north - south) * up
 
+    def covers(self, road: Road) -> bool:
+        """Whether it is above the road anywhere. Where a tunnel is shallow, it has been cut away."""
+        line = Lines.of([np.array(road.points)]).even(self.step / 2).points
+        return bool((self.at(line) > line[:, 2]).any())
+
     def mesh(self) -> Mesh:
         columns, rows = self.heights.shape
         first = (np.arange(columns - 1)[:, None] * rows + np.arange(rows - 1)).reshape(-1, 1)

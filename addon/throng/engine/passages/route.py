@@ -7,7 +7,7 @@ from ..raster import ragged_ranges
 from .settings import Passage
 
 MAX_LENGTH = 100_000.0
-_LONGEST, _MOST_TURN, _MOST_PARTS = 3.0, 0.22, 24  # Of a segment, in metres and radians.
+LONGEST, _MOST_TURN, _MOST_PARTS = 3.0, 0.22, 24  # Of a segment, in metres and radians.
 _SAME, _LEAST_RADIUS, _MOST_RADIUS = 1e-3, 0.05, 500.0
 
 
@@ -28,12 +28,21 @@ def nodes_of(passage: Passage) -> np.ndarray:
     ways, along = unit(slopes_at(points[:, :3], passage.closed)), chords / lengths[:, None]
     turns = norm(ways[:-1] - along) + norm(ways[1:] - along)
     bends = np.minimum(turns / _MOST_TURN, np.minimum(lengths * 4, _MOST_PARTS))
-    counts = np.ceil(np.maximum(lengths / _LONGEST, bends) - 1e-6).clip(1).astype(int)
+    counts = np.ceil(np.maximum(lengths / LONGEST, bends) - 1e-6).clip(1).astype(int)
     span, part = ragged_ranges(counts)
     t = (part / counts[span])[:, None]
     a, b, c, d = cubics(points[:, :3], passage.closed)[span].transpose(1, 0, 2)
     radii = points[span, 3:] + (points[span + 1, 3:] - points[span, 3:]) * t
     return np.vstack([np.hstack([a + t * (b + t * (c + t * d)), radii]), points[-1:]])
+
+
+def drops_of(passage: Passage, nodes: np.ndarray) -> np.ndarray:
+    """How far the floor is below each."""
+    return nodes[:, 3] * passage.height * passage.floor
+
+
+def floor_of(passage: Passage, nodes: np.ndarray) -> np.ndarray:
+    return nodes[:, :3] - np.outer(drops_of(passage, nodes), (0, 0, 1))
 
 
 def slopes_at(points: np.ndarray, closed: bool) -> np.ndarray:
