@@ -19,6 +19,7 @@ from throng.engine.shapes import box
 from timing import median_seconds, run_parts
 
 QUERIES, VOXEL, RADIUS = 1_000_000, 0.25, 3.0
+AIMS = "2 to 4 candidates in a brick's list, the slow path under 10% of the time, 0.3 µs a query, and 30 ms to compile"
 
 
 def _block(size: tuple[float, float, float]) -> np.ndarray:
@@ -95,16 +96,21 @@ def queries(device: Device) -> dict[str, float]:
     one_by_one = timed(lambda: searched("search_points", QUERIES, points, theirs))
     check(ours, theirs)
     print(f"{QUERIES:,} points with construction: {whole * 1e3:.0f} ms compiled, {one_by_one * 1e3:.0f} ms by tree")
-    print("Candidates a brick:", *(f"{name} {mean:.1f}" for name, mean in zip(layout.LISTS, census.lists, strict=True)))
+    field.kernels["describe"](QUERIES, *field.arguments, points, traits := device.empty(12 * QUERIES))
+    slow = scattered[device.download(traits, np.float32, 3 * QUERIES)[2::3] > 0]
+    on_slow, querying = device.upload(slow.astype("f4")), timed(lambda: field.query(points, QUERIES, ours))
+    print(f"Aims: {AIMS}")
     return {
         "ratio": searching / filling,
         "band_ms": filling * 1e3,
         "tree_ms": searching * 1e3,
         "scattered_ratio": one_by_one / whole,
         "voxel_ns": timed(lambda: Samples(field)) / voxels * 1e9,
-        "query_us": timed(lambda: field.query(points, QUERIES, ours)) / QUERIES * 1e6,
+        "query_us": querying / QUERIES * 1e6,
         "compile_ms": timed(compiled) * 1e3,
-        "slow_percent": census.slow_share * 100,
+        **{f"{name}_candidates": mean for name, mean in zip(layout.LISTS, census.lists, strict=True)},
+        "slow_query_percent": len(slow) / QUERIES * 100,
+        "slow_time_percent": timed(lambda: field.query(on_slow, len(slow), ours)) / querying * 100,
         "table_mb": field.primitives.segments["rows"].sum() * layout.ANGLES * 2 / 1e6,
         "km_solids_ms": timed(lambda: carve(device, carving, rock)) * 1e3,
     }

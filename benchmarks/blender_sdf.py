@@ -29,7 +29,7 @@ def time_both(device: Device, carving: Carving, rock: np.ndarray) -> tuple[float
     line.data.from_pydata(points[:, :3].tolist(), [(i, i + 1) for i in range(len(points) - 1)], [])
     scene.collection.objects.link(line)
     nodes = geometry_group("SDF")
-    solid, path = (nodes.add("GeometryNodeObjectInfo", {"Object": obj}).outputs["Geometry"] for obj in (block, line))
+    solid, path = map(nodes.geometry_of, (block, line))
     circle = nodes.out("GeometryNodeCurvePrimitiveCircle", {"Radius": points[0, 3]})
     tube = nodes.out(
         "GeometryNodeCurveToMesh", {0: nodes.out("GeometryNodeMeshToCurve", {0: path}), 1: circle, "Fill Caps": True}

@@ -1,6 +1,7 @@
 """The passages' field in plain numpy, with no relief: every segment, column and triangle is tried at every point."""
 
 import numpy as np
+from numpy.polynomial import Polynomial
 
 from throng.engine.passages import layout
 from throng.engine.passages.layout import FLAG
@@ -15,6 +16,7 @@ def _vector(vec: np.void) -> np.ndarray:
 class _Segment:
     def __init__(self, row: np.void, points: np.ndarray) -> None:
         self.row, self.points, self.curve = row, points.astype(float), np.array(row["curve"].tolist())
+        self.neighbours: dict[int, _Segment] = {}  # Those that its floor goes on into, by the end that they are at.
         # In the device's own precision, since the owner changes with the sign.
         self.past = [
             (points[:, 0] - end["x"]) * row[f"east{i}"] + (points[:, 1] - end["y"]) * row[f"north{i}"]
@@ -46,19 +48,47 @@ class _Segment:
             self.row["overrun"],
         )
 
+    def ramp(self) -> np.ndarray:
+        """The floor's height where each point falls on the chord in plan, which goes on straight past its ends."""
+        chord, drops = self.curve[1:, :2].sum(axis=0), (float(self.row["drop0"]), float(self.row["drop1"]))
+        far = (self.points[:, :2] - self.curve[0, :2]) @ chord / (chord @ chord)
+        height, t = Polynomial(self.curve[:, 2]) - Polynomial([drops[0], drops[1] - drops[0]]), far.clip(0, 1)
+        return height(t) + height.deriv()(t) * (far - t)
+
+    def floor(self, t: np.ndarray) -> np.ndarray:
+        """Blended over up to three segments."""
+        weights = {
+            other: other.row["length"] / (other.row["length"] + self.row["length"]) * (1 - end - t) ** 2
+            for end, other in self.neighbours.items()
+        }
+        return (1 - sum(weights.values())) * self.ramp() + sum(other.ramp() * own for other, own in weights.items())
+
     def footing(self, run: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The parameter, the distance in plan, which is infinite where it is not the owner, and the height."""
         start, end = self.past
         owns = np.where(start < 0, self.has(f"{run}_start"), (end < 0) | self.has(f"{run}_end"))
         t = np.where(start < 0, 0, np.where(end >= 0, 1, start / np.maximum(start - end, 1e-30))).astype(float)
         x, y, z = self.offsets(t)
-        return t, np.where(owns, np.hypot(x, y), np.inf), z + self.blend("drop", t)
+        above = z + self.blend("drop", t)
+        blended = (self.points[:, 2] - self.floor(t)).clip(above - layout.MOST_BLEND, above + layout.MOST_BLEND)
+        return t, np.where(owns, np.hypot(x, y), np.inf), np.where((start < 0) | (end >= 0), above, blended)
+
+
+def _linked(rows: np.ndarray, points: np.ndarray) -> list[_Segment]:
+    """A floor goes on into the next segment that starts where it ends, or round a closed passage to its first."""
+    segments = [_Segment(row, points) for row in rows]
+    for number, own in enumerate(segments):
+        if own.has("floored") and not own.has("open_end"):
+            others = [*segments[number + 1 : number + 2], *reversed(segments[:number])]
+            after = next(it for it in others if it.row["curve"][0] == own.row["end"] and not it.has("open_start"))
+            own.neighbours[1], after.neighbours[0] = after, own
+    return segments
 
 
 def plain_distances(primitives: Primitives, voxel: float, points: np.ndarray, source: np.ndarray) -> np.ndarray:
     carve, tread, clearance, added = np.full((4, len(points)), np.inf)
-    for row in primitives.segments:
-        own = _Segment(row, points)
+    for own in _linked(primitives.segments, points):
+        row = own.row
         carve = np.minimum(carve, own.carve())
         if own.has("floored"):
             t, aside, above = own.footing("open")

@@ -16,8 +16,9 @@ bool may_stand_in(global const Segment *s, float3 middle, float half_side, uint 
     float3 offset = (float3)((middle - get(s->curve)).xy, 0.0f), chord = (float3)((get(&s->end) - get(s->curve)).xy, 0.0f);
     offset -= chord * clamp(inner(offset, chord) / inner(chord, chord), 0.0f, 1.0f);
     float2 floors = (float2)(s->curve->z - s->drop0, s->end.z - s->drop1);
-    return (before || within) && magnitude(offset) - 1.4143f * half_side - s->bulge <= aside && middle.z + half_side >= min(floors.x, floors.y) - s->bulge + low &&
-           middle.z - half_side <= max(floors.x, floors.y) + s->bulge + high;
+    float play = half_side + s->bulge + MOST_BLEND;
+    return (before || within) && magnitude(offset) - 1.4143f * half_side - s->bulge <= aside && middle.z + play >= min(floors.x, floors.y) + low &&
+           middle.z - play <= max(floors.x, floors.y) + high;
 }
 
 // One work-item writes two words for its own segment, which do not depend on where it is in any table.
@@ -71,21 +72,11 @@ BRANCHY kernel void prune(uint count, float voxel, float band, global const Segm
     brick->signature[0].value = signature.x, brick->signature[1].value = signature.y;
 }
 
-uint brick_hash(int3 at) { return scramble((uint)at.x * 0x8DA6B343u + (uint)at.y * 0xD8163841u + (uint)at.z * 0xCB1AB31Fu); }
-
 // One work-item enters its own brick in the first free place. Which place that is changes no answer.
 BRANCHY kernel void index_bricks(uint count, INDEX_PARAMETERS) {
     uint own = get_global_id(0);
     if (own >= count) return;
     for (uint place = brick_hash((int3)(bricks[own].x, bricks[own].y, bricks[own].z)); atomic_cmpxchg(index + (place & mask), 0, own + 1); place++);
-}
-
-// Its number, or -1.
-INLINE int find_brick(INDEX_PARAMETERS, int3 at) {
-    for (uint place = brick_hash(at);; place++) {
-        int found = index[place & mask] - 1;
-        if (found < 0 || (bricks[found].x == at.x && bricks[found].y == at.y && bricks[found].z == at.z)) return found;
-    }
 }
 
 // One work-item finds the one among some old bricks that has its own new brick's place and lists, or -1.
@@ -94,10 +85,6 @@ BRANCHY kernel void find_twins(uint count, global const Brick *new_bricks, INDEX
     if (own >= count) return;
     int twin = find_brick(mask, index, bricks, vload3(0, &new_bricks[own].x));
     twins[own] = twin >= 0 && all(vload2(0, &bricks[twin].signature->value) == vload2(0, &new_bricks[own].signature->value)) ? twin : -1;
-}
-
-INLINE int brick_at(INDEX_PARAMETERS, float voxel, float3 point) {
-    return find_brick(mask, index, bricks, convert_int3(floor(clamp(point * (1.0f / (SIDE * voxel)), -1e9f, 1e9f))));
 }
 
 // One work-item answers for its own point. Outside the bricks every feature is beyond the band, and the source's value

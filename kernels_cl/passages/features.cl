@@ -35,15 +35,31 @@ typedef struct {
     Real t, aside, above;  // Along the segment, from its line in plan or NONE where it is not the owner, and over its floor.
 } Footing;
 
-// A segment owns the floor between its two planes, at any height, and round an end at which its run stops. The
-// parameter is the same all over each upright plane between them, so the floor is level across and has no seam.
+// The floor's height where a point falls on a segment's chord in plan. Past either end it goes on at the end's grade.
+INLINE Real ramp_at(global const Ramp *r, Spot point) {
+    Real far = (point.x - r->x) * r->east + (point.y - r->y) * r->north, t = saturated(far);
+    Real cubic = r->z3 * t, square = r->z2 + cubic, linear = r->z1 + square * t;
+    return r->z0 + linear * t + (linear + (square + cubic) * t) * (far - t);
+}
+
+// The owner's floor and its two neighbours'. A neighbour's weight falls to nothing at the owner's far end, so both
+// sides of a joint blend the same two, and agree about the height and the grade.
+INLINE Real blended_floor(global const Segment *s, Spot point, Real t) {
+    Real own = ramp_at(s->ramps + 1, point);
+    return own + (ramp_at(s->ramps, point) - own) * (s->share0 * (1.0f - t) * (1.0f - t)) + (ramp_at(s->ramps + 2, point) - own) * (s->share1 * t * t);
+}
+
+// A segment owns the floor where a point's horizontal projection on the route is in it, which is between its two planes,
+// and round an end at which its run stops. Height plays no part, and its neighbours are those along the route, so no other
+// coil comes into it. Far out from a kink the chords disagree, so the blend is kept near the height of the curve's own floor.
 INLINE bool find_footing(global const Segment *s, Spot point, uint starts, uint ends, Footing *found) {
     Real start = past_start(s, point), end = past_end(s, point);
     Whole owns = start < 0.0f ? start < (s->flags & starts ? NONE : -NONE) : end < (s->flags & ends ? NONE : 0.0f);
     if (!ANY(owns)) return false;
     Real t = start < 0.0f ? 0.0f : end >= 0.0f ? 1.0f : start / (start - end);
     Spot offset = less(point, on_curve(s, t));
-    *found = (Footing){t, owns ? sqrt(offset.x * offset.x + offset.y * offset.y) : NONE, offset.z + BLEND(s, drop, t)};
+    Real above = offset.z + BLEND(s, drop, t), blended = least(most(point.z - blended_floor(s, point, t), above - MOST_BLEND), above + MOST_BLEND);
+    *found = (Footing){t, owns ? sqrt(offset.x * offset.x + offset.y * offset.y) : NONE, (start < 0.0f) | (end >= 0.0f) ? above : blended};
     return true;
 }
 

@@ -21,14 +21,14 @@ kernel void place_blocks(uint count, float voxel, global const Brick *bricks, gl
 
 // One work-item writes its own row's word. Its first ten bits have one for each voxel that is inside and in none of the
 // `left_out` zones. The next ten have one for each that is buried, and the next for each that is in the open.
-BRANCHY kernel void find_signs(uint count, global const short8 *values, global const Brick *bricks, global const float2 *depths, float reach, uint left_out, global uint *signs) {
+BRANCHY kernel void find_signs(uint count, global const short8 *values, global const Brick *bricks, global const uchar2 *zones, uint left_out, global uint *signs) {
     uint row = get_global_id(0);
     if (row >= count) return;
     short8 inside = (values[row] < (short)0) & (short8)(1, 2, 4, 8, 16, 32, 64, 128);
     short4 halves = inside.lo | inside.hi;
-    float2 depth = depths[row / ROWS * 4 + row % SIDE / (SIDE / 2) + row % ROWS / (ROWS / 2) * 2];
-    uint buried = (depth.x < -reach) * 0x0F | (depth.y < -reach) * 0xF0;
-    uint open = bricks[row / ROWS].counts[SUPPORT].value ? 0 : (depth.x > reach) * 0x0F | (depth.y > reach) * 0xF0;
+    uchar2 zone = zones[row / ROWS * 4 + row % SIDE / (SIDE / 2) + row % ROWS / (ROWS / 2) * 2];
+    uint buried = (zone.x == BURIED) * 0x0F | (zone.y == BURIED) * 0xF0;
+    uint open = bricks[row / ROWS].counts[SUPPORT].value ? 0 : (zone.x == OPEN) * 0x0F | (zone.y == OPEN) * 0xF0;
     signs[row] = ((halves.x | halves.y | halves.z | halves.w) & ~(left_out & BURIED ? buried : 0) & ~(left_out & OPEN ? open : 0)) | buried << 10 | open << 20;
 }
 
@@ -74,10 +74,10 @@ BRANCHY kernel void count_row(uint count, ROW_PARAMETERS) {
 
 // One work-item writes its own row's vertices and triangles, to ranges that the scans gave to no other.
 BRANCHY kernel void mesh_row(uint count, ROW_PARAMETERS, float voxel, global const Brick *bricks, global const short *values, global Vec *vertices, global uint *triangles,
-                             global uchar *zones) {
+                             global uchar4 *marks) {
     uint row = get_global_id(0);
     if (row >= count) return;
-    vertices += first_vertices[row], triangles += 3 * first_triangles[row], zones += first_triangles[row];
+    vertices += first_vertices[row], triangles += 3 * first_triangles[row], marks += first_triangles[row];
     for (uint left = edges[row]; left; left &= left - 1) {
         uint bit = lowest_bit(left), x = bit % 8, axis = bit / 8;
         int other = axis || x == SIDE - 1 ? row_beside(count, neighbours, row, 1 << axis) : row;
@@ -90,7 +90,7 @@ BRANCHY kernel void mesh_row(uint count, ROW_PARAMETERS, float voxel, global con
     for (uint left = crossed(bits); left; left &= left - 1) {
         uint x = lowest_bit(left), some = (bits.x | bits.y | bits.z | bits.w) >> x;
         global const uchar *cube = cube_at(cubes, bits, x);
-        for (uint i = 0; i < cube[0]; i++) *zones++ = (some >> 10 & 3 ? BURIED : 0) | (some >> 20 & 3 ? OPEN : 0);
+        for (uint i = 0; i < cube[0]; i++) (marks++)->x = (some >> 10 & 3 ? BURIED : 0) | (some >> 20 & 3 ? OPEN : 0);
         for (uint i = 1; i <= 3 * cube[0]; i++) {
             uint corner = cube[i] % 8, along = x + (corner & 1), owner = row_beside(count, neighbours, row, (corner & 6) | along / SIDE);
             *triangles++ = first_vertices[owner] + popcount(edges[owner] & ((1u << (cube[i] / 8 * 8 + along % SIDE)) - 1));
@@ -112,4 +112,16 @@ BRANCHY kernel void describe(uint count, FIELD_PARAMETERS, global const Vec *ver
         on_floor |= find_footing(s, point, OPEN_START, OPEN_END, &at) && fabs(at.above) < 0.2f * voxel;
     }
     traits[own] = (Vec){on_floor, found.owner < 0 ? 0.0f : 1.0f - BLEND(segments + found.owner, rough, on_chord(segments + found.owner, point)), found.slow};
+}
+
+// One work-item writes the rest of its own triangle's marks: see Solid in settings.py. Air's floors look down.
+BRANCHY kernel void mark(uint count, uint is_air, global const Vec *vertices, global const Vec *traits, global const uint *triangles, global uchar4 *marks) {
+    uint own = get_global_id(0);
+    if (own >= count) return;
+    uint3 at = vload3(own, triangles);
+    float3 normal = outer(get(vertices + at.y) - get(vertices + at.x), get(vertices + at.z) - get(vertices + at.x)), size = fabs(normal);
+    float3 sums = get(traits + at.x) + get(traits + at.y) + get(traits + at.z);
+    bool on_floor = is_air && sums.x == 3.0f && -normal.z > sqrt(normal.x * normal.x + normal.y * normal.y);
+    uchar axis = size.x > max(size.y, size.z) ? 0 : size.z > max(size.x, size.y) ? 2 : 1;
+    marks[own] = (uchar4)(marks[own].x, (uchar)on_floor, (uchar)(sums.y * (UCHAR_MAX / 3) + 0.5f), axis);
 }

@@ -1,4 +1,4 @@
-// The field at a point, from its brick's lists.
+// Finding a point's brick, and the field there from its lists.
 
 #define INDEX_PARAMETERS uint mask, global uint *index, global const Brick *bricks
 #define FIELD_PARAMETERS float voxel, float band, global const Segment *segments, global const Column *columns, global const short *table, global const uint *lists, INDEX_PARAMETERS
@@ -11,6 +11,20 @@ typedef struct {
     Whole owner;      // Of the carve, or -1.
     Whole slow;
 } Sample;
+
+uint brick_hash(int3 at) { return scramble((uint)at.x * 0x8DA6B343u + (uint)at.y * 0xD8163841u + (uint)at.z * 0xCB1AB31Fu); }
+
+// Its number, or -1.
+INLINE int find_brick(INDEX_PARAMETERS, int3 at) {
+    for (uint place = brick_hash(at);; place++) {
+        int found = index[place & mask] - 1;
+        if (found < 0 || (bricks[found].x == at.x && bricks[found].y == at.y && bricks[found].z == at.z)) return found;
+    }
+}
+
+INLINE int brick_at(INDEX_PARAMETERS, float voxel, float3 point) {
+    return find_brick(mask, index, bricks, convert_int3(floor(clamp(point * (1.0f / (SIDE * voxel)), -1e9f, 1e9f))));
+}
 
 // What the features come to. Floor is put back over every bore, and cancelled where any capsule must pass.
 INLINE Real air(Real carve, Real tread, Real clearance, float band) { return least(most(least(most(carve, -tread), clearance), -band), band); }

@@ -58,6 +58,24 @@ BRANCHY kernel void measure(uint count, TREE_PARAMETERS, float reach, global con
     distances[index] = plumb(TREE, point).x != 0.0f ? -sqrt(least) : sqrt(least);
 }
 
+// The zone of the cube that goes `reach` each way from a point, or none if a triangle's box and plane both meet it.
+BRANCHY kernel void find_zones(uint count, TREE_PARAMETERS, float reach, global const Vec *points, global uchar *zones) {
+    uint index = get_global_id(0), box = 1;
+    if (index >= count) return;
+    float3 point = get(points + index);
+    bool met = false;
+    do {
+        bool entered = all(fabs(point - get(&boxes[box].middle)) <= get(&boxes[box].reach) + reach);
+        for (uint i = 0; entered && box >= leaves && i < LEAF; i++) {
+            global const Vec *corners = triangles[(box - leaves) * LEAF + i].corners;
+            float3 a = get(corners) - point, b = get(corners + 1) - point, c = get(corners + 2) - point, normal = outer(b - a, c - a);
+            met |= all(fmin(a, fmin(b, c)) <= reach) && all(fmax(a, fmax(b, c)) >= -reach) && fabs(inner(a, normal)) <= inner(fabs(normal), reach);
+        }
+        box = entered && box < leaves ? 2 * box : box_after(box);
+    } while (box != 1 && !met);
+    zones[index] = met ? 0 : plumb(TREE, point).x != 0.0f ? BURIED : OPEN;
+}
+
 BRANCHY kernel void drop(uint count, TREE_PARAMETERS, global const Vec *points, global float *heights) {
     uint index = get_global_id(0);
     if (index < count) heights[index] = plumb(TREE, get(points + index)).y;

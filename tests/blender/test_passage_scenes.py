@@ -1,5 +1,7 @@
 """Passages, as a user makes them, and what goes through them."""
 
+import shutil
+
 import bpy
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from mathutils.bvhtree import BVHTree
 from blender_support import census
 from carved_rocks import audit, carved_mesh, open_edges, rock_object
 from networks import helix, random_network, sheet
+from samples.make import HERE
 from support import assert_sound, frames_in, places, trails
 from throng.blender import watch
 from throng.blender.passages.carving import census_of, result_of
@@ -15,7 +18,7 @@ from throng.blender.passages.operators import new_passage
 from throng.blender.playback.modifier import frames_folder
 from throng.blender.presets import build_preset
 from throng.blender.roads.curves import read_roads
-from throng.engine.passages.settings import Passage
+from throng.engine.passages.settings import VERSION, Passage
 from throng.engine.presets import read_preset
 
 
@@ -85,6 +88,50 @@ def test_terrain_away_from_a_passage_keeps_its_faces(scene, upside_down):
     assert open_edges(mesh) == 80
     steps = heights_over(mesh, np.linspace((-21, 1, 0), (-19.9, 1, 0), 40), 1)
     assert np.abs(np.diff(steps)).max() < 0.03
+
+
+@pytest.mark.parametrize("end", [4, 12], ids=["buried", "open"])
+def test_the_walls_join_a_rock_that_has_its_own_attributes_and_no_material(scene, end):
+    bpy.ops.mesh.primitive_cube_add(size=20)
+    rock = bpy.context.object
+    rock.data.attributes.new("age", "FLOAT", "FACE").data.foreach_set("value", [7] * 6)
+    rock.data.attributes.new("floor", "INT", "POINT")
+    others = [("INT8", "EDGE"), ("BOOLEAN", "POINT"), ("BYTE_COLOR", "CORNER"), ("INT32_2D", "FACE")]
+    for kind, domain in [*others, ("FLOAT4X4", "POINT"), ("QUATERNION", "POINT"), ("STRING", "FACE")]:
+        rock.data.attributes.new(kind, kind, domain)
+    rock.data.attributes["INT8"].data.foreach_set("value", [3] * 12)
+    rock.vertex_groups.new().add(range(8), 0.5, "REPLACE")
+    rock.data.normals_split_custom_set([corner.normal.copy() for corner in rock.data.loops])
+    new_passage(scene.collection, "Way", np.array([(-4, 0, 0, 1), (end, 0, 0, 1)])).select_set(True)
+    bpy.ops.throng.make_passage()
+    mesh = result_of(rock).data
+    carved = values(mesh, "floor") + values(mesh, "wall") == 1
+    assert (open_edges(mesh), mesh.validate(), carved.sum() > 1000) == (0, False, True)
+    assert len(mesh.vertices) - len(mesh.edges) + len(mesh.polygons) == (4 if end == 4 else 2)
+    assert np.array_equal(values(mesh, "age"), 7 * ~carved)
+    marked = [edge for edge, value in zip(mesh.edges, values(mesh, "INT8"), strict=True) if value]
+    assert [[abs(mesh.vertices[end].co.y) for end in edge.vertices] for edge in marked] == [[10, 10]] * 12
+    assert (values(mesh, "BOOLEAN").any(), any(edge.use_edge_sharp for edge in mesh.edges)) == (False, end > 10)
+    assert [face.use_smooth for face in mesh.polygons] == carved.tolist()
+    assert {mesh.materials[face.material_index].name for face in mesh.polygons} == {"Throng Rock"}
+    floor = [face for face, on in zip(mesh.polygons, values(mesh, "floor"), strict=True) if on]
+    assert min(face.normal.z for face in floor) > 0.7
+    assert not any(mesh.vertices[face.vertices[0]].groups for face in floor if face.center.x < 4)
+    assert min(face.normal.dot(mesh.corner_normals[face.loop_start].vector) for face in floor) > 0.3
+    corners = [corner for face in floor for corner in face.loop_indices]
+    plan = np.array([mesh.vertices[mesh.loops[own].vertex_index].co.xy for own in corners])
+    assert np.array([mesh.uv_layers[0].data[own].uv for own in corners]) == pytest.approx(plan, abs=1e-4)
+
+
+def test_a_copy_from_an_earlier_evaluator_stands_until_it_is_edited(tmp_path):
+    shutil.unpack_archive(HERE / "1.0.zip", tmp_path)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scene.blend"))
+    rock = bpy.data.objects["Rock"]
+    bpy.ops.throng.carve()
+    assert census_of(rock).version == 1
+    bpy.data.objects["Cave"].throng_passage.radius *= 0.9
+    bpy.ops.throng.carve()
+    assert census_of(rock).version == VERSION > 1
 
 
 def test_faults_are_named_and_a_steep_floor_is_shown(scene):
@@ -185,4 +232,5 @@ def test_a_map_s_tunnels_have_headroom(scene, shared):
     hits = [tree.ray_cast(point + (0, 0, 0.3), (0, 0, 1)) for point in np.vstack(lines)]
     roofs = [(normal.z, distance) for _, normal, _, distance in hits if normal]
     assert len(roofs) > 50
+    assert not any("misses" in note for note in census_of(scene.throng.terrain).notes)
     assert all(up < 0 and distance > 3.8 for up, distance in roofs)

@@ -99,6 +99,33 @@ def test_each_coil_s_floor_is_level_across_and_its_own(device):
         assert (field.distances(floor + (0, 0, 1.8)) > 0.3).all()
 
 
+def test_the_floor_is_blended_through_a_joint_and_stays_level_across(device):
+    """Its radius starts to grow at a node, where the segments' own floors meet at a crease of 12%."""
+    points = np.array([(-6, 0, 0), (-3, 0, 0), (0, 0, 0), (3, 0, 0), (6, 0, 0)])
+    field = compiled(device, passage(points, np.array([2, 2, 2, 2.6, 3.2]), relief=0.0))
+    x = np.linspace(-2.9, 2.9, 59)
+    middle, side = (-field.distances(np.column_stack([x, np.full(59, y), -1.2 - 0.12 * x.clip(0)])) for y in (0, 0.8))
+    assert np.abs(np.diff(middle - 0.12 * x.clip(0), 2)).max() < 0.1 * 0.12 / 5
+    assert 0.01 < np.abs(middle).max() < 0.03
+    assert side == pytest.approx(middle, abs=1e-5)
+
+
+def test_a_closed_passage_s_floor_is_blended_round_its_start(device):
+    points = helix(np.zeros(3), 6, 0, 1)[:-1] + np.outer(np.sin(np.arange(12) * np.pi / 6), (0, 0, 1))
+    field = compiled(device, passage(points, 2 + 0.2 * (np.arange(12) % 2), closed=True, relief=0.0))
+    places = np.random.default_rng(0).normal((6, 0, -1.2), (1, 1, 0.2), (2000, 3)).astype(np.float32)
+    assert field.distances(places) == pytest.approx(
+        plain_distances(field.primitives, 0.25, places, np.full(2000, -0.5)), abs=1e-4
+    )
+
+
+def test_many_points_at_once_get_the_bytes_that_a_few_do(device):
+    field = Evaluator(device, prepare(device, random_network(2, Passage.relief), sheet()), 0.25)
+    points = points_about(field.primitives, 100_001, 0)
+    apart = np.concatenate([field.distances(own) for own in np.array_split(points, 10)])
+    assert field.distances(points).tobytes() == apart.tobytes()
+
+
 def test_floor_bridges_a_later_bore_but_never_blocks_a_capsule(device):
     upper = passage(LINE + (0, 0, 1.5), 1.5, relief=0.0)
     for height, bridged in ((-1.0, True), (0.8, False)):
@@ -159,6 +186,12 @@ def test_a_steep_floor_a_shaft_and_a_miss_are_noted(device):
         '"Sky" misses the rock.',
     ]
     assert_closed(carved.solids.cut)
+
+
+@pytest.mark.parametrize(("shift", "misses"), [((0, 0, 23), True), ((0, 0, 22), False), ((0, 23.5, 0), False)])
+def test_a_passage_misses_the_rock_only_if_it_cuts_none(device, shift, misses):
+    """Its floor is 2.4 m below its middle, and its sides are 4 m from it."""
+    assert bool(prepare(device, Carving((passage(LINE + shift, 4.0),)), ROCK).notes) == misses
 
 
 def test_a_closed_passage_has_no_ends(device):

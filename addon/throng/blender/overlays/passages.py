@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...engine.errors import ThrongError
-from ...engine.passages.route import nodes_of, unit
+from ...engine.passages.route import floor_of, nodes_of, unit
 from ...engine.passages.settings import Passage
 from ...engine.problems import grades_of
 from ..viewport.paint import BLUE, Paint
@@ -16,8 +16,7 @@ from .streets import by_grade
 def _floors(passages: list[Passage]) -> Iterator[tuple[Passage, np.ndarray]]:
     for passage in passages:
         with contextlib.suppress(ThrongError):  # The list of problems has it.
-            nodes = nodes_of(passage)
-            yield passage, nodes[:, :3] - np.outer(nodes[:, 3] * passage.height * passage.floor, (0, 0, 1))
+            yield passage, floor_of(passage, nodes_of(passage))
 
 
 def grades(passages: list[Passage]) -> Paint:

@@ -6,7 +6,7 @@ import json
 import bpy
 import numpy as np
 
-from ...engine.passages.settings import VERSION, Carving, Census
+from ...engine.passages.settings import Carving, Census
 from ...engine.world import digest
 from ..materials import material
 from ..shapes import array_of, world_triangles
@@ -44,8 +44,8 @@ def update_rocks(scene: bpy.types.Scene, live: bool = False) -> bool:
         _restore(rock)
     for rock, carving in carvings.items():
         with enabled(scene, [rock]):
-            evaluated, result = rock.evaluated_get(scene.view_layers[0].depsgraph), result_of(rock)
-            if (made_from := _made_from(evaluated, carving)) == (result and result.data.get(_MADE_FROM)):
+            evaluated = rock.evaluated_get(scene.view_layers[0].depsgraph)
+            if _is_current(rock, evaluated, carving):
                 continue
             if live and _length(carving) * (Carving.voxel / carving.voxel) ** 2 > _LIVE_LENGTH:
                 current = False
@@ -53,6 +53,7 @@ def update_rocks(scene: bpy.types.Scene, live: bool = False) -> bool:
             is_sheet(rock.name, evaluated.data)
             triangles = world_triangles(evaluated.data, space.into_world(evaluated.matrix_world))
             solids, census = WORKER.carve(carving, triangles, str(rock.session_uid), scene.throng.device)
+            made_from = _made_from(evaluated, carving, census.version)
             mesh = joined(scene, rock, triangles, solids, space)
         mesh[_MADE_FROM], mesh.name = made_from, f"{rock.name} Carved"
         _show(scene, space, rock, mesh, census)
@@ -64,9 +65,15 @@ def _length(carving: Carving) -> float:
     return float(sum(np.linalg.norm(np.diff(line, axis=0), axis=1).sum() for line in lines))
 
 
-def _made_from(rock: bpy.types.Object, carving: Carving) -> str:
+def _is_current(rock: bpy.types.Object, evaluated: bpy.types.Object, carving: Carving) -> bool:
+    """A copy from an earlier evaluator stands until the next edit, so that the bakes that walk on it stay current."""
+    result, census = result_of(rock), census_of(rock)
+    return bool(result and census and result.data.get(_MADE_FROM) == _made_from(evaluated, carving, census.version))
+
+
+def _made_from(rock: bpy.types.Object, carving: Carving, version: int) -> str:
     mesh = rock.data
-    about = (VERSION, digest(carving), np.array(rock.matrix_world).tolist(), len(mesh.loops), mesh.materials.keys())
+    about = (version, digest(carving), np.array(rock.matrix_world).tolist(), len(mesh.loops), mesh.materials.keys())
     return hashlib.sha256(
         repr(about).encode() + array_of(mesh.attributes["position"].data, "vector", 3).tobytes()
     ).hexdigest()

@@ -9,7 +9,7 @@ import numpy as np
 from ..shapes import array_of, world_triangles
 from ..timeline import Timeline
 from .carving import result_of
-from .joining import FLOOR, WALL
+from .faces import FLOOR, WALL
 from .reading import is_passage
 
 

@@ -1,22 +1,19 @@
 """Joining the passages' solids with a rock.
 
 Blender's Boolean keeps every face that they do not touch. It is slow, so it gets only the mouths, and the buried walls
-are welded on afterwards.
+are added afterwards.
 """
 
 import bpy
 import numpy as np
 
 from ...engine.errors import ThrongError
-from ...engine.mesh import Mesh
-from ...engine.passages.settings import BURIED, Solid, Solids
-from ..meshes import fill_mesh
+from ...engine.passages.settings import Solids
 from ..nodes import Nodes, Socket, geometry_group
 from ..shapes import array_of
 from ..space import PLAIN, Space
+from .faces import FLOOR, LID, MOUTH, WALL, add_buried_walls, add_solid
 
-WALL, FLOOR, MOUTH = "wall", "floor", "mouth"
-_LID = "throng_lid"  # On faces that only close a solid for the Boolean.
 _SCRATCH = "Throng Scratch"
 
 
@@ -51,62 +48,52 @@ def joined(
     a, b, c = (triangles - triangles[0, 0]).transpose(1, 0, 2)
     inside_out = (np.cross(b - a, c - a)[:, 2].sum() if sheet else (np.cross(a, b) * c).sum()) < 0
     inside_out ^= rock.matrix_world.is_negative  # Object Info mirrors faces without turning them.
-    buried = _buried(solids.cut)
-    meshes = (_mesh_of(solids.added, uv_name, 0), _mesh_of(solids.mouths, uv_name, -1), _mesh_of(buried, uv_name, 1))
-    holder, *tools = (bpy.data.objects.new(_SCRATCH, mesh) for mesh in (bpy.data.meshes.new(_SCRATCH), *meshes))
+    meshes = [bpy.data.meshes.new(_SCRATCH) for _ in range(3)]
+    holder, *tools = (bpy.data.objects.new(_SCRATCH, mesh) for mesh in meshes)
     nodes = geometry_group(_SCRATCH)
     try:
+        add_solid(meshes[1], solids.added, uv_name, is_air=False)
+        add_solid(meshes[2], solids.mouths, uv_name, is_air=True)
         space.place(holder)
-        solid = _geometry_of(nodes, rock, "RELATIVE")
-        decks, mouths, walls = (_geometry_of(nodes, obj, "ORIGINAL") for obj in tools)
+        solid = nodes.geometry_of(rock, "RELATIVE")
+        for own in map(source.attributes.get, (FLOOR, WALL, MOUTH)):
+            if own and (own.data_type, own.domain) != ("FLOAT", "FACE"):  # The rock has another use for the name.
+                solid = nodes.out("GeometryNodeRemoveAttribute", {0: solid, "Name": own.name})
+        decks, mouths = map(nodes.geometry_of, tools)
         solid = nodes.out("GeometryNodeFlipFaces", {0: _welded(nodes, solid, triangles), "Selection": bool(inside_out)})
         if sheet:
             lowest = min(triangles[..., 2].min(), *(own.vertices[:, 2].min(initial=np.inf) for own in solids))
             solid = _closed(nodes, solid, (*triangles[0, 0, :2], lowest - 5))
         solid = _boolean(nodes, "UNION", solid, decks) if len(solids.added.triangles) else solid
         solid = _boolean(nodes, "DIFFERENCE", solid, mouths) if len(solids.mouths.triangles) else solid
-        solid = nodes.out("GeometryNodeDeleteGeometry", {0: solid, "Selection": nodes.attribute(_LID)}, domain="FACE")
-        join = nodes.add("GeometryNodeJoinGeometry", {0: walls})
-        nodes.tree.links.new(solid, join.inputs[0])
-        nodes.add("NodeGroupOutput", {0: _welded(nodes, join.outputs[0], triangles)})
+        solid = nodes.out("GeometryNodeDeleteGeometry", {0: solid, "Selection": nodes.attribute(LID)}, domain="FACE")
+        nodes.add("NodeGroupOutput", {0: solid})
         holder.modifiers.new("Join", "NODES").node_group = nodes.tree
         scene.collection.objects.link(holder)
         depsgraph.update()
-        if len(holder.evaluated_get(depsgraph).data.polygons) <= len(buried.triangles):
+        if not holder.evaluated_get(depsgraph).data.polygons:
             # Some builds, Debian's among them, lack the quick solver.
             for node in (node for node in nodes.tree.nodes if node.bl_idname == "GeometryNodeMeshBoolean"):
                 node.solver = "EXACT"
             depsgraph.update()
         result = bpy.data.meshes.new_from_object(holder.evaluated_get(depsgraph), preserve_all_data_layers=False)
     finally:
-        bpy.data.batch_remove([nodes.tree, holder, *tools, holder.data, *meshes])
-    if len(result.polygons) <= len(buried.triangles):
+        bpy.data.batch_remove([nodes.tree, holder, *tools, *meshes])
+    if not result.polygons:
         bpy.data.meshes.remove(result)
         raise ThrongError(
             f'Nothing is left of the rock "{rock.name}", or it is neither a solid nor a sheet of terrain.'
         )
-    for name in {FLOOR, WALL, MOUTH, _LID} - set(result.attributes.keys()):
-        result.attributes.new(name, "FLOAT", "FACE")
-    result.attributes.remove(result.attributes[_LID])
+    if lids := result.attributes.get(LID):
+        result.attributes.remove(lids)
+    add_buried_walls(result, solids.cut, uv_name)
     return result
-
-
-def _buried(cut: Solid) -> Solid:
-    """Its faces look into the air."""
-    triangles, used = cut.triangles[cut.zones == BURIED], np.zeros(len(cut.vertices), bool)
-    used[triangles] = True
-    renumbered = (np.cumsum(used, dtype=np.int32) - 1)[triangles[:, ::-1]]
-    return Solid(cut.vertices[used], renumbered, cut.traits[used], np.zeros(len(triangles), np.uint8))
 
 
 def _welded(nodes: Nodes, mesh: Socket, triangles: np.ndarray) -> Socket:
     """Blender misses equal points unless the distance survives being added to their coordinates."""
     distance = max(float(np.abs(triangles).max()) * 2**-22, 1e-6)
     return nodes.out("GeometryNodeMergeByDistance", {0: mesh, "Selection": _on_rim(nodes), "Distance": distance})
-
-
-def _geometry_of(nodes: Nodes, obj: bpy.types.Object, space: str) -> Socket:
-    return nodes.add("GeometryNodeObjectInfo", {"Object": obj}, transform_space=space).outputs["Geometry"]
 
 
 def _boolean(nodes: Nodes, operation: str, first: Socket, second: Socket) -> Socket:
@@ -132,30 +119,7 @@ def _closed(nodes: Nodes, sheet: Socket, low: tuple[float, float, float]) -> Soc
         grown = nodes.add(
             "GeometryNodeExtrudeMesh", {"Mesh": sheet, "Selection": rim, "Offset Scale": 0}, mode="EDGES"
         ).outputs
-        marked = {0: grown["Mesh"], "Selection": grown["Side"], "Name": _LID, "Value": 1.0}
+        marked = {0: grown["Mesh"], "Selection": grown["Side"], "Name": LID, "Value": 1.0}
         sheet = nodes.out("GeometryNodeStoreNamedAttribute", marked, domain="FACE")
         sheet = nodes.out("GeometryNodeSetPosition", {0: sheet, "Selection": grown["Top"], "Position": place})
     return nodes.out("GeometryNodeMergeByDistance", {0: sheet, "Selection": grown["Top"]})
-
-
-def _mesh_of(solid: Solid, uv_name: str, floors_look: int) -> bpy.types.Mesh:
-    """`floors_look` is 1 for up, -1 for down, and 0 where there are none."""
-    source = Mesh()
-    source.add(solid.vertices, solid.triangles, "Rock")
-    mesh = fill_mesh(bpy.data.meshes.new(_SCRATCH), source, smooth=True)
-    if not len(solid.triangles):
-        return mesh
-    x, y, z, on_floor, mouths = (own.take(solid.triangles.T) for own in (*solid.vertices.T, *solid.traits.T[:2]))
-    east, north, up = (
-        (u[1] - u[0]) * (v[2] - v[0]) - (u[2] - u[0]) * (v[1] - v[0]) for u, v in ((y, z), (z, x), (x, y))
-    )
-    floor = on_floor.all(axis=0) & (up * floors_look > np.sqrt(east * east + north * north))
-    lids = solid.zones * bool(floors_look) > 0
-    for name, values in ((FLOOR, floor), (WALL, ~floor), (MOUTH, mouths.mean(axis=0)), (_LID, lids)):
-        mesh.attributes.new(name, "FLOAT", "FACE").data.foreach_set("value", values.astype(np.float32))
-    # In metres, seen along the axis that each face looks most along.
-    east, north, up = np.abs([east, north, up])
-    across, along = np.where(east > np.maximum(north, up), y, x), np.where(up > np.maximum(east, north), y, z)
-    places = np.stack([across.T, along.T], axis=2)
-    mesh.attributes.new(uv_name, "FLOAT2", "CORNER").data.foreach_set("vector", places.ravel())
-    return mesh

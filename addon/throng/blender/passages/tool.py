@@ -7,6 +7,7 @@ from mathutils import Vector
 
 from ...engine.errors import ThrongError
 from ...engine.passages.settings import Passage
+from ...engine.roads import polyline
 from .. import ui, units, watch
 from ..space import unit_of
 from ..viewport.paint import AMBER, Paint, circles
@@ -97,7 +98,7 @@ class THRONG_OT_draw_passage(Sketch, bpy.types.Operator):
         if (rock := bpy.data.objects.get(self.rock)) is None:
             raise ThrongError("This misses every mesh: start on the rock, and draw into it.")
         points = self.places()
-        along = np.append(0, np.cumsum(np.linalg.norm(np.diff(points[:, :2], axis=0), axis=1)))
+        along = polyline.distances(points)
         points[:, 2] -= np.clip(self.depth / unit_of(context.scene), -_DESCENT * along, _DESCENT * along)
         obj = new_passage(context.collection, "Passage", np.pad(points, ((0, 0), (0, 1)), constant_values=1))
         obj.throng_passage.rock, obj.throng_passage.radius, obj.throng_passage.profile = rock, self.radius, self.profile

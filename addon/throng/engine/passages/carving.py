@@ -41,7 +41,7 @@ def carve(device: Device, carving: Carving, rock: np.ndarray, last: Carved | Non
         (field.size + samples.cut.size + samples.added.size) / 1e6,
         (compiled - began) * 1e3,
         (meshed - compiled) * 1e3,
-        _query_microseconds(field, cut.vertices[:20_000]),
+        _query_microseconds(field, cut.vertices[:5000]),
         [text for text, _ in notes],
         [place.tolist() for _, place in notes],
         primitives.steep.ravel().tolist(),

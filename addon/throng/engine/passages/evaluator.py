@@ -11,6 +11,7 @@ from .route import norm
 
 MAX_BRICKS = 400_000
 _MAX_PAIRS = 30_000_000
+_MANY, _MANY_A_BRICK = 20_000, 8  # A core batches its queries by brick if it gets this many.
 _BYTES_A_BRICK = 6000  # With its samples and its share of the mesh.
 
 
@@ -43,7 +44,15 @@ class Evaluator:
 
     def query(self, points: Buffer, count: int, values: Buffer) -> None:
         """`values` has the source's distance at each point, and gets the carved rock's. Both stop at the band."""
-        self.kernels["query"](count, *self.arguments, points, values)
+        device, bricks = self.device, len(self.bricks)
+        runs = min(device.queue.device.max_compute_units, count // max(_MANY, _MANY_A_BRICK * bricks))
+        if device.lanes == 1 or not runs:
+            self.kernels["query"](count, *self.arguments, points, values)
+            return
+        kernel = layout.program(device, "passages/batches.cl", lanes=device.lanes)["query_batches"]
+        batches, waiting = device.empty(4 * device.lanes * runs * bricks), device.zeros(4 * -(-runs * bricks // 4))
+        sizes = (device.group_size, count, bricks)
+        kernel(runs * device.group_size, *sizes, *self.arguments, points, values, batches, waiting)
 
     def distances(self, points: np.ndarray) -> np.ndarray:
         on_points, values = self.device.upload(points.astype(np.float32)), self.device.empty(4 * len(points))

@@ -29,34 +29,35 @@ class Samples:
 
     def solids(self) -> Solids:
         field, count = self.field, len(self.field.bricks)
-        middles, depths, neighbours = (field.device.empty(size * 8 * count) for size in (12, 4, 4))
+        middles, neighbours = (field.device.empty(size * 8 * count) for size in (12, 4))
         field.kernels["find_neighbours"](count, *field.index, neighbours)
         field.kernels["place_blocks"](8 * count, float(field.voxel), field.index[2], middles)
-        field.primitives.source.measure(middles, 8 * count, 1.01 * zone_reach(field.voxel), depths)
+        zones = field.primitives.source.zones(middles, 8 * count, zone_reach(field.voxel))
         return Solids(
-            self._mesh(self.cut, count, depths, neighbours, 0),
-            self._mesh(self.added, field.supported, depths, neighbours, BURIED),
-            self._mesh(self.cut, count, depths, neighbours, BURIED | OPEN),
+            self._mesh(self.cut, count, zones, neighbours, 0),
+            self._mesh(self.added, field.supported, zones, neighbours, BURIED),
+            self._mesh(self.cut, count, zones, neighbours, BURIED | OPEN),
         )
 
-    def _mesh(self, values: Buffer, count: int, depths: Buffer, neighbours: Buffer, left_out: int) -> Solid:
+    def _mesh(self, values: Buffer, count: int, zones: Buffer, neighbours: Buffer, left_out: int) -> Solid:
         """Of the first `count` bricks."""
         device, kernels, rows = self.field.device, self.field.kernels, SIDE**2 * count
         voxel, bricks = float(self.field.voxel), self.field.index[2]
         signs, edges, first_vertices, first_triangles = (device.empty(4 * rows) for _ in range(4))
         table, scans = device.upload(cube_table()), (Scan(device, rows), Scan(device, rows))
         known = (neighbours, signs, table, edges, first_vertices, first_triangles)
-        kernels["find_signs"](rows, values, bricks, depths, zone_reach(voxel), left_out, signs)
+        kernels["find_signs"](rows, values, bricks, zones, left_out, signs)
         kernels["count_row"](rows, *known)
         for scan, counts in zip(scans, (first_vertices, first_triangles), strict=True):
             scan(counts)
         points, faces = (int(device.download(scan.total, np.uint32, 1)[0]) * bool(rows) for scan in scans)
-        vertices, triangles, traits, zones = map(device.empty, (12 * points, 12 * faces, 12 * points, faces))
-        kernels["mesh_row"](rows, *known, voxel, bricks, values, vertices, triangles, zones)
+        vertices, triangles, traits, marks = map(device.empty, (12 * points, 12 * faces, 12 * points, 4 * faces))
+        kernels["mesh_row"](rows, *known, voxel, bricks, values, vertices, triangles, marks)
         kernels["describe"](points, *self.field.arguments, vertices, traits)
+        kernels["mark"](faces, int(values is self.cut), vertices, traits, triangles, marks)
         return Solid(
             device.download(vertices, np.float32, 3 * points).reshape(-1, 3),
             device.download(triangles, np.int32, 3 * faces).reshape(-1, 3),
             device.download(traits, np.float32, 3 * points).reshape(-1, 3),
-            device.download(zones, np.uint8, faces),
+            device.download(marks, np.uint8, 4 * faces).reshape(-1, 4),
         )

@@ -15,12 +15,18 @@ LISTS = ("carve", "tread", "clearance", "support")
 CROWDED = 32  # Candidates in a brick, past which its queries count as slow.
 ROW_STEP, ANGLES, SPARE_ROWS = 0.25, 64, 2  # Of the relief table. The spare rows are past each end of a segment.
 FLOOR_MARGIN = 0.35  # The floor is put back this far beyond what was carved.
+MOST_BLEND = 0.03  # The furthest that blending moves a floor from its own segment's height.
 DECK_DEPTH, DECK_RISE, COLUMN_RADIUS = 0.45, 0.3, 0.45
 FLAGS = ("floored", "open_start", "open_end", "decked", "deck_start", "deck_end", "square_start", "square_end")
 FLAG = {name: 1 << bit for bit, name in enumerate(FLAGS)}
 IS_COLUMN = 1 << 31  # In a list.
 
 _WORD = Struct("Word", value="uint")
+RAMP = Struct(
+    "Ramp",  # A segment's floor, by horizontal projection.
+    **floats("x", "y", "east", "north"),  # Its start, and its chord in plan over that chord's length squared.
+    **floats("z0", "z1", "z2", "z3"),  # The coefficients of its height.
+)
 SEGMENT = Struct(
     "Segment",
     curve=(VEC, 4),  # The coefficients of its cubic, from the constant up.
@@ -30,6 +36,8 @@ SEGMENT = Struct(
     up=VEC,
     **floats("length", "per_length", "bulge"),  # The last is the furthest that the curve is from its chord.
     **floats("east0", "north0", "east1", "north1"),  # The way that it runs in plan, at its start and its end.
+    ramps=(RAMP, 3),  # Of the segment before, its own, and of the one after.
+    **floats("share0", "share1"),  # Those neighbours' weights in the floor's height, where it meets them.
     **floats(*(name + end for name in ("radius", "drop", "width", "depth", "rough") for end in "01")),
     **floats("per_height", "overrun", "relief", "capsule_radius", "capsule_half", "capsule_play"),
     frequencies=VEC,
@@ -45,7 +53,7 @@ BRICK = Struct(
     signature=(_WORD, 2),  # Of all that is in them.
 )
 
-STRUCTS = (VEC, *TREE_STRUCTS, _WORD, SEGMENT, COLUMN, BRICK)
+STRUCTS = (VEC, *TREE_STRUCTS, _WORD, RAMP, SEGMENT, COLUMN, BRICK)
 CONSTANTS: dict[str, float | str] = {
     **TREE_CONSTANTS,
     **{name.upper(): number for number, name in enumerate(LISTS)},
@@ -60,6 +68,7 @@ CONSTANTS: dict[str, float | str] = {
     "ANGLES": ANGLES,
     "SPARE_ROWS": SPARE_ROWS,
     "FLOOR_MARGIN": FLOOR_MARGIN,
+    "MOST_BLEND": MOST_BLEND,
     "DECK_DEPTH": DECK_DEPTH,
     "DECK_RISE": DECK_RISE,
     "COLUMN_RADIUS": COLUMN_RADIUS,
@@ -74,8 +83,8 @@ def program(device: "Device", *files: str | Path, lanes: int = 1) -> dict[str, "
 
 
 def zone_reach(voxel: float) -> float:
-    """With no rock this near a block's middle, none is in any cube that has a corner in the block."""
-    return (SIDE / 4 + 0.6) * 1.733 * voxel
+    """With no surface this near a block's middle along each axis, none is in any cube with a corner in the block."""
+    return (SIDE / 4 + 0.6) * voxel
 
 
 def band_for(voxel: float) -> float:

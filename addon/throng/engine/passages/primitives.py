@@ -6,9 +6,10 @@ import numpy as np
 
 from ..compute.device import Device
 from ..compute.layout import as_vecs
+from ..problems import grades_of
 from . import layout
 from .layout import FLAG
-from .route import cubics, nodes_of, norm, slopes_at, unit
+from .route import LONGEST, cubics, drops_of, floor_of, nodes_of, norm, slopes_at, unit
 from .settings import ROUND, Carving, Passage
 from .source import Source, near_in_plan
 
@@ -35,18 +36,17 @@ def prepare(device: Device, carving: Carving, rock: np.ndarray) -> Primitives:
         + 3
     )
     source = Source(
-        device, near_in_plan(rock, np.vstack(routes), reach + 3 + layout.zone_reach(carving.voxel)).astype(float)
+        device, near_in_plan(rock, np.vstack(routes), reach + 3 + 2 * layout.zone_reach(carving.voxel)).astype(float)
     )
     tables, floors, notes, steep = [], [], [], []
     for passage, nodes in zip(carving.passages, routes, strict=True):
         landed = _land(passage, nodes, source) if passage.carries and not passage.closed else (False, False)
         depths = -source.distances(nodes[:, :3], reach)
         tables.append(_segments(passage, nodes, depths, landed, carving.seed))
-        floors.append(floor := nodes[:, :3] - np.outer(_drops(passage, nodes), (0, 0, 1)))
-        rises = np.diff(floor, axis=0)
-        grades = np.abs(rises[:, 2]) / np.maximum(norm(rises[:, :2]), 1e-6)
+        floors.append(floor := floor_of(passage, nodes))
+        grades = grades_of(floor)
         steep.append(np.stack([floor[:-1], floor[1:]], axis=1)[grades > passage.max_grade])
-        if (depths < -nodes[:, 3]).all():
+        if not _meets_rock(passage, nodes, depths, source):
             notes.append((f'"{passage.name}" misses the rock.', floor[len(floor) // 2]))
         if len(steep[-1]):
             most = f"a grade of {grades.max():.0%}" if grades.max() <= _STEEPEST_FLOOR else "a shaft with no floor"
@@ -60,14 +60,20 @@ def prepare(device: Device, carving: Carving, rock: np.ndarray) -> Primitives:
     return Primitives(segments, _columns(carried, routes, source), floors, notes, np.concatenate(steep), source)
 
 
-def _drops(passage: Passage, nodes: np.ndarray) -> np.ndarray:
-    return nodes[:, 3] * passage.height * passage.floor
+def _meets_rock(passage: Passage, nodes: np.ndarray, depths: np.ndarray, source: Source) -> bool:
+    """Whether rock is near its middle, or at its floor, its sides or its roof."""
+    if (depths > -np.minimum(nodes[:, 3], LONGEST / 2)).any():
+        return True
+    left, angles = unit(np.cross((0, 0, 1), slopes_at(nodes[:, :3], passage.closed))), np.arange(16) * np.pi / 8
+    outline = zip(np.cos(angles), np.sin(angles).clip(-passage.floor) * passage.height, strict=True)
+    offsets = np.array([left * aside + (0, 0, up) for aside, up in outline]) * nodes[:, 3:]
+    return bool((source.distances((nodes[:, :3] + offsets).reshape(-1, 3), 1.0) < 0).any())
 
 
 def _land(passage: Passage, nodes: np.ndarray, source: Source) -> tuple[bool, bool]:
     """Moves each end that is in the open, with its floor near the ground, onto the ground. Returns which were."""
     ends = nodes[[0, -1]]
-    gaps = source.ground_below(ends[:, :3]) + _PROUD - ends[:, 2] + _drops(passage, ends)
+    gaps = source.ground_below(ends[:, :3]) + _PROUD - ends[:, 2] + drops_of(passage, ends)
     landed = (source.distances(ends[:, :3], 1.0) > 0) & (np.abs(gaps) < ends[:, 3])
     along = np.append(0, np.cumsum(norm(np.diff(nodes[:, :3], axis=0))))
     for distances, gap in zip(np.array([along, along[-1] - along])[landed], gaps[landed], strict=True):
@@ -78,7 +84,7 @@ def _land(passage: Passage, nodes: np.ndarray, source: Source) -> tuple[bool, bo
 def _segments(
     passage: Passage, nodes: np.ndarray, depths: np.ndarray, landed: tuple[bool, bool], seed: int
 ) -> np.ndarray:
-    points, radii, drops = nodes[:, :3], nodes[:, 3], _drops(passage, nodes)
+    points, radii, drops = nodes[:, :3], nodes[:, 3], drops_of(passage, nodes)
     rows, curves, chords = layout.SEGMENT.zeros(len(nodes) - 1), cubics(points, passage.closed), np.diff(points, axis=0)
     axis, lengths, ways = unit(chords), norm(chords), unit(slopes_at(points, passage.closed))
     side = unit(np.where(np.abs(axis[:, 2:]) < 0.99, np.cross((0, 0, 1), axis), np.cross((1, 0, 0), axis)))
@@ -129,7 +135,22 @@ def _segments(
         flags[f"{name}_start"] = ~np.roll(run, 1) | (first & (not passage.closed))
         flags[f"{name}_end"] = ~np.roll(run, -1) | (first[::-1] & (not passage.closed))
     rows["flags"] = sum(FLAG[name] * own for name, own in flags.items())
+    _blend_floors(rows, curves, drops, (~flags["open_start"], ~flags["open_end"]))
     return rows
+
+
+def _blend_floors(rows: np.ndarray, curves: np.ndarray, drops: np.ndarray, goes_on: tuple[np.ndarray, ...]) -> None:
+    """At a joint each segment counts by its length, as in the curve's direction, so the floor is level across."""
+    chords, heights = curves[:, 1:, :2].sum(axis=1), curves[..., 2].copy()
+    heights[:, 0] -= drops[:-1]
+    heights[:, 1] -= np.diff(drops)
+    ways = unit(chords) / np.maximum(norm(chords), 1e-6)[:, None]
+    ramps = np.hstack([curves[:, 0, :2], ways, heights]).astype(np.float32).view(layout.RAMP.dtype)[:, 0]
+    before, own, after = (np.arange(len(rows)) + np.array([[-1], [0], [1]])) % len(rows)
+    for end, (other, joined) in enumerate(zip((before, after), goes_on, strict=True)):
+        rows["ramps"][:, 2 * end] = ramps[np.where(joined, other, own)]
+        rows[f"share{end}"] = joined * rows["length"][other] / (rows["length"][other] + rows["length"])
+    rows["ramps"][:, 1] = ramps
 
 
 def _columns(floors: list[np.ndarray], routes: list[np.ndarray], source: Source) -> np.ndarray:
@@ -164,7 +185,7 @@ def extents(primitives: Primitives, band: float) -> tuple[np.ndarray, np.ndarray
     )
     across = np.maximum(width + layout.FLOOR_MARGIN, own["capsule_radius"] + own["capsule_play"] + band) + band
     tall = 2 * (own["capsule_radius"] + own["capsule_half"]) + band - np.minimum(own["drop0"], own["drop1"])
-    upright = np.maximum(drop + np.maximum(depth, layout.DECK_DEPTH), tall) + band
+    upright = np.maximum(drop + np.maximum(depth, layout.DECK_DEPTH), tall) + layout.MOST_BLEND + band
     reaches = np.maximum(bore, np.sqrt(across * across + upright * upright)) + own["bulge"]
     feet, heads = (np.column_stack([columns["x"], columns["y"], columns[end]]) for end in ("bottom", "top"))
     round_columns = np.full(len(columns), layout.COLUMN_RADIUS + 1.5 * band)

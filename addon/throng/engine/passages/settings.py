@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-VERSION = 1  # Of the evaluator. It rises whenever the same passages would give another mesh.
+VERSION = 2  # Of the evaluator. It rises whenever the same passages would give another mesh.
 ROUND, ARCHED, BOX = range(3)
 BURIED, OPEN = 1, 2  # Zones: well inside the rock, and well away from it and from all decks.
 
@@ -42,7 +42,12 @@ class Solid:
     vertices: np.ndarray
     triangles: np.ndarray
     traits: np.ndarray  # For each vertex: whether it is on a floor, how much it is a mouth, and whether it was slow.
-    zones: np.ndarray  # For each triangle: those that it touches. Only one in none can cross the rock's surface.
+    marks: np.ndarray  # For each triangle: its zones, if it is floor, how much a mouth in 255, and the axis it faces.
+
+    @property
+    def zones(self) -> np.ndarray:
+        """Those that each triangle touches. Only one in none can cross the rock's surface."""
+        return self.marks[:, 0]
 
 
 class Solids(NamedTuple):

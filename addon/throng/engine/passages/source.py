@@ -22,6 +22,11 @@ class Source:
         """Signed distances, which are negative in rock and go no further than `reach`."""
         self._kernels["measure"](count, *self._tree, float(reach), points, into)
 
+    def zones(self, points: Buffer, count: int, reach: float) -> Buffer:
+        """A byte for the cube that goes `reach` each way from each point: its zone, or 0 if it may meet the surface."""
+        self._kernels["find_zones"](count, *self._tree, float(reach), points, zones := self._device.empty(count))
+        return zones
+
     def distances(self, points: np.ndarray, reach: float) -> np.ndarray:
         self.measure(
             self._device.upload(points.astype("f4")), len(points), reach, into := self._device.empty(4 * len(points))

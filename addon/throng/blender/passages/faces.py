@@ -1,0 +1,116 @@
+"""Adding a solid's triangles to a mesh, with their attributes, UVs and material."""
+
+import bpy
+import numpy as np
+
+from ...engine.passages.settings import BURIED, Solid
+from ..materials import material
+from ..shapes import array_of
+
+WALL, FLOOR, MOUTH = "wall", "floor", "mouth"
+LID = "throng_lid"  # On faces that only close a solid for the Boolean.
+_NUMBERS = {"FLOAT": np.float32, "INT": np.int32, "BOOLEAN": np.bool_}
+_Attributes = dict[str, tuple[str, str, np.ndarray]]  # By name: the type, the domain and the values.
+
+
+def add_solid(mesh: bpy.types.Mesh, solid: Solid, uv_name: str, is_air: bool) -> None:
+    """Whole, and facing out. Only air has lids."""
+    attributes = _described(solid.vertices, solid.triangles, solid.marks, uv_name)
+    attributes[LID] = ("FLOAT", "FACE", (solid.zones > 0) & is_air)
+    _add_faces(mesh, solid.vertices, solid.triangles, attributes)
+
+
+def add_buried_walls(mesh: bpy.types.Mesh, cut: Solid, uv_name: str) -> None:
+    """They face into the air, and share the vertices that the mesh has at their rims."""
+    buried = cut.zones == BURIED
+    triangles = np.stack([*cut.triangles.compress(buried, axis=0).T[::-1]], axis=1, dtype=np.intp)
+    new, at_mouths = np.zeros((2, len(cut.vertices)), bool)
+    new[triangles], at_mouths[cut.triangles.compress(~buried, axis=0)] = True, True
+    rims = np.flatnonzero(new & at_mouths)
+    twins = _vertices_at(mesh, cut.vertices[rims])
+    new[rims[twins >= 0]] = False
+    numbers = np.cumsum(new, dtype=np.int32) + np.int32(len(mesh.vertices) - 1)
+    numbers[rims[twins >= 0]] = twins[twins >= 0]
+    attributes = _described(cut.vertices, triangles, cut.marks.compress(buried, axis=0), uv_name)
+    _add_faces(mesh, cut.vertices.compress(new, axis=0), numbers.take(triangles), attributes)
+
+
+def _vertices_at(mesh: bpy.types.Mesh, places: np.ndarray) -> np.ndarray:
+    """The number of the one that is exactly at each, or -1."""
+    points = array_of(mesh.attributes["position"].data, "vector", 3)
+    keys, wanted = (x + np.pi * y + np.e * z for x, y, z in (points.T.astype(float), places.T.astype(float)))
+    order = keys.argsort()
+    nearest = order.take(keys.searchsorted(wanted, sorter=order), mode="clip")
+    return np.where((points[nearest] == places).all(axis=1), nearest, -1)
+
+
+def _described(vertices: np.ndarray, triangles: np.ndarray, marks: np.ndarray, uv_name: str) -> _Attributes:
+    _, floor, mouth, axis = marks.T
+    # In metres, seen along the axis that each face looks most along.
+    views, index = vertices.take([1, 2, 0, 2, 0, 1], axis=1).reshape(-1, 2), triangles * 3
+    index += np.repeat(axis, 3).reshape(-1, 3)
+    return {
+        FLOOR: ("FLOAT", "FACE", floor),
+        WALL: ("FLOAT", "FACE", 1 - floor),
+        MOUTH: ("FLOAT", "FACE", mouth / np.float32(255)),
+        uv_name: ("FLOAT2", "CORNER", views.take(index.ravel(), axis=0)),
+    }
+
+
+def _add_faces(mesh: bpy.types.Mesh, vertices: np.ndarray, triangles: np.ndarray, attributes: _Attributes) -> None:
+    """The mesh's other attributes are zero on them."""
+    slots, rock = [own and own.original for own in mesh.materials], material("Rock")
+    if rock not in slots:
+        mesh.materials.append(rock)
+    kept = {"POINT": len(mesh.vertices), "CORNER": len(mesh.loops), "FACE": len(mesh.polygons)}
+    starts = array_of(mesh.polygons, "loop_start", 1, np.int32)
+    mesh.vertices.add(len(vertices))
+    mesh.loops.add(triangles.size)
+    mesh.polygons.add(len(triangles))
+    mesh.polygons.foreach_set("loop_start", np.append(starts, np.arange(kept["CORNER"], len(mesh.loops), 3, np.int32)))
+    attributes = attributes | {
+        "position": ("FLOAT_VECTOR", "POINT", vertices),
+        ".corner_vert": ("INT", "CORNER", triangles),
+        "material_index": ("INT", "FACE", np.array([*slots, rock].index(rock))),
+    }
+    for name, (kind, domain, _) in attributes.items():
+        if name not in mesh.attributes:
+            mesh.attributes.new(name, kind, domain)
+    for own in mesh.attributes:  # Blender 5 leaves the new parts of each with whatever was in memory.
+        if own.domain not in kept or own.name == ".corner_edge" or len(own.data) == kept[own.domain]:
+            continue
+        if own.data_type == "STRING":
+            for item in own.data[kept[own.domain] :]:
+                item.value = b""
+        else:
+            whole = _read(own)
+            whole[kept[own.domain] :].reshape(-1)[:] = attributes[own.name][2].ravel() if own.name in attributes else 0
+            _write(own, whole)
+    _make_edges(mesh, kept["CORNER"])
+
+
+def _make_edges(mesh: bpy.types.Mesh, corners: int) -> None:
+    """Blender 4.5 renumbers the edges and drops their attributes, so those are put back by the first `corners`."""
+    named = [own for own in mesh.attributes if own.domain == "EDGE" and own.data_type != "STRING"]
+    stored = [(own.name, own.data_type, _read(own)) for own in named if corners and not own.is_internal]
+    before = _read(mesh.attributes[".corner_edge"])[:corners, 0] if stored else None
+    mesh.update(calc_edges=True)
+    for name, kind, values in stored:
+        if name not in mesh.attributes:
+            whole = np.zeros((len(mesh.edges), values.shape[1]), values.dtype)
+            whole[_read(mesh.attributes[".corner_edge"])[:corners, 0]] = values[before]
+            _write(mesh.attributes.new(name, kind, "EDGE"), whole)
+
+
+def _field_of(attribute: bpy.types.Attribute) -> bpy.types.Property:
+    fields = attribute.data[0].bl_rna.properties
+    return next(fields[name] for name in ("value", "vector", "color") if name in fields)
+
+
+def _read(attribute: bpy.types.Attribute) -> np.ndarray:
+    field = _field_of(attribute)
+    return array_of(attribute.data, field.identifier, field.array_length or 1, _NUMBERS[field.type])
+
+
+def _write(attribute: bpy.types.Attribute, values: np.ndarray) -> None:
+    attribute.data.foreach_set(_field_of(attribute).identifier, values.ravel())
