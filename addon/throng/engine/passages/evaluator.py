@@ -4,7 +4,7 @@ import numpy as np
 
 from ..compute.device import Argument, Buffer, Device
 from ..errors import ThrongError
-from ..raster import ragged_ranges
+from ..ragged import ragged_ranges
 from . import layout
 from .primitives import Primitives, extents
 from .route import norm

@@ -7,6 +7,7 @@ import numpy as np
 from ..compute.device import Device
 from ..compute.layout import as_vecs
 from ..problems import grades_of
+from ..ragged import firsts_of
 from . import layout
 from .layout import FLAG
 from .route import LONGEST, cubics, drops_of, floor_of, nodes_of, norm, slopes_at, unit
@@ -55,7 +56,7 @@ def prepare(device: Device, carving: Carving, rock: np.ndarray) -> Primitives:
             )
     segments = np.concatenate(tables)
     segments["overrun"] = layout.band_for(carving.voxel)
-    segments["first_row"] = np.cumsum(segments["rows"]) - segments["rows"]
+    segments["first_row"] = firsts_of(segments["rows"])
     carried = [floor for own, floor in zip(carving.passages, floors, strict=True) if own.carries]
     return Primitives(segments, _columns(carried, routes, source), floors, notes, np.concatenate(steep), source)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..errors import ThrongError
-from ..raster import ragged_ranges
+from ..ragged import ragged_ranges
 from .settings import Passage
 
 MAX_LENGTH = 100_000.0

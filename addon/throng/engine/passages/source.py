@@ -4,7 +4,7 @@ import numpy as np
 
 from ..compute.device import Buffer, Device
 from ..compute.tree import box_tree
-from ..raster import ragged_ranges
+from ..ragged import ragged_ranges
 from . import layout
 
 _PATCH = 8.0  # Metres.

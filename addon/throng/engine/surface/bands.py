@@ -6,6 +6,7 @@ from ..mesh import Mesh
 from ..roads.link import Link
 
 SKIRT = 0.7  # How far the sides of a road reach down, to meet the ground or show a bridge's thickness.
+LINE, ZEBRA_BAR = 0.14, 0.5  # The widths of paint.
 
 # A distance from the centre line toward the kerb, a height, and the side whose recesses move it outward, or zero.
 _Place = tuple[float, float, int]

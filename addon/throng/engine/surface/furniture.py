@@ -77,8 +77,7 @@ def _sign(name: str) -> Mesh:
 
 def piers(network: Network, guides: Guides) -> Mesh:
     """Under bridges, wherever no other road passes below."""
-    mesh = Mesh()
-    links = [*network.open, *(piece.link for junction in network.junctions for piece in junction.layout.space.pieces)]
+    mesh, links = Mesh(), network.links
     tops = [
         link.points[int(run.start) + _PIER_SPACING // 2 : min(int(run.end), len(link.points) - 1) : _PIER_SPACING]
         for link in links

@@ -14,13 +14,11 @@ from ..roads.link import Link
 from ..roads.network import Network
 from ..roads.turns import Layout
 from ..streets import CROSSING, MEDIAN, PAVEMENT, PRIORITY, STOP, Marker
-from .bands import Profile
+from .bands import LINE, ZEBRA_BAR, Profile
 from .guides import Guides, is_guide_at
 from .paving import pavements
 
-_LINE = 0.14
 _DASH, _DASH_PERIOD = 3.0, 8.0
-_ZEBRA_BAR = 0.5
 _MARKER_REACH = 6.0
 _ARROW_SETBACK = 7.0
 # Triangles, with X ahead and Y to the left. The right arrow is the left one mirrored.
@@ -53,7 +51,7 @@ def mark_road(link: Link, kerb: int) -> Mesh:
     mesh, profile, section = Mesh(), Profile(), link.section
 
     def solid(middle: float) -> None:
-        profile.between((middle + _LINE / 2, 0, 0), (middle - _LINE / 2, 0, 0), "Paint")
+        profile.between((middle + LINE / 2, 0, 0), (middle - LINE / 2, 0, 0), "Paint")
 
     raised = (MEDIAN, PAVEMENT)
     for (before, after), edge in zip(pairwise([None, *section.strips, None]), section.edges, strict=True):
@@ -64,8 +62,8 @@ def mark_road(link: Link, kerb: int) -> Mesh:
         elif before.kind != after.kind:
             solid(edge)
         elif before.forward != after.forward and len(section.all_lanes) > 2:
-            solid(edge - _LINE)
-            solid(edge + _LINE)
+            solid(edge - LINE)
+            solid(edge + LINE)
         else:
             _dashed(mesh, link, kerb * edge)
     profile.sweep(mesh, link, kerb)
@@ -77,7 +75,7 @@ def _dashed(mesh: Mesh, link: Link, left: float) -> None:
     dash = min(steps, round(_DASH * steps / link.length))
     starts = np.maximum((np.arange(count) + 0.5) * steps / count - dash / 2, 0).astype(int)
     corners = starts[:, None] + (0, 0, dash, dash)
-    sides = left + np.array([[1], [-1], [-1], [1]]) * _LINE / 2
+    sides = left + np.array([[1], [-1], [-1], [1]]) * LINE / 2
     mesh.add_polygons(link.points[corners] + link.left[corners] * sides, "Paint")
 
 
@@ -129,9 +127,9 @@ def zebra_arms(layout: Layout, control: Control, markers: tuple[Marker, ...]) ->
 
 
 def _zebra(mesh: Mesh, middle: np.ndarray, ahead: np.ndarray, half_width: float) -> None:
-    count = max(2, int(half_width / _ZEBRA_BAR))
-    middles = (np.arange(count) - (count - 1) / 2) * 2 * _ZEBRA_BAR
-    paint(mesh, middle + (0, 0, 0.004), ahead, bars(-CROSSING_WIDTH / 2, CROSSING_WIDTH / 2, middles, _ZEBRA_BAR))
+    count = max(2, int(half_width / ZEBRA_BAR))
+    middles = (np.arange(count) - (count - 1) / 2) * 2 * ZEBRA_BAR
+    paint(mesh, middle + (0, 0, 0.004), ahead, bars(-CROSSING_WIDTH / 2, CROSSING_WIDTH / 2, middles, ZEBRA_BAR))
 
 
 def mark_crossings(network: Network, guides: Guides) -> Mesh:

@@ -12,11 +12,10 @@ from ..shapes import box
 from ..zones.hooks import box_of
 from ..zones.placing import BERTH_WIDTH, FEEDER_SIDE, Placed
 from ..zones.zone import KERBSIDE, REFUGE, SCOOTER_BOX, TWO_STAGE
+from .bands import LINE, ZEBRA_BAR
 
 KERB = 0.12
-_LINE = 0.14
 _HALF_ROOM = {"scooter": 0.55, "car": 1.15, "van": 1.25, "bus": BERTH_WIDTH / 2}
-_ZEBRA_BAR = 0.5
 
 
 class Recess(NamedTuple):
@@ -74,21 +73,21 @@ def mark_zone(own: Placed, kerb: int) -> Mesh:
         elif zone.kind == KERBSIDE:
             _outline(mesh, own, own.start, own.end, low, high, height + 0.003)
     elif own.is_box:
-        half = own.lane.width / 2 - _LINE / 2
-        _patch(mesh, own, own.start, own.end, -half - _LINE / 2, half + _LINE / 2, -0.008, "Scooter Box")
+        half = own.lane.width / 2 - LINE / 2
+        _patch(mesh, own, own.start, own.end, -half - LINE / 2, half + LINE / 2, -0.008, "Scooter Box")
         _outline(mesh, own, own.start, own.end, -half, half, 0.002)
         _patch(mesh, own, own.start - 0.3, own.start, -half, half, 0.002, "Paint")
         if zone.kind == SCOOTER_BOX and own.index == 0 and own.feeder_start < own.start:
             right, left_edge = sorted(kerb * (FEEDER_SIDE + reach) for reach in (-0.45, 0.45))
             _patch(mesh, own, own.feeder_start + 3, own.start, right, left_edge, -0.008, "Scooter Box")
     else:
-        half = max(_HALF_ROOM[user] for user in zone.users) - _LINE
+        half = max(_HALF_ROOM[user] for user in zone.users) - LINE
         ends = along.min() - zone.row_spacing / 2, along.max() + zone.row_spacing / 2
         _outline(mesh, own, *ends, left.min() - half, left.max() + half, 0.002)
         if "bus" in zone.users:
             for at in np.unique(along)[1:] - zone.row_spacing / 2:
-                _patch(mesh, own, at - _LINE, at + _LINE, left.min() - half, left.max() + half, 0.003, "Paint")
-            _stop_sign(mesh, own, ends[1], kerb * max(own.to_kerb(1), (kerb * left).max() + half + _LINE) + kerb * 0.4)
+                _patch(mesh, own, at - LINE, at + LINE, left.min() - half, left.max() + half, 0.003, "Paint")
+            _stop_sign(mesh, own, ends[1], kerb * max(own.to_kerb(1), (kerb * left).max() + half + LINE) + kerb * 0.4)
     return mesh
 
 
@@ -101,9 +100,9 @@ def _patch(
 
 def _outline(mesh: Mesh, own: Placed, start: float, end: float, right: float, left: float, height: float) -> None:
     for edge in (right, left):
-        _patch(mesh, own, start + _LINE, end - _LINE, edge - _LINE / 2, edge + _LINE / 2, height, "Paint")
-    for at in (start, end - _LINE):
-        _patch(mesh, own, at, at + _LINE, right - _LINE / 2, left + _LINE / 2, height, "Paint")
+        _patch(mesh, own, start + LINE, end - LINE, edge - LINE / 2, edge + LINE / 2, height, "Paint")
+    for at in (start, end - LINE):
+        _patch(mesh, own, at, at + LINE, right - LINE / 2, left + LINE / 2, height, "Paint")
 
 
 def _refuge(mesh: Mesh, own: Placed, middle: float, kerb: int) -> None:
@@ -112,8 +111,8 @@ def _refuge(mesh: Mesh, own: Placed, middle: float, kerb: int) -> None:
         box(mesh, foot + (0, 0, 0.5), (0.22, 0.22, 0.9), "White")
         box(mesh, foot + (0, 0, 0.8), (0.24, 0.24, 0.2), "Waiting Area")
     centre = (own.start + own.end) / 2
-    for left in kerb * np.arange(0.4 - own.to_kerb(-1), own.to_kerb(1) - _ZEBRA_BAR, 2 * _ZEBRA_BAR) + kerb * 0.25:
-        _patch(mesh, own, centre - 1.3, centre + 1.3, left - _ZEBRA_BAR / 2, left + _ZEBRA_BAR / 2, 0.004, "Paint")
+    for left in kerb * np.arange(0.4 - own.to_kerb(-1), own.to_kerb(1) - ZEBRA_BAR, 2 * ZEBRA_BAR) + kerb * 0.25:
+        _patch(mesh, own, centre - 1.3, centre + 1.3, left - ZEBRA_BAR / 2, left + ZEBRA_BAR / 2, 0.004, "Paint")
 
 
 def _stop_sign(mesh: Mesh, own: Placed, along: float, left: float) -> None:
