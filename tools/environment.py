@@ -17,7 +17,7 @@ _NUMPY_FOR = {"3.13": "2.3", "3.11": "1.26"}  # As in each Blender's reference p
 _INTEL_RUNTIME = ["intel-opencl-rt==2026.2.*", "intel-cmplr-lib-rt==2026.2.*"]
 _JUPEDSIM = "jupedsim==1.4.*"  # Without its viewer, or the numpy that it asks for and bpy 4.5 can't have.
 _SYSTEM_DRIVERS = Path("/etc/OpenCL/vendors")
-# The libraries that bpy links to, and their Debian packages.
+# The libraries that bpy links to or loads for EEVEE, and their Debian packages.
 _LIBRARIES = {
     "X11": "libx11-6",
     "Xrender": "libxrender1",
@@ -27,6 +27,7 @@ _LIBRARIES = {
     "xkbcommon": "libxkbcommon0",
     "SM": "libsm6",
     "GL": "libgl1",
+    "EGL": "libegl1",
 }
 
 
@@ -85,6 +86,9 @@ class Environment:
 def _install_system_packages() -> None:
     """bpy's libraries and PoCL, where apt may be used without a password."""
     needed = [package for library, package in _LIBRARIES.items() if not ctypes.util.find_library(library)]
+    needed += (
+        [] if any(Path("/usr/lib").glob("*/dri/*_dri.so")) else ["libgl1-mesa-dri"]
+    )  # EEVEE with no graphics card.
     wanted = needed + ([] if any(_SYSTEM_DRIVERS.glob("pocl*.icd")) else ["pocl-opencl-icd"])
     if not wanted:
         return

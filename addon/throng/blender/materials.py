@@ -7,6 +7,7 @@ from .shading.facades import facade
 from .shading.grounds import PATTERNS
 from .shading.palette import AFTER_DARK, GLOSSY, PLAIN, ROUNDS, SIGNALS, TINTED
 from .shading.parts import PARKED, attribute, by_tint, lamps_on, shader_nodes
+from .shading.points import round_points
 
 _SIGNAL_STRENGTH = 3.0
 
@@ -45,6 +46,8 @@ def _build(made: bpy.types.Material, name: str) -> bpy.types.Material:
     elif name in SIGNALS or name in AFTER_DARK:
         _lamp(nodes, surface, name)
     nodes.add("ShaderNodeOutputMaterial", {"Surface": surface.outputs[0]})
+    if name == "Particle":
+        round_points(made, nodes, surface.outputs[0])
     nodes.arrange()
     made.diffuse_color, made.roughness = (*colour, 1), roughness
     if cycles := getattr(made, "cycles", None):  # Thousands of tiny lights would take every sample from the sun.

@@ -5,10 +5,14 @@ from typing import NamedTuple
 
 import bpy
 
+from .nodes import Nodes, Socket
 from .shading.parts import Colour, axes, mix, remap, shader_nodes
 
 DAY, DUSK, NIGHT = "DAY", "DUSK", "NIGHT"
 _LEFT_AS = "throng_time"  # On the sun's light and the sky: the time of day that they were last set to.
+_FOR_EEVEE = "Output For EEVEE"
+_AS_SUN = 0.56  # A sun overhead lights the ground about twice as well as the sky that it was made from.
+_UNSHADED = 0.09  # The share of the sky's light that stands for what bounces.
 
 
 class Hour(NamedTuple):
@@ -39,13 +43,26 @@ def add_sky(scene: bpy.types.Scene) -> None:
     scene.world = bpy.data.worlds.new("Sky")
     nodes = shader_nodes(scene.world)
     horizon, zenith = (nodes.out("ShaderNodeRGB", name=name, label=name) for name in ("Horizon", "Zenith"))
-    height = remap(nodes, axes(nodes, nodes.add("ShaderNodeTexCoord").outputs["Generated"])[2], 0, 0.4)
-    sky = nodes.out("ShaderNodeBackground", {"Color": mix(nodes, nodes.math("SQRT", height), horizon, zenith)})
-    nodes.add("ShaderNodeOutputWorld", {"Surface": sky})
+    height = axes(nodes, nodes.add("ShaderNodeTexCoord").outputs["Generated"])[2]
+    colour = mix(nodes, nodes.math("SQRT", remap(nodes, height, 0, 0.4)), horizon, zenith)
+    nodes.add("ShaderNodeOutputWorld", {"Surface": nodes.out("ShaderNodeBackground", {"Color": colour})})
+    _shade_in_eevee(scene.world, nodes, colour, height)
     nodes.arrange()
     if cycles := getattr(scene.world, "cycles", None):
         cycles.sampling_method = "NONE"  # Every light sample then goes to the sun, which leaves almost no noise.
     _set_sky(scene.world, scene.throng_look.time)
+
+
+def _shade_in_eevee(world: bpy.types.World, nodes: Nodes, colour: Socket, height: Socket) -> None:
+    """Nothing shades EEVEE's sky, so it would light caves. But what is over a threshold becomes a sun, with shadows.
+
+    So nearly all of it does, as a sun that is as wide as the sky.
+    """
+    light = nodes.math("MULTIPLY_ADD", nodes.math("GREATER_THAN", height, 0), _AS_SUN - _UNSHADED, _UNSHADED)
+    strength = nodes.math("MAXIMUM", light, nodes.add("ShaderNodeLightPath").outputs["Is Camera Ray"])
+    sky = nodes.out("ShaderNodeBackground", {"Color": colour, "Strength": strength})
+    nodes.add("ShaderNodeOutputWorld", {"Surface": sky}, name=_FOR_EEVEE, target="EEVEE")
+    world.sun_angle, world.use_sun_shadow = math.radians(170), True
 
 
 def show_time(scene: bpy.types.Scene) -> None:
@@ -89,3 +106,5 @@ def _set_sky(world: bpy.types.World, time: str) -> None:
     hour, world[_LEFT_AS] = HOURS[time], time
     for name, colour in (("Horizon", hour.horizon), ("Zenith", hour.zenith)):
         world.node_tree.nodes[name].outputs[0].default_value = (*colour, 1)
+    if _FOR_EEVEE in world.node_tree.nodes:
+        world.sun_threshold = _UNSHADED * max(hour.zenith)
