@@ -8,7 +8,7 @@ from mathutils import Euler, Matrix
 
 import asset_support as assets
 from asset_support import FRONT_RADIUS, HEIGHT, LENGTH, REAR_RADIUS, STRIDE, WIDTH
-from blender_support import census, go_to, in_blender, stored
+from blender_support import census, go_to, in_blender, key, stored
 from support import places
 from throng.blender.own_models.mix import list_models
 from throng.blender.playback.models import by_joint, by_pose
@@ -315,7 +315,30 @@ def test_a_walk_cycle_is_measured_however_it_comes(own, suffix, root_motion, cyc
     assert np.ptp(standing[:, 1]) < 0.8
 
 
-@pytest.mark.parametrize("turn", [(0, 0, 0), (0, 0, 2.2), (-math.pi / 2, 0, 0)])
+def test_a_walk_is_found_among_the_clips_of_one_action(own):
+    """As games keep them: it stands, lies down, and only then walks."""
+    rig = assets.person(cycles=2)
+    for curve in rig.animation_data.action.layers[0].strips[0].channelbags[0].fcurves:
+        for point in curve.keyframe_points:
+            point.co_ui.x += 150
+        curve.keyframe_points.insert(1, curve.keyframe_points[0].co.y)
+    key(rig, "rotation_euler", *((frame, (angle, 0, 0)) for frame, angle in ((60, 0), (70, 1.5), (90, 1.5), (100, 0))))
+    (model,) = models(population(own, "crowds"))
+    assert 1 / model.parts[0].rate == pytest.approx(STRIDE, rel=0.03)
+    assert all(np.ptp(points(parts)[:, 2]) > 1.6 for parts in by_pose(model.parts))
+
+
+@pytest.mark.parametrize(("units", "metres"), [(10.8, 1.75), (17, 1.7), (110, 1.1), (4, 1.75)])
+def test_only_common_units_make_a_child(own, units, metres):
+    assets.person(rigged=False).scale = (units / HEIGHT,) * 3
+    assert np.ptp(points(models(population(own, "crowds"))[0].parts)[:, 2]) == pytest.approx(metres, abs=0.01)
+
+
+QUARTER = math.pi / 2
+ON_ITS_SIDE, ALONG_X = (-QUARTER, QUARTER, 0), (-QUARTER, 0, QUARTER)
+
+
+@pytest.mark.parametrize("turn", [(0, 0, 0), (0, 0, 2.2), (-QUARTER, 0, 0), ON_ITS_SIDE, ALONG_X])
 def test_an_unrigged_person_stands_and_faces_forward(own, turn):
     assets.person(rigged=False).matrix_basis = Matrix.LocRotScale((4, 4, 4), Euler(turn), (39.37,) * 3)
     every = points(models(population(own, "crowds"))[0].parts)

@@ -23,6 +23,7 @@ from .surveys import action_state, surveyed
 
 MAX_VERTICES = 200_000  # Of a model that walks, since each pose is a copy.
 _SAMPLES = 6000
+_LATER = 1  # Frames into its action, from which a walk counts as one clip among others.
 
 
 class Actions(NamedTuple):
@@ -126,7 +127,8 @@ def _survey_walk(stage: Stage, rig: int, actions: Actions, choices: Choices) -> 
     if choices.facing in AXES:
         gait = replace(gait, frame=faced(name, gait.frame, AXES[choices.facing]))
     placing = place_person(gait.poses, gait.frame, choices)
-    summary = f'{_measures(placing)}. "{walk.name}" covers {gait.stride * placing.scale:.2f} m a cycle.'
+    clip = f", from frame {gait.frames[0]:.0f}," * bool(gait.frames[0] >= first + _LATER)
+    summary = f'{_measures(placing)}. "{walk.name}"{clip} covers {gait.stride * placing.scale:.2f} m a cycle.'
     return Walker(placing, gait, members, summary)
 
 

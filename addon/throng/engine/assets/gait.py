@@ -1,8 +1,9 @@
 """A walk cycle: how long it lasts, which way it goes, and how much ground it covers."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from .placing import squared, turned
 
 POSES = 32
 _MOST_FRAMES = 300  # That are searched for the cycle's end.
+_MOST_CLIPS, _SHORTEST, _LONGEST = 1000, 8, 100  # Frames that are searched for a walk, and that its cycle may last.
+_LOOP_POINTS = 500
 _SOLE = 0.012  # Points within this share of the height from the lowest are on the ground.
 
 Sampler = Callable[[float], np.ndarray]  # The same points of a figure, in the world, at any frame.
@@ -26,7 +29,42 @@ class Gait:
 
 
 def study_gait(label: str, sample: Sampler, first: float, last: float, frame: np.ndarray) -> Gait:
-    """`frame` is upright, and faces the way that the figure seems to."""
+    """`frame` is upright, and faces the way that the figure seems to.
+
+    A game's figure may have all its clips in one action. If the first is no walk, the first that is one is taken.
+    """
+    for start, end in chain([(first, last)], _loops(sample, first, last, frame[2])):
+        if gait := _gait(sample, start, end, frame):
+            return gait
+    raise ThrongError(f"{label} does not walk: its feet cover no ground. Choose another Walk.")
+
+
+def _loops(sample: Sampler, first: float, last: float, up: np.ndarray) -> Iterator[tuple[float, float]]:
+    """The stretches in which it stays upright, moves its feet, and comes back to the pose that it began in."""
+    start = sample(first)
+    thinning, height = max(1, len(start) // _LOOP_POINTS), np.ptp(start @ up)
+    is_low = (start @ up < (start @ up).min() + 0.15 * height)[::thinning]
+    poses = np.array([sample(first + step)[::thinning] for step in range(min(int(last - first), _MOST_CLIPS) + 1)])
+    poses -= poses.mean(axis=1, keepdims=True)
+    fallen = np.abs(np.ptp(poses @ up, axis=1) / np.ptp(poses[0] @ up) - 1) > 0.2
+    feet, begin = poses[:, is_low], 0
+    while is_low.any() and begin < len(poses) - _SHORTEST:
+        gaps = np.linalg.norm(feet[begin : begin + _LONGEST] - feet[begin], axis=2).mean(axis=1)
+        widest = np.maximum.accumulate(gaps)
+        closed = (gaps < 0.12 * widest) & (widest > 0.1 * height) & (np.cumsum(fallen[begin:][:_LONGEST]) == 0)
+        steady = np.cumsum(np.append(False, np.abs(np.diff(gaps)) < 0.002 * widest[-1])) <= 0.1 * np.arange(len(gaps))
+        # Feet that pass each other are where they were, but are going the other way.
+        moves = np.diff(feet[begin : begin + _LONGEST + 1], axis=0).reshape(-1, feet[0].size)
+        onward = np.append(False, moves @ moves[0] > 0)[: len(gaps)]
+        if len(ends := np.flatnonzero((closed & steady & onward)[_SHORTEST:]) + _SHORTEST):
+            end = min(ends[ends < ends[0] + 3], key=gaps.__getitem__)
+            yield first + begin, first + begin + int(end)
+            begin += int(end)
+        else:
+            begin += 1
+
+
+def _gait(sample: Sampler, first: float, last: float, frame: np.ndarray) -> Gait | None:
     start = sample(first)
     height = float(np.ptp(start @ frame[2]))
     period = _period(sample, first, last, start)
@@ -46,7 +84,7 @@ def study_gait(label: str, sample: Sampler, first: float, last: float, frame: np
     frame = _against_soles(poses, frame, height)
     steps = _steps(poses @ frame.T, height)
     if steps.sum() < 0.1 * height:
-        raise ThrongError(f"{label} does not walk: its feet cover no ground. Choose another Walk.")
+        return None
     ground = np.append(0, np.cumsum(steps))
     frames = first + period * np.interp(shares[:-1] * ground[-1], ground, shares)
     return Gait(frames, moved[:-1], float(ground[-1]), frame, poses[:-1])

@@ -15,6 +15,7 @@ from .placing import (
     levelled,
     long_axis,
     placed,
+    reaches,
     squared,
     stood,
     turned,
@@ -22,6 +23,8 @@ from .placing import (
 )
 
 USUAL_HEIGHT = 1.75
+_ANYONE, _ADULT = (0.9, 2.3), (1.5, 2.0)
+_RARE_UNITS = (0.0254, 0.1, 0.3048, 10.0)  # A model of no particular size would pass for a child or a giant in one.
 
 
 def upright(name: str, points: np.ndarray, root: np.ndarray, origin: np.ndarray, choices: Choices) -> np.ndarray:
@@ -32,13 +35,30 @@ def upright(name: str, points: np.ndarray, root: np.ndarray, origin: np.ndarray,
         raise ThrongError(f'The model "{name}" has no size, so it cannot be a person.')
     up = choices.up
     if up not in AXES:
-        axis = 2 if size[2] > 0.6 * size.max() else 1 if size[1] > 0.6 * size[0] else 0
+        axis = _up_axis(points @ frame.T)
         inverted = axis < 2 and (box_of(points).mean(axis=0) - origin) @ frame[axis] < -0.25 * size[axis]
         up = "+-"[int(inverted)] + "XYZ"[axis]
     frame = stood(frame, up)
     if np.ptp(points @ frame[2]) < 1e-3 * size.max():
         raise ThrongError(f'The model "{name}" has no height, so change its Up.')
     return frame
+
+
+def _up_axis(points: np.ndarray) -> int:
+    """The first of Z, Y and X that is long. Arms held out are long too, but along them both sides are alike."""
+    size = np.ptp(points, axis=0)
+    first, *others = (axis for axis in (2, 1, 0) if size[axis] > 0.6 * size.max())
+    for other in others:
+        across, along = (_lopsidedness(points[:, axes]) for axes in ([first, other], [other, first]))
+        if across < 0.01 and along > 0.01 + 2 * across:
+            return other
+    return first
+
+
+def _lopsidedness(points: np.ndarray) -> float:
+    """How far a flat outline is from its mirror image along its first axis, as a share of its size."""
+    points = points - box_of(points).mean(axis=0)
+    return float(np.abs(reaches(points) - reaches(points * (-1, 1))).mean() / np.ptp(points, axis=0).max())
 
 
 def facing_front(name: str, points: np.ndarray, frame: np.ndarray, choices: Choices) -> np.ndarray:
@@ -63,7 +83,8 @@ def place_person(poses: np.ndarray, frame: np.ndarray, choices: Choices) -> Plac
     box = box_of(poses.reshape(-1, 3))
     box[0, 2] = origin[2]
     height = box[1, 2] - box[0, 2]
-    scales = (unit for unit in (choices.unit, 1.0, *UNITS) if 0.9 < unit * height < 2.3)
+    sizes = [(choices.unit, _ANYONE), *((unit, _ADULT if unit in _RARE_UNITS else _ANYONE) for unit in (1.0, *UNITS))]
+    scales = (unit for unit, (least, most) in sizes if least < unit * height < most)
     return placed(frame, box, choices.size / height if choices.size else next(scales, USUAL_HEIGHT / height), origin)
 
 
