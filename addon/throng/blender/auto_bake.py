@@ -16,7 +16,7 @@ from .playback.modifier import frames_folder
 from .scene import timing
 from .systems import baked_populations, populations_of
 
-_INTERVAL = 0.04
+_INTERVAL = 0.02
 
 
 class _State:

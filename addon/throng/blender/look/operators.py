@@ -10,7 +10,7 @@ from ..roads.curves import is_road
 from .stage import set_stage
 
 
-class THRONG_OT_set_stage(ui.Operator, bpy.types.Operator):
+class THRONG_OT_set_stage(ui.ObjectModeOperator, bpy.types.Operator):
     """Add whatever is missing of ground, sun, sky, render settings and a camera on the busiest junction"""
 
     bl_idname = "throng.set_stage"
@@ -35,8 +35,6 @@ class THRONG_OT_set_stage(ui.Operator, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if context.mode != "OBJECT":
-            return ui.refuse(cls, "Switch to Object Mode first")
         return any(map(is_road, context.scene.objects)) or ui.refuse(cls, "Draw a road or import a map first")
 
     def run(self, context: bpy.types.Context) -> None:

@@ -55,13 +55,9 @@ def simplified(nodes: Nodes, given: bpy.types.NodeOutputs, models: Sequence[Mode
     as_points = nodes.out("GeometryNodeMeshToPoints", {"Mesh": far, "Radius": radius})
 
     wanted = nodes.math("MULTIPLY", given[SIMPLIFY], nodes.out("GeometryNodeIsViewport"))
-    shown = either(nodes, given[AS_POINTS], as_boxes, as_points)
-    shown = nodes.out("GeometryNodeSwitch", {0: wanted, "True": shown}, input_type="GEOMETRY")
-    return either(nodes, wanted, given["Agents"], near), shown
-
-
-def either(nodes: Nodes, switch: Socket, off: Socket, on: Socket, kind: str = "GEOMETRY") -> Socket:
-    return nodes.out("GeometryNodeSwitch", {0: switch, "False": off, "True": on}, input_type=kind)
+    shown = nodes.either(given[AS_POINTS], as_boxes, as_points)
+    shown = nodes.either(wanted, None, shown)
+    return nodes.either(wanted, given["Agents"], near), shown
 
 
 def _viewpoint(nodes: Nodes, chosen: Socket) -> Socket:
@@ -70,18 +66,14 @@ def _viewpoint(nodes: Nodes, chosen: Socket) -> Socket:
         for obj in (chosen, nodes.out("GeometryNodeInputActiveCamera"))
     )
     is_chosen = nodes.out("ShaderNodeVectorMath", {0: own["Scale"]}, operation="LENGTH")  # No object has no scale.
-    return either(nodes, is_chosen, camera["Location"], own["Location"], "VECTOR")
+    return nodes.either(is_chosen, camera["Location"], own["Location"], "VECTOR")
 
 
 def _boxes(nodes: Nodes, models: Sequence[Model]) -> Socket:
     """An instance for each kind."""
     cube = nodes.out("GeometryNodeGeometryToInstance", {0: nodes.out("GeometryNodeMeshCube")})
-    joined = nodes.add("GeometryNodeJoinGeometry")
-    for model in reversed(models):  # A later link goes in ahead of an earlier one.
-        low, high = bounds_of(model)
-        box = nodes.out("GeometryNodeTransform", {0: cube, "Translation": (low + high) / 2, "Scale": high - low})
-        nodes.feed(joined, {0: box})
-    return joined.outputs[0]
+    boxes = ({0: cube, "Translation": (low + high) / 2, "Scale": high - low} for low, high in map(bounds_of, models))
+    return nodes.join(*(nodes.out("GeometryNodeTransform", box) for box in boxes))
 
 
 def bounds_of(model: Model) -> np.ndarray:

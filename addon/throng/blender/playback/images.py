@@ -1,11 +1,9 @@
 """A bake's sequence of images, which shaders read in step with the playback, and without Python."""
 
-import contextlib
-from pathlib import Path
-
 import bpy
 
 from ...engine.cache.frames import FIELDS
+from ..blend_files import image_path
 from .inputs import input_path
 from .tree import FRAME_TOLERANCE
 
@@ -30,14 +28,9 @@ def image_of(population: bpy.types.Object, fresh: bool = False) -> bpy.types.Ima
 
 
 def show_images(population: bpy.types.Object, folder: str, saving_as: str = "") -> None:
-    """Blender rewrites an image's relative path on Save As. So for that, it is given one that it will make right."""
     if (image := population.throng_population.image) is None or image.library or not folder:
         return
-    path = f"{folder}.{FIELDS}/000001.exr"
-    if saving_as and bpy.data.filepath:
-        path = bpy.path.abspath(path, start=str(Path(saving_as).parent))
-        with contextlib.suppress(ValueError):  # It is on another drive.
-            path = bpy.path.relpath(path)
+    path = image_path(f"{folder}.{FIELDS}/000001.exr", saving_as)
     if image.filepath != path:
         image.filepath = path
 

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import bpy
 from mathutils import Matrix
 
 from ...engine.cache.frames import MAX_AGENT
-from ..nodes import Nodes, Socket, geometry_group
+from ..nodes import Inputs, Nodes, Socket, geometry_group
 from ..systems import JOINTS, POSE, Model, Part
 from . import distant
 from .posed import Poses
@@ -20,13 +21,29 @@ _AGENT_INPUTS = {"Agents": "Geometry", "Rotation": "Vector", "Scale": "Float", "
 SHARED_INPUTS = dict.fromkeys(("Speed", "Rate", "FPS"), "Float") | {
     name: kind for name, (kind, *_) in distant.INPUTS.items()
 }
-
+_FIELDS = {"ShaderNodeMath", "ShaderNodeCombineXYZ", "FunctionNodeIntegerMath"}
+_FIELDS |= {"GeometryNodeInputNamedAttribute", "GeometryNodeInputID"}
 
 _made_from: dict[int, object] = {}  # By each tree's uid.
 
 
+class _Sharing(Nodes):
+    """It makes each field once. Blender goes over the whole tree at every change, so fewer nodes are far quicker."""
+
+    def __init__(self, tree: bpy.types.NodeTree) -> None:
+        super().__init__(tree)
+        self._fields: dict[object, Socket] = {}
+
+    def out(self, kind: str, inputs: Inputs | None = None, **settings: Any) -> Socket:
+        if kind not in _FIELDS:
+            return super().out(kind, inputs, **settings)
+        if (key := (kind, *(inputs or {}).items(), *settings.items())) not in self._fields:
+            self._fields[key] = super().out(kind, inputs, **settings)
+        return self._fields[key]
+
+
 def is_tree_of(tree: bpy.types.NodeTree | None, models: Sequence[Model], props: Sequence[Model]) -> bool:
-    """Whether `models_tree` would make the same again, which takes up to a second."""
+    """Whether `models_tree` would make the same again."""
     return tree is not None and _made_from.get(tree.session_uid) == _description(models, props)
 
 
@@ -45,7 +62,7 @@ def models_tree(models: Sequence[Model] = (), props: Sequence[Model] = ()) -> bp
 
     `Near` is the agents that are to get those instances. What stands in for the rest is among the parts.
     """
-    nodes = geometry_group("Throng Models")
+    nodes = _Sharing(geometry_group("Throng Models").tree)
     for name in ("Props", "Parts", "Near"):
         nodes.tree.interface.new_socket(name, in_out="OUTPUT", socket_type="NodeSocketGeometry")
     for name, kind in (_AGENT_INPUTS | SHARED_INPUTS).items():
@@ -63,10 +80,10 @@ def models_tree(models: Sequence[Model] = (), props: Sequence[Model] = ()) -> bp
             nodes.feed(jointed, {0: _numbered(nodes, copies, part)})
         if poses := by_pose(model.parts):
             nodes.feed(moving, {0: _numbered(nodes, _walking(nodes, given, agents, poses), len(joints) + 1)})
-    bodies = _one_each(nodes, [[part for part in model.parts if not part.role] for model in models])
+    bodies = one_each(nodes, [[part for part in model.parts if not part.role] for model in models])
     nodes.feed(moving, {0: posed.shown(bodies, jointed.outputs[0])})
-    near = nodes.out("GeometryNodeSwitch", {0: posed.many, "False": near}, input_type="GEOMETRY")
-    fixtures = _one_each(nodes, [model.parts for model in props])
+    near = nodes.either(posed.many, near, None)
+    fixtures = one_each(nodes, [model.parts for model in props])
     nodes.add("NodeGroupOutput", {"Geometry": bodies, "Props": fixtures, "Parts": moving.outputs[0], "Near": near})
     nodes.arrange()
     _made_from[nodes.tree.session_uid] = _description(models, props)
@@ -94,23 +111,25 @@ def between_frames(nodes: Nodes, name: str, seconds: Socket) -> Socket:
 
 
 def matrix_socket(nodes: Nodes, matrix: Matrix) -> Socket:
-    return nodes.out("FunctionNodeCombineMatrix", dict(enumerate(value for column in matrix.col for value in column)))
+    values = enumerate(value for column in matrix.col for value in column)
+    return nodes.out("FunctionNodeCombineMatrix", {index: own for index, own in values if own != (index % 5 == 0)})
 
 
-def _assembled(nodes: Nodes, parts: Sequence[Part], about: Sequence[float] = (0, 0, 0)) -> Socket:
-    joined = nodes.add("GeometryNodeJoinGeometry")
+def assembled(nodes: Nodes, parts: Sequence[Part], about: Sequence[float] = (0, 0, 0)) -> Socket:
+    placed = []
     for part in parts:
-        source = nodes.add("GeometryNodeObjectInfo", {"Object": part.source, "As Instance": True}).outputs["Geometry"]
-        matrix = matrix_socket(nodes, Matrix.Translation(about).inverted() @ part.matrix)
-        nodes.feed(joined, {0: nodes.out("GeometryNodeSetInstanceTransform", {0: source, "Transform": matrix})})
-    return joined.outputs[0]
+        copy, matrix = (
+            nodes.geometry_of(part.source, as_instance=True),
+            Matrix.Translation(about).inverted() @ part.matrix,
+        )
+        if matrix != Matrix.Identity(4):
+            copy = nodes.out("GeometryNodeSetInstanceTransform", {0: copy, "Transform": matrix_socket(nodes, matrix)})
+        placed.append(copy)
+    return placed[0] if len(placed) == 1 else nodes.join(*reversed(placed))
 
 
-def _one_each(nodes: Nodes, groups: Sequence[Sequence[Part]]) -> Socket:
-    gathered = nodes.add("GeometryNodeGeometryToInstance")
-    for parts in reversed(groups):  # A later link goes in ahead of an earlier one.
-        nodes.feed(gathered, {0: _assembled(nodes, parts)})
-    return gathered.outputs[0]
+def one_each(nodes: Nodes, groups: Sequence[Sequence[Part]]) -> Socket:
+    return nodes.join(*(assembled(nodes, parts) for parts in groups), kind="GeometryNodeGeometryToInstance")
 
 
 def _jointed(nodes: Nodes, given: bpy.types.NodeOutputs, agents: dict[str, Socket], parts: list[Part]) -> Socket:
@@ -119,7 +138,7 @@ def _jointed(nodes: Nodes, given: bpy.types.NodeOutputs, agents: dict[str, Socke
         agents = agents | {"Selection": nodes.math("MULTIPLY", agents["Selection"], nodes.attribute(joint.shown))}
     lift = nodes.math("MULTIPLY", between_frames(nodes, "lift", given["Seconds"]), joint.lift)
     angle = nodes.math("MULTIPLY", between_frames(nodes, joint.turn, given["Seconds"]), joint.share * parts[0].rate)
-    copies = nodes.out("GeometryNodeInstanceOnPoints", {**agents, "Instance": _assembled(nodes, parts, (x, y, z))})
+    copies = nodes.out("GeometryNodeInstanceOnPoints", {**agents, "Instance": assembled(nodes, parts, (x, y, z))})
     copies = nodes.out(
         "GeometryNodeTranslateInstances",
         {0: copies, "Translation": nodes.vector(x, y, nodes.math("ADD", nodes.math("MAXIMUM", lift, 0), z))},
@@ -143,7 +162,7 @@ def _walking(nodes: Nodes, given: bpy.types.NodeOutputs, agents: dict[str, Socke
     pose = nodes.math("FLOORED_MODULO", nodes.math("FLOOR", nodes.math("MULTIPLY", cycles, steps)), steps)
     moves = nodes.math("GREATER_THAN", nodes.attribute("speed"), STANDING_SPEED)
     pose = nodes.math("MULTIPLY", nodes.math("ADD", pose, 1), moves)
-    picked = {"Instance": _one_each(nodes, poses), "Pick Instance": True, "Instance Index": pose}
+    picked = {"Instance": one_each(nodes, poses), "Pick Instance": True, "Instance Index": pose}
     return nodes.out("GeometryNodeInstanceOnPoints", {**agents, **picked})
 
 
@@ -152,6 +171,4 @@ def _numbered(nodes: Nodes, copies: Socket, number: int) -> Socket:
         "FunctionNodeIntegerMath", {0: nodes.out("GeometryNodeInputID"), 1: number * MAX_AGENT}, operation="ADD"
     )
     copies = nodes.out("GeometryNodeSetID", {"Geometry": copies, "ID": own_id})
-    return nodes.out(
-        "GeometryNodeStoreNamedAttribute", {"Geometry": copies, "Name": PART, "Value": number}, domain="INSTANCE"
-    )
+    return nodes.store(copies, PART, number, domain="INSTANCE")

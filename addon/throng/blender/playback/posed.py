@@ -6,7 +6,7 @@ import bpy
 
 from ..nodes import Nodes, Socket
 from ..systems import JOINTS, Model
-from .distant import MOST, either
+from .distant import MOST
 
 _STEPS, _WIDEST = 9, 0.6  # Of a swing, and its angle each way.
 _NUMBER = "pose"
@@ -24,7 +24,7 @@ class Poses:
         too_many = nodes.math("GREATER_THAN", count, given[MOST])
         self.many = nodes.math("MULTIPLY", too_many, nodes.out("GeometryNodeIsViewport"))
         self._samples = self._one_of_each(len(models))
-        self.agents = either(nodes, self.many, near, self._samples)
+        self.agents = nodes.either(self.many, near, self._samples)
 
     def _one_of_each(self, kinds: int) -> Socket:
         nodes, index = self._nodes, self._nodes.out("GeometryNodeInputIndex")
@@ -40,7 +40,7 @@ class Poses:
         }
         points = nodes.out("GeometryNodeMeshLine", {"Count": kinds * self._loads * self._steps, "Offset": (0, 0, 0)})
         for name, value in values.items():
-            points = nodes.out("GeometryNodeStoreNamedAttribute", {"Geometry": points, "Name": name, "Value": value})
+            points = nodes.store(points, name, value)
         return points
 
     def shown(self, bodies: Socket, parts: Socket) -> Socket:
@@ -65,4 +65,4 @@ class Poses:
             "Instance Index": nodes.math("MULTIPLY_ADD", whole, self._steps, step),
         }
         placed = {"Points": self._near, "Rotation": given["Rotation"], "Scale": given["Scale"]}
-        return either(nodes, self.many, parts, nodes.out("GeometryNodeInstanceOnPoints", {**placed, **picked}))
+        return nodes.either(self.many, parts, nodes.out("GeometryNodeInstanceOnPoints", {**placed, **picked}))

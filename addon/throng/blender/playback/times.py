@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 
+from ..animation import on_frames
 from .inputs import get_input
 from .modifier import ensure_modifier
 from .tree import FRAME_TOLERANCE, TIME_INPUTS
@@ -25,9 +26,5 @@ def _inputs(scene: bpy.types.Scene, population: bpy.types.Object, frames: np.nda
     modifier = ensure_modifier(population)
     if population.animation_data is None:
         return np.array([[get_input(modifier, name)] for name in TIME_INPUTS], np.float32)
-    now, values = (scene.frame_current, scene.frame_subframe), []
-    for frame in frames.tolist():  # Blender does the evaluating, so drivers and the NLA count too.
-        scene.frame_set(frame)
-        values.append([get_input(modifier, name) for name in TIME_INPUTS])
-    scene.frame_set(now[0], subframe=now[1])
+    values = on_frames(scene, frames.tolist(), lambda: [get_input(modifier, name) for name in TIME_INPUTS])
     return np.array(values, np.float32).T

@@ -126,7 +126,7 @@ def time_to_read(nodes: Nodes, given: bpy.types.NodeOutputs, frame: Socket) -> S
     it was in the frame rendered before.
     """
     nearest, in_viewport = nodes.math("CEIL", nodes.math("SUBTRACT", frame, 0.5)), nodes.out("GeometryNodeIsViewport")
-    return _stored_time(nodes, given, distant.either(nodes, in_viewport, nearest, frame, "FLOAT"))[1]
+    return _stored_time(nodes, given, nodes.either(in_viewport, nearest, frame, "FLOAT"))[1]
 
 
 def _stored_time(nodes: Nodes, given: bpy.types.NodeOutputs, frame: Socket) -> tuple[Socket, Socket]:
@@ -138,7 +138,7 @@ def _stored_time(nodes: Nodes, given: bpy.types.NodeOutputs, frame: Socket) -> t
         nodes.math("MULTIPLY", given["Offset"], given["FPS"]),
     )
     keyed = nodes.math("MULTIPLY", given["Time"], given["FPS"])
-    time = distant.either(nodes, given["Use Keyed Time"], running, keyed, "FLOAT")
+    time = nodes.either(given["Use Keyed Time"], running, keyed, "FLOAT")
     return time, nodes.math("MAXIMUM", nodes.math("MINIMUM", time, nodes.math("SUBTRACT", given["Frames"], 1)), 0)
 
 

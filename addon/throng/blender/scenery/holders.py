@@ -85,16 +85,5 @@ def _modifiers(obj: bpy.types.Object) -> list[bpy.types.NodesModifier]:
     return [m for m in obj.modifiers if m.type == "NODES" and m.node_group and SCENERY in m.node_group]
 
 
-def instance_of(nodes: Nodes, source: bpy.types.Object) -> Socket:
-    return nodes.add("GeometryNodeObjectInfo", {"Object": source, "As Instance": True}).outputs["Geometry"]
-
-
 def rotation(nodes: Nodes) -> Socket:
     return nodes.out("GeometryNodeInputNamedAttribute", {"Name": "rotation"}, data_type="FLOAT_VECTOR")
-
-
-def joined(nodes: Nodes, *parts: Socket, kind: str = "GeometryNodeJoinGeometry") -> Socket:
-    node = nodes.add(kind)
-    for part in reversed(parts):  # A later link goes in ahead of an earlier one.
-        nodes.feed(node, {0: part})
-    return node.outputs[0]

@@ -72,8 +72,7 @@ def dress_scenery(scene: bpy.types.Scene) -> None:
     if obj := holder_of(scene, TREES):
         mix = tree_mix()
         dress(obj, partial(scatter, mix, True), {SHARE: _share(look.trees), SEED: look.seed}, signature(mix))
-    everyone = populations_of(scene) if lit or parked else []
-    traffic = next((obj for obj in everyone if obj.throng_population.system == SYSTEM), None)
+    traffic = next(iter(populations_of(scene, SYSTEM)), None) if lit or parked else None
     if parked:
         mix = parked_mix(scene, traffic)
         dress(parked, partial(scatter, mix, False), {SHARE: _share(look.parked), SEED: look.seed}, signature(mix))

@@ -10,7 +10,7 @@ from ..meshes import built_in_object
 from ..nodes import Nodes, Socket
 from ..playback.models import PART
 from ..shading.parts import Colour
-from .holders import instance_of, joined, rotation
+from .holders import rotation
 
 LIT = "Lit"
 _TOWARD_ROAD = math.radians(20)
@@ -37,22 +37,22 @@ def unit_suffix(unit: float) -> str:
 def street_lamps(unit: float, nodes: Nodes, spots: Socket) -> Socket:
     lit = nodes.new_input(LIT, "Bool", False, "Whether they light the street")
     reach = nodes.new_input("Shadows Within", "Float", 150.0, "Only lamps this near the camera cast shadows, in metres")
-    model = instance_of(nodes, built_in_object("Street Lamp", street_lamp))
+    model = nodes.geometry_of(built_in_object("Street Lamp", street_lamp), as_instance=True)
     posts = nodes.out("GeometryNodeInstanceOnPoints", {0: spots, "Instance": model, "Rotation": rotation(nodes)})
     arm = nodes.out("FunctionNodeRotateVector", {0: LANTERN, 1: rotation(nodes)})
     lanterns = nodes.out("GeometryNodeSetPosition", {0: spots, "Offset": arm})
-    beams = [instance_of(nodes, _light(_STREET, shadows, unit)) for shadows in (False, True)]
-    inputs = {"Instance": joined(nodes, *beams), "Pick Instance": True, "Instance Index": _is_near(nodes, reach)}
+    beams = [nodes.geometry_of(_light(_STREET, shadows, unit), as_instance=True) for shadows in (False, True)]
+    inputs = {"Instance": nodes.join(*beams), "Pick Instance": True, "Instance Index": _is_near(nodes, reach)}
     aim = nodes.out("ShaderNodeVectorMath", {0: rotation(nodes), 1: (0, -_TOWARD_ROAD, 0)}, operation="ADD")
     lights = nodes.out("GeometryNodeInstanceOnPoints", {0: lanterns, "Rotation": aim, "Scale": (_ICON,) * 3, **inputs})
-    lights = nodes.out("GeometryNodeSwitch", {0: lit, "True": lights}, input_type="GEOMETRY")
-    return joined(nodes, nodes.out("GeometryNodeRealizeInstances", {0: posts}), lights)
+    lights = nodes.either(lit, None, lights)
+    return nodes.join(nodes.out("GeometryNodeRealizeInstances", {0: posts}), lights)
 
 
 def headlights(traffic: bpy.types.Object, unit: float, nodes: Nodes, spots: Socket) -> Socket:
     """On whatever the traffic's playback shows, so the user's own vehicles get them too."""
     reach = nodes.new_input("Within", "Float", 300.0, "Only vehicles this near the camera light the road, in metres")
-    vehicles = nodes.add("GeometryNodeObjectInfo", {"Object": traffic}, transform_space="RELATIVE").outputs["Geometry"]
+    vehicles = nodes.geometry_of(traffic, "RELATIVE")
     length = nodes.attribute("length")
     is_body = nodes.math("MULTIPLY", nodes.math("LESS_THAN", nodes.attribute(PART), 0.5), length)
     points = nodes.out("GeometryNodeInstancesToPoints", {0: vehicles, "Selection": is_body})
@@ -62,7 +62,7 @@ def headlights(traffic: bpy.types.Object, unit: float, nodes: Nodes, spots: Sock
     inputs = {
         "Points": nodes.out("GeometryNodeSetPosition", {0: points, "Offset": nose}),
         "Selection": _is_near(nodes, reach),
-        "Instance": instance_of(nodes, _light(_HEAD, False, unit)),
+        "Instance": nodes.geometry_of(_light(_HEAD, False, unit), as_instance=True),
         "Rotation": nodes.vector(0, nodes.math("SUBTRACT", slope, math.radians(71)), yaw),
         "Scale": (_ICON,) * 3,
     }

@@ -13,11 +13,12 @@ from ...engine.scenery.figures import CROWNS, tree
 from ...engine.traffic.settings import BUILT_IN, Kind, Settings
 from ..meshes import built_in_object
 from ..nodes import Nodes, Socket
+from ..playback.models import one_each
 from ..shading.parts import PARKED
 from ..systems import Model, Part, system_of
 from ..timeline import Timeline
 from ..traffic.models import built_in_models
-from .holders import instance_of, joined, rotation
+from .holders import rotation
 
 SHARE, SEED = "Share", "Seed"
 Mix = list[tuple[Model, float]]  # Each with its weight.
@@ -65,14 +66,14 @@ def scatter(mix: Mix, are_plants: bool, nodes: Nodes, spots: Socket) -> Socket:
         return nodes.out("FunctionNodeRandomValue", {"ID": lot, "Seed": nodes.math("MULTIPLY_ADD", seed, 8, purpose)})
 
     for name, value in (("tint", chance(0)), (PARKED, 1.0)):
-        spots = nodes.out("GeometryNodeStoreNamedAttribute", {0: spots, "Name": name, "Value": value})
+        spots = nodes.store(spots, name, value)
     *bounds, total = accumulate(weight for _, weight in mix)
     pick, kind = chance(1), nodes.math("ADD", 0, 0)
     for bound in bounds:
         kind = nodes.math("ADD", kind, nodes.math("GREATER_THAN", pick, bound / total))
     inputs = {
         "Selection": nodes.math("LESS_THAN", chance(2), share),
-        "Instance": joined(nodes, *(_whole(nodes, model) for model, _ in mix), kind="GeometryNodeGeometryToInstance"),
+        "Instance": one_each(nodes, [model.parts for model, _ in mix]),
         "Pick Instance": True,
         "Instance Index": kind,
     }
@@ -82,12 +83,3 @@ def scatter(mix: Mix, are_plants: bool, nodes: Nodes, spots: Socket) -> Socket:
     else:
         inputs["Rotation"] = rotation(nodes)
     return nodes.out("GeometryNodeInstanceOnPoints", {0: spots, **inputs})
-
-
-def _whole(nodes: Nodes, model: Model) -> Socket:
-    parts = []
-    for part in model.parts:
-        matrix = nodes.out("FunctionNodeCombineMatrix", dict(enumerate(v for own in part.matrix.col for v in own)))
-        placed = {0: instance_of(nodes, part.source), "Transform": matrix}
-        parts.append(nodes.out("GeometryNodeSetInstanceTransform", placed))
-    return joined(nodes, *parts)
