@@ -7,6 +7,7 @@ import numpy as np
 from .mesh import Mesh
 
 _Point = Sequence[float]
+_POLE = 1.35  # The latitude of a ball's last ring.
 _CAP = np.radians([35, 70])  # The latitudes of the rings that round off an end.
 
 
@@ -19,9 +20,14 @@ def loft(mesh: Mesh, ovals: Sequence[Sequence[float]], material: str, sides: int
 
 
 def ball(mesh: Mesh, middle: _Point, radii: _Point, material: str, sides: int = 12) -> None:
-    (cosine, sine), latitudes = _circle(sides), np.linspace(-1.35, 1.35, sides // 2 + 2)[:, None]
-    heights = np.broadcast_to(np.sin(latitudes) / np.sin(1.35), (len(latitudes), sides))
-    _skin(mesh, middle + radii * np.dstack([np.cos(latitudes) * cosine, np.cos(latitudes) * sine, heights]), material)
+    _skin(mesh, middle + radii * _parallels(np.linspace(-_POLE, _POLE, sides // 2 + 2), sides), material)
+
+
+def dome(mesh: Mesh, middle: _Point, radii: _Point, tilt: float, material: str, sides: int = 12) -> None:
+    """The top of a ball, tipped toward -X by this angle."""
+    x, y, z = np.moveaxis(_parallels(np.linspace(-0.08, _POLE, sides // 2 - 1), sides), 2, 0)
+    cosine, sine = np.cos(tilt), np.sin(tilt)
+    _skin(mesh, middle + radii * np.dstack([x * cosine - z * sine, y, x * sine + z * cosine]), material)
 
 
 def sleeve(mesh: Mesh, joints: Sequence[_Point], radii: Sequence[float], material: str, sides: int = 8) -> None:
@@ -38,6 +44,12 @@ def sleeve(mesh: Mesh, joints: Sequence[_Point], radii: Sequence[float], materia
     first = _unit(np.cross((0, 1, 0), ways))
     spokes = np.einsum("as,arc->rsc", _circle(sides), np.array([first, np.cross(ways, first)]))
     _skin(mesh, places[:, None] + sizes[:, None, None] * spokes, material)
+
+
+def _parallels(latitudes: np.ndarray, sides: int) -> np.ndarray:
+    """Rings on a sphere of radius 1."""
+    x, y = np.cos(latitudes)[:, None] * _circle(sides)[:, None]
+    return np.dstack([x, y, np.broadcast_to(np.sin(latitudes)[:, None] / np.sin(_POLE), x.shape)])
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
