@@ -119,8 +119,8 @@ def test_a_closed_passage_s_floor_is_blended_round_its_start(device):
     )
 
 
-def test_many_points_at_once_get_the_bytes_that_a_few_do(device):
-    field = Evaluator(device, prepare(device, random_network(2, Passage.relief), sheet()), 0.25)
+def test_many_points_at_once_get_the_bytes_that_a_few_do(any_device):
+    field = Evaluator(any_device, prepare(any_device, random_network(2, Passage.relief), sheet()), 0.25)
     points = points_about(field.primitives, 100_001, 0)
     apart = np.concatenate([field.distances(own) for own in np.array_split(points, 10)])
     assert field.distances(points).tobytes() == apart.tobytes()

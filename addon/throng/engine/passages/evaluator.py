@@ -33,7 +33,7 @@ class Evaluator:
             np.append(np.flatnonzero(supports), np.flatnonzero(np.any(others, axis=0) & ~supports))
         )
         self.supported = int(supports.sum())  # The bricks with a deck or a column, which come first.
-        size = 1 << (2 * len(self.bricks)).bit_length()
+        size = 1 << (4 * len(self.bricks)).bit_length()
         self.index: list[Argument] = [size - 1, device.zeros(4 * size), device.upload(self.bricks)]
         kernels["index_bricks"](len(self.bricks), *self.index)
         self.arguments: list[Argument] = [float(voxel), self.band, segments, columns, table, lists, *self.index]
