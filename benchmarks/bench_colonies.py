@@ -71,7 +71,7 @@ def main() -> None:
     print(f"Throng is on {device.name}, and numpy on one thread")
     ours = {"plain": colonies(device, (), *size), "all": colonies(device, BEHAVIOURS, *size)}
     ours["wide"], plain = colonies(device, (), *size, 2 * options.side), ours["plain"]
-    flags = device.download(plain.land.cells, np.uint32, plain.frame.cells).reshape(plain.frame.height, -1) & 7
+    flags = device.download(plain.land.cells, np.uint32, plain.frame.cells)[plain.frame.order] & 7
     stances = plain.ants.stances[1]
     start = from_columns(device.download(stances, np.uint32, stances.size // 4), layout.STANCE, plain.slots)
     ants = (flags, start["x"] + 1j * start["y"], start["east"] + 1j * start["north"])

@@ -17,7 +17,7 @@ from throng.engine.tracks import Shape
 from throng.engine.world import Population, World
 
 Point = tuple[float, float]
-_STRUCTS = {"stances": layout.STANCE, "minds": layout.MIND, "traits": layout.TRAITS}
+_STRUCTS = {"stances": layout.STANCE, "traits": layout.TRAITS}
 FORAGERS_ONLY = {"defenders": 0.0, "workers": 0.0, "scouts": 0.0}
 
 
@@ -95,6 +95,8 @@ class Trial:
         """The buffer, its words, and its rows by slot."""
         buffer = self.colonies.ants.stances[1] if name == "stances" else getattr(self.colonies.ants, name)
         words = self._device.download(buffer, np.uint32, buffer.size // 4)
+        if name == "minds":
+            return buffer, words, layout.MIND.unpacked(words, self.colonies.slots)
         return buffer, words, from_columns(words, _STRUCTS[name], self.colonies.slots)
 
     def _numbers(self) -> np.ndarray:
@@ -107,7 +109,9 @@ class Trial:
     def put(self, name: str, rows: np.ndarray) -> None:
         """Stances, minds or traits, by the ants' numbers."""
         buffer, words, _ = self._raw(name)
-        words.reshape(len(_STRUCTS[name].fields), -1)[:, : len(rows)] = rows[self._numbers(), None].view(np.uint32).T
+        rows = rows[self._numbers()]
+        columns = layout.MIND.packed(rows) if name == "minds" else rows[:, None].view(np.uint32).T
+        words.reshape(len(columns), -1)[:, : len(rows)] = columns
         self._write(buffer, words)
 
     def _write(self, buffer: Buffer, array: np.ndarray) -> None:
@@ -143,17 +147,18 @@ class Trial:
 
     def _planes(self) -> np.ndarray:
         frame, buffer = self.colonies.frame, self.colonies.scents
-        shape = (-1, len(self.colonies.channels), 2, frame.height, frame.width)
+        shape = (len(self.colonies.channels), 2, -1, frame.cells)
         return self._device.download(buffer, np.int32, buffer.size // 4).reshape(shape)
 
     def scent(self, channel: str, colony: int = 0) -> np.ndarray:
         """[row, column], in what an ant lays in a tick."""
         plane = self.colonies.channels.index(channel)
-        return self._planes()[colony, plane, self.colonies.now.values["tick"]["sides"] >> plane & 1] / layout.SCENT_UNIT
+        side = self.colonies.now.values["tick"]["sides"] >> 2 * plane + 1 & 1
+        return self._planes()[plane, side, colony][self.colonies.frame.order] / layout.SCENT_UNIT
 
     def lay(self, channel: str, units: np.ndarray) -> None:
         """In place of the first colony's own."""
         planes, live = self._planes(), np.full(self.colonies.live.size // 4, 0xFFF, np.uint32)
-        planes[0, self.colonies.channels.index(channel)] = units * layout.SCENT_UNIT
+        planes[self.colonies.channels.index(channel), :, 0][:, self.colonies.frame.order] = units * layout.SCENT_UNIT
         self._write(self.colonies.scents, planes)
         self._write(self.colonies.live, live)

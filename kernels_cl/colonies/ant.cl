@@ -6,6 +6,8 @@
 #define ANT_PARAMETERS \
     global const uint *cells, global const float *heights, global const uint *left, global const uint *stances, global const uint *signs, global uint *minds, global uint *traits
 #define ANT_ARGUMENTS cells, heights, left, stances, signs, minds, traits
+#define NEXT_PARAMETERS global uint *next_stances, global uint *next_signs, global uint *marks
+#define NEXT_ARGUMENTS next_stances, next_signs, marks
 
 typedef struct {
     global const Tick *now;
@@ -16,6 +18,7 @@ typedef struct {
     Flat point, ahead;
     Mind mind;
     Traits own;
+    float personality, zeal;  // From 0 up to 1. Personality runs from follower to explorer.
     Senses senses;
 
     // What it will do.
@@ -30,7 +33,9 @@ INLINE Ant load_ant(global const Tick *now, ANT_PARAMETERS, size_t slot, Senses 
         now, cells, left, stances, signs, heights, .slot = slot, .bits = scramble((uint)slot + now->salt), .cell = senses.cell, .point = {stance.x, stance.y},
         .ahead = {stance.east, stance.north}, .mind = LOAD_Mind(minds, slot), .own = LOAD_Traits(traits, slot), .senses = senses, .pace = 1.0f,
     };
-    ant.mind.steps++;
+    uint nature = scramble(scramble(now->seed) + ant.own.agent);
+    ant.personality = (int)(nature >> 16) * 0x1p-16f, ant.zeal = (int)(nature & 0xFFFF) * 0x1p-16f;
+    ant.mind.steps = min(ant.mind.steps + 1, 0xFFFFFFu);
     return ant;
 }
 
@@ -56,10 +61,13 @@ INLINE Flat way_to(const Ant *ant, Flat there) {
 
 // How many storeys up the ground that it is on belongs.
 INLINE int storeys_astray(const Ant *ant) {
-    float height = ant->heights[cell_at(ant->now, ant->point)];
+    float height = ant->heights[in_rows(ant->now, ant->point)];
     int last = ant->now->cells / ant->now->width / ant->now->storey_rows - 1;
     return height < 0.0f ? 0 : min((int)(height / ant->now->storey), last) - (int)ant->point.y / (int)ant->now->storey_rows;
 }
+
+// A field of its nest. With an index of 32 bits, a CPU reads sixteen ants' at once.
+#define NEST(ant, field) (&places_of((ant)->now)->field)[(int)((ant)->own.nest * (sizeof(Place) / 4))]
 
 INLINE float role_of(const Ant *ant) { return WITH_JOBS ? ant->own.role : FIRST_FORAGERS; }
 

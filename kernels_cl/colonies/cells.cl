@@ -18,11 +18,10 @@
 #define HAS_WALLS 8u
 #define IS_MIXED 16u
 #define HAS_NEST 32u
+#define IS_BARE 64u  // Its cells have no flags and no number, so ants need not read them.
 
 #define STRIDE_OF(now) size_t stride = (now)->stride  // For the macros of compute/columns.py.
 #define NOWHERE ((Stance){MARGIN, MARGIN, 1.0f})       // Where the dead are. It is off the ground, and safe to look round.
-
-uint tiles_of(global const Tick *now) { return now->cells / (TILE_WIDTH * TILE_HEIGHT); }
 
 uint owner_of(uint cell) { return (cell & OWNER_BITS) >> OWNER_SHIFT; }
 
@@ -31,15 +30,6 @@ uint number_on(uint cell) { return (cell >> PLACE_SHIFT) - 1; }
 global const Place *places_of(global const Tick *now) { return (global const Place *)(now + 1); }
 
 global const Place *place_on(global const Tick *now, uint cell) { return places_of(now) + number_on(cell); }
-
-INLINE int cell_at(global const Tick *now, Flat point) { return (int)point.y * now->width + (int)point.x; }
-
-INLINE uint tile_at(global const Tick *now, Flat point) { return (uint)(int)point.y / TILE_HEIGHT * (now->width / TILE_WIDTH) + (uint)(int)point.x / TILE_WIDTH; }
-
-uint first_cell_of(global const Tick *now, uint tile) {
-    uint across = now->width / TILE_WIDTH;
-    return tile / across * TILE_HEIGHT * now->width + tile % across * TILE_WIDTH;
-}
 
 // Storeys follow one another northward on the grid. This is where a point is in its own.
 INLINE Flat in_storey(global const Tick *now, Flat point) { return (Flat){point.x, point.y - (int)((int)point.y / now->storey_rows * now->storey_rows)}; }

@@ -12,12 +12,12 @@ INLINE bool had_food(uint cell) { return (cell >> PLACE_SHIFT != 0) & !(cell & (
 INLINE void come_home(Ant *ant, global const Mood *mood, global Tally *tally) {
     global const Place *nest = place_on(ant->now, ant->cell);
     bool laden = ant->mind.doing == CARRYING;
-    ant->own.home_x = nest->x - ant->point.x, ant->own.home_y = nest->y - ant->point.y, ant->own.doubt = 0;
+    ant->own.home_x = nest->x - ant->point.x, ant->own.home_y = nest->y - ant->point.y, ant->mind.doubt = 0;
     turn_back(ant, SEARCHING);
     if (laden) atomic_inc(&tally->collected);
     if (!WITH_TANDEM) return;
     // Leading is slow, so it is worth it only while little food is coming in.
-    if (!laden) ant->own.food_x = 0.0f;
+    if (!laden) ant->mind.knows_food = false;
     else if (draw(ant) * (1.0f + mood->busy * mood->busy) < ant->now->tandem) begin(ant, RECRUITING), ant->own.partner = NOBODY;
 }
 
@@ -35,7 +35,7 @@ INLINE void miss_food(Ant *ant) {
     bool gone = ant->point.x < pile->west || ant->point.x > pile->east || ant->point.y < pile->south || ant->point.y > pile->north;
     if (!gone && pile->present && ant->left[number_on(ant->cell)]) ant->turn = bearing(ant, way_to(ant, middle_of(pile)));
     else if (ant->senses.trail_left + ant->senses.trail_right <= FAINT) return;
-    else if (WITH_NOISE && (!WITH_REPELLENT || ant->own.personality > 0.7f)) ant->own.casting = 8 * SECOND;
+    else if (WITH_NOISE && (!WITH_REPELLENT || ant->personality > 0.7f)) ant->mind.casting = 8 * SECOND;
     else if (WITH_REPELLENT) turn_back(ant, WARNING);
 }
 
@@ -59,8 +59,8 @@ INLINE float escape(Ant *ant) {
 INLINE float advance(Ant *ant) {
     if (ant->cell & IS_OBSTACLE) return escape(ant);
     float length = set_off(ant);
-    if (can_step(ant->now, ant->cells, ant->point, moved(ant->point, ant->ahead, length))) return length;
-    ant->own.doubt = 2 * SECOND + min(ant->mind.steps / 4, 30u * SECOND) * draw(ant);
+    if (!(WITH_STOREYS || ant->cell & BY_WALL) || can_step(ant->now, ant->cells, ant->point, moved(ant->point, ant->ahead, length))) return length;
+    ant->mind.doubt = 2 * SECOND + min(ant->mind.steps / 4, 30u * SECOND) * draw(ant);
     Flat way = ant->ahead, other = ant->ahead;
     for (int i = 0; i < 12; i++) {
         Flat next = turned(other, (i % 2 == (ant->turn < 0.0f) ? 1.0f : -1.0f) * 0.57735f);

@@ -1,12 +1,17 @@
-// Putting the ants in the order of their colonies and tiles, so that slots next to each other read the same ground.
+// Putting the ants in the order of their colonies and tiles, so that slots next to each other read the same ground. Within
+// a region, those that do the same sort of thing are together, and so take the same branches.
 
 // One work-item writes its own slot's key.
-kernel void key_ants(uint count, NOW_PARAMETERS, global const uint *stances, global const uint *minds, global uint *keys, global uint *slots) {
+kernel void key_ants(uint count, NOW_PARAMETERS, global const uint *stances, global const uint *minds, global const uint *traits, global uint *keys, global uint *slots) {
     size_t slot = get_global_id(0);
     if (slot >= count) return;
     NOW;
     STRIDE_OF(now);
-    keys[slot] = AT(minds, Mind, colony, slot) * tiles_of(now) + tile_at(now, (Flat){AT(stances, Stance, x, slot), AT(stances, Stance, y, slot)});
+    Mind mind = LOAD_Mind(minds, slot);
+    bool seeking = (mind.doing == SEARCHING) & (AT(traits, Traits, role, slot) >= FIRST_FORAGERS), laden = (mind.doing == CARRYING) | (mind.doing == FEEDING) | (mind.doing == LOADED);
+    uint sort = seeking ? 0 : laden ? 1 : mind.doing <= DEFENDING ? 2 : 3;
+    uint tile = cell_at(now, (Flat){AT(stances, Stance, x, slot), AT(stances, Stance, y, slot)}) / TILE_CELLS, regions = (tiles_of(now) + REGION - 1) / REGION;
+    keys[slot] = ((mind.colony * regions + tile / REGION) * SORTS + sort) * REGION + tile % REGION;
     slots[slot] = slot;
 }
 

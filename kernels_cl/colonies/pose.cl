@@ -4,7 +4,7 @@
 // Between the middles of the four nearest cells. One with no ground counts as `level`.
 float height_at(global const Tick *now, global const float *heights, Flat point, float level) {
     Flat corner = {point.x - 0.5f, point.y - 0.5f};
-    int cell = cell_at(now, corner);
+    int cell = in_rows(now, corner);
     float4 corners = (float4)(vload2(0, heights + cell), vload2(0, heights + cell + now->width));
     corners = select(corners, (float4)level, corners < 0.0f);
     float2 sides = corners.lo + (corners.hi - corners.lo) * (corner.y - floor(corner.y));
@@ -31,7 +31,7 @@ BRANCHY kernel void pose(uint count, NOW_PARAMETERS, float fraction, float corne
     float yaw = exact_atan2(from.north, from.east);
     yaw = wrap_angle(yaw + wrap_angle(exact_atan2(to.north, to.east) - yaw) * fraction);
     Flat ahead = heading(yaw), side = left_of(ahead);
-    float level = fmax(heights[cell_at(now, point)], 0.0f), z = height_at(now, heights, point, level);
+    float level = fmax(heights[in_rows(now, point)], 0.0f), z = height_at(now, heights, point, level);
     float climb = height_at(now, heights, moved(point, ahead, LEG), level) - height_at(now, heights, moved(point, ahead, -LEG), level);
     float bank = height_at(now, heights, moved(point, side, -LEG), level) - height_at(now, heights, moved(point, side, LEG), level);
     float phase = (from.walked + (to.walked - from.walked) * fraction) / PACE;

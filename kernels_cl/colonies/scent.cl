@@ -5,21 +5,29 @@
 #define SATURATED 0x1p28f
 #define ALARMING 0.05f   // Units of alarm that make a cell count toward the threat.
 #define MARKED 0.5f      // Units of trail that make a cell a colony's.
+#define TRACE 32         // A scent that spreads widely ends here, at a 500th of a unit, or it would cover the ground.
+#define ALL_SIDES 0xFFFu
 #define MEETING_PLACE 0x8000u  // In `live`: there is a nest on the tile, or another colony has been there.
+#define NOTHING_THERE 0x4000u  // In `live`: the tile is bare, and no meeting place.
 
 constant int PLANE_OF[CHANNELS] = {PLANE_HOME, PLANE_FOOD, PLANE_REPELLENT, PLANE_ALARM, PLANE_LASTING, PLANE_BRIEF};
 
-// The side of a plane that is current once this tick has spread it, as a number among its colony's sides.
-INLINE uint side_of(global const Tick *now, uint plane) { return 2 * plane + (now->sides >> plane & 1); }
+#define FIRST_SIDES 0x555u
 
-INLINE int first_of_side(global const Tick *now, uint colony, uint side) { return (colony * 2 * PLANES + side) * now->cells; }
+// The side of a plane that is current once this tick has spread it, as a number among all planes' sides.
+INLINE uint side_of(global const Tick *now, uint plane) { return 2 * plane + (now->sides >> (2 * plane + 1) & 1); }
 
-INLINE int first_of_plane(global const Tick *now, uint colony, uint plane) { return first_of_side(now, colony, side_of(now, plane)); }
+// A side holds every colony's cells, one colony after another. A spot is a place among those.
+INLINE int first_of_side(global const Tick *now, uint side) { return side * now->colonies * now->cells; }
+
+INLINE int first_of_plane(global const Tick *now, uint plane) { return first_of_side(now, side_of(now, plane)); }
+
+INLINE uint other_sides(uint sides) { return (sides & FIRST_SIDES) << 1 | (sides >> 1 & FIRST_SIDES); }
 
 // Laden ants rub repellent out, so its sum can be below zero until it has been spread.
-INLINE float8 scents_at(global const int *scent, int channel) { return convert_float8(channel == REPELLENT ? max(vload8(0, scent), 0) : vload8(0, scent)); }
+INLINE float16 amounts(int16 scent, int channel) { return convert_float16(channel == REPELLENT ? max(scent, 0) : scent); }
 
-INLINE float8 is_open(global const uint *cell) { return select((float8)1.0f, (float8)0.0f, (vload8(0, cell) & IS_OBSTACLE) != 0); }
+INLINE float16 is_open(int16 cells) { return select((float16)1.0f, (float16)0.0f, (cells & (int)IS_OBSTACLE) != 0); }
 
 // One work-item notes which of one colony's planes must be spread on its own tile: those with scent on it or beside
 // it, and those with some on the side that is now written. Of others' words it reads only bits that stay. The first few also sum up last tick's
@@ -37,106 +45,105 @@ BRANCHY kernel void plan(uint count, NOW_PARAMETERS, global const uint *tiles, g
     }
     int across = now->width / TILE_WIDTH, tile = item % tiles_of(now);
     if (tile < across || tile >= tiles_of(now) - across) return;
-    uint own = live[item], near = own | live[item - 1] | live[item + 1] | live[item - across] | live[item + across], wanted = 0;
-    for (uint plane = 0; plane < PLANES; plane++) {
-        if (!(now->due >> plane & 1)) continue;
-        uint side = side_of(now, plane);
-        wanted |= ((own >> side | near >> (side ^ 1)) & 1) << plane;
-        own &= ~(1u << side);
-    }
-    uint walls = (tiles[tile - 1] | tiles[tile + 1] | tiles[tile - across] | tiles[tile + across]) & HAS_WALLS;
-    plans[item] = wanted << 8 | tiles[tile] | walls;
+    uint own = live[item], near = own | live[item - 1] | live[item + 1] | live[item - across] | live[item + across], written = now->sides & now->due;
+    uint wanted = (own | other_sides(near)) & written;
+    plans[item] = wanted ? wanted << 8 | tiles[tile] | ((tiles[tile - 1] | tiles[tile + 1] | tiles[tile - across] | tiles[tile + across]) & HAS_WALLS) : 0;
     bool meeting = WITH_TANDEM && tiles[tile] & HAS_NEST;
-    uint last_sides = 0;
-    for (uint plane = 0; plane < PLANES; plane++) last_sides |= 1u << (side_of(now, plane) ^ (now->due >> plane & 1));
-    for (uint other = tile; WITH_RECOGNITION && other < count; other += tiles_of(now)) meeting |= other != item && live[other] & last_sides;
-    live[item] = meeting ? own | MEETING_PLACE : own & ~MEETING_PLACE;
+    for (uint other = tile; WITH_RECOGNITION && other < count; other += tiles_of(now)) meeting |= (other != item) & ((live[other] & (now->sides ^ now->due)) != 0);
+    live[item] = (own & ~written & ALL_SIDES) | (meeting ? MEETING_PLACE : tiles[tile] & IS_BARE ? NOTHING_THERE : 0);
 }
 
-// One work-item spreads and decays all of one colony's scents that are due, along one row of SPREAD_TILES tiles.
-// Work-items follow each other in memory, which is what a CPU reads fastest.
-BRANCHY kernel void spread(uint count, NOW_PARAMETERS, global const uint *cells, global const uint *plans, global int *scents, global uint *live, global Tally *tallies) {
-    uint item = get_global_id(0);
-    if (item >= count) return;
+// One work-item spreads and decays all of one colony's scents that are due, on SPREAD_BLOCKS blocks of one tile.
+BRANCHY kernel void spread(uint count, NOW_PARAMETERS, global const int16 *cells, global const uint *plans, global int16 *scents, global uint *live, global Tally *tallies) {
+    uint item = get_global_id(0), first = item * SPREAD_BLOCKS, tile = first / TILE_BLOCKS;
+    if (item >= count || !plans[tile]) return;
     NOW;
-    int width = now->width, across = width / TILE_WIDTH, runs = (across + SPREAD_TILES - 1) / SPREAD_TILES, height = now->cells / width;
-    int row = item / runs % height, colony = item / runs / height, start = item % runs * SPREAD_TILES, end = min(start + SPREAD_TILES, across);
-    uint first_tile = colony * tiles_of(now) + row / TILE_HEIGHT * across, wanted = 0;
-    for (int tile = start; tile < end; tile++) wanted |= plans[first_tile + tile] >> 8;
+    uint plan = plans[tile], colony = tile / tiles_of(now), found = 0;
+    global const int16 *ground = cells - colony * (now->cells / BLOCK_CELLS);
+    bool walls_soon = plans[min(tile + 2, count * SPREAD_BLOCKS / TILE_BLOCKS - 1)] & (HAS_WALLS | IS_MIXED);
 #pragma unroll
     for (int channel = 0; channel < CHANNELS; channel++) {
-        if (PLANE_OF[channel] < 0 || !(wanted >> PLANE_OF[channel] & 1)) continue;
-        uint side = side_of(now, PLANE_OF[channel]), bit = 1 << side;
-        global const int *before = scents + first_of_side(now, colony, side ^ 1);
-        global int *after = scents + first_of_side(now, colony, side);
+        if (PLANE_OF[channel] < 0 || !(plan >> 8 >> 2 * PLANE_OF[channel] & 3)) continue;
+        uint side = side_of(now, PLANE_OF[channel]);
+        global const int16 *before = scents + first_of_side(now, side ^ 1) / BLOCK_CELLS;
+        global int16 *after = scents + first_of_side(now, side) / BLOCK_CELLS;
         bool on_ground = WITH_GROUND && channel != ALARM;
         float share = now->spread[channel].value;
         float8 kept = 1.0f / (1.0f + now->decay[channel].value * (on_ground ? vload8(0, &now->hastening->value) : 1.0f));
-        int8 alarmed = 0;
-        for (int tile = start; tile < end; tile++) {
-            uint plan = plans[first_tile + tile];
-            if (!(plan >> 8 >> PLANE_OF[channel] & 1)) continue;
-            float8 even = on_ground ? shuffle(kept, (uint8)plan) : kept;
-            int8 some = 0;
-#pragma unroll
-            for (int column = 0; column < TILE_WIDTH; column += 8) {
-                uint index = row * width + tile * TILE_WIDTH + column;
-                global const int *from = before + index;
-                float8 own = scents_at(from, channel), west = scents_at(from - 1, channel) - own, east = scents_at(from + 1, channel) - own;
-                float8 south = scents_at(from - width, channel) - own, north = scents_at(from + width, channel) - own, keeping = even;
-                if (plan & (HAS_WALLS | IS_MIXED)) {
-                    global const uint *cell = cells + index;
-                    west *= is_open(cell - 1), east *= is_open(cell + 1), south *= is_open(cell - width), north *= is_open(cell + width);
-                    keeping = (on_ground ? shuffle(kept, vload8(0, cell) >> GROUND_SHIFT) : kept) * is_open(cell);
-                }
-                int8 result = min(convert_int8((own + share * ((west + east) + (south + north))) * keeping), (int)SATURATED);
-                vstore8(result, 0, after + index);
-                some |= result;
-                if (channel == ALARM) alarmed -= result > (int)(ALARMING * SCENT_UNIT);
+        float16 even = on_ground ? shuffle(kept, (uint8)plan).s0 : kept.s0;
+        int16 some = 0, alarmed = 0;
+        for (int block = first; block < first + SPREAD_BLOCKS; block++) {
+            FETCH(before + block + 2 * TILE_BLOCKS), FETCH(before + block_north(now, block) + 2 * TILE_BLOCKS), FETCH(after + block + 2 * TILE_BLOCKS);
+            if (walls_soon) FETCH(ground + block + 2 * TILE_BLOCKS), FETCH(ground + block_north(now, block) + 2 * TILE_BLOCKS);
+            Around scent = around(now, before, block);
+            float16 own = amounts(scent.own, channel), west = amounts(scent.west, channel) - own, east = amounts(scent.east, channel) - own;
+            float16 south = amounts(scent.south, channel) - own, north = amounts(scent.north, channel) - own, keeping = even;
+            if (plan & (HAS_WALLS | IS_MIXED)) {
+                Around cell = around(now, ground, block);
+                west *= is_open(cell.west), east *= is_open(cell.east), south *= is_open(cell.south), north *= is_open(cell.north);
+                if (on_ground && plan & IS_MIXED) keeping = shuffle(kept, as_uint16(cell.own) >> GROUND_SHIFT);
+                keeping *= is_open(cell.own);
             }
-            if (!(live[first_tile + tile] & bit) && any(some != 0)) atomic_or(live + first_tile + tile, bit);
+            int16 result = min(convert_int16((own + share * ((west + east) + (south + north))) * keeping), (int)SATURATED);
+            if (channel == ALARM || channel == BRIEF) result = result < TRACE ? 0 : result;
+            after[block] = result, some |= result;
+            if (channel == ALARM) alarmed -= result > (int)(ALARMING * SCENT_UNIT);
         }
-        int4 sums = alarmed.lo + alarmed.hi;
+        if (any(some != 0)) found |= 1 << side;
+        int8 halves = alarmed.lo + alarmed.hi;
+        int4 sums = halves.lo + halves.hi;
         if (channel == ALARM && any(sums > 0)) atomic_add(&tallies[(now->tick + 1) * now->colonies + colony].threat, sums.x + sums.y + sums.z + sums.w);
     }
+    if (SPREAD_BLOCKS == TILE_BLOCKS) live[tile] |= found;
+    else if (found) atomic_or(live + tile, found);
 }
 
-// The number from 1 of the colony that has marked a cell most, or 0, and how strongly.
-uint strongest(global const Tick *now, global const int *scents, uint cell, uint colonies, float *mark) {
-    uint owner = 0;
-    *mark = MARKED * SCENT_UNIT;
-    for (uint colony = 0; colony < now->colonies; colony++) {
+// For each cell of a block, the number from 1 of the colony that has marked it most, or 0, and how strongly. `colonies` has a bit for each to try.
+INLINE int16 strongest(global const Tick *now, global const int16 *scents, uint block, uint colonies, float16 *marks) {
+    int16 owners = 0;
+    *marks = MARKED * SCENT_UNIT;
+    for (int colony = 0; colony < now->colonies; colony++) {
         if (!(colonies >> colony & 1)) continue;
-        float own = (float)scents[first_of_plane(now, colony, PLANE_HOME) + cell] + (float)scents[first_of_plane(now, colony, PLANE_FOOD) + cell];
-        if (own > *mark) owner = colony + 1, *mark = own;
+        global const int16 *own = scents + colony * (now->cells / BLOCK_CELLS) + block;
+        float16 sum = convert_float16(own[first_of_plane(now, PLANE_HOME) / BLOCK_CELLS]) + convert_float16(own[first_of_plane(now, PLANE_FOOD) / BLOCK_CELLS]);
+        owners = sum > *marks ? colony + 1 : owners, *marks = sum > *marks ? sum : *marks;
     }
-    return owner;
+    return owners;
 }
 
-// One work-item writes the owners of its own tile's cells. Marks fade far below MARKED before a tile goes empty.
-BRANCHY kernel void find_owners(uint count, NOW_PARAMETERS, global const int *scents, global const uint *live, global uint *cells) {
-    uint tile = get_global_id(0), colonies = 0;
-    if (tile >= count) return;
+// One work-item writes the owners of its own block's cells. Marks fade far below MARKED before a tile goes empty.
+BRANCHY kernel void find_owners(uint count, NOW_PARAMETERS, global const int16 *scents, global const uint *live, global int16 *cells) {
+    uint block = get_global_id(0), colonies = 0;
+    if (block >= count) return;
     NOW;
-    for (uint colony = 0; colony < now->colonies; colony++) colonies |= ((live[colony * count + tile] & ~MEETING_PLACE) != 0) << colony;
-    for (uint i = 0, first = first_cell_of(now, tile); colonies && i < TILE_WIDTH * TILE_HEIGHT; i++) {
-        uint index = first + i / TILE_WIDTH * now->width + i % TILE_WIDTH;
-        float mark;
-        if (!(cells[index] & IS_NEST)) cells[index] = (cells[index] & ~OWNER_BITS) | strongest(now, scents, index, colonies, &mark) << OWNER_SHIFT;
-    }
+    for (uint colony = 0; colony < now->colonies; colony++) colonies |= ((live[colony * tiles_of(now) + block / TILE_BLOCKS] & ALL_SIDES) != 0) << colony;
+    if (!colonies) return;
+    float16 marks;
+    int16 old = cells[block];
+    cells[block] = (old & (int)IS_NEST) != 0 ? old : (old & (int)~OWNER_BITS) | strongest(now, scents, block, colonies, &marks) << OWNER_SHIFT;
 }
 
-// One work-item writes its own cell's pixel in each of three bands. The image's rows go from the top down.
-BRANCHY kernel void show_scents(uint count, NOW_PARAMETERS, global const int *scents, global const int *numbers, global half *pixels) {
-    uint cell = get_global_id(0);
-    if (cell >= count) return;
+// One work-item writes the pixels of its own block's cells in each of three bands. The image's rows go from the top down.
+BRANCHY kernel void show_scents(uint count, NOW_PARAMETERS, global const int16 *scents, global const int *numbers, global half *pixels) {
+    uint block = get_global_id(0);
+    if (block >= count) return;
     NOW;
-    float values[9] = {0}, mark;
-    for (uint channel = 0; channel < CHANNELS; channel++)
+    float values[9][BLOCK_CELLS];
+    float16 marks;
+    for (uint channel = 0; channel < CHANNELS; channel++) {
+        float16 sum = 0.0f;
         for (uint colony = 0; PLANE_OF[channel] >= 0 && colony < now->colonies; colony++)
-            values[channel] += max(scents[first_of_plane(now, colony, PLANE_OF[channel]) + cell], 0) / SCENT_UNIT;
-    uint owner = strongest(now, scents, cell, ~0u, &mark), pixel = count - now->width - cell + 2 * (cell % now->width);
-    if (owner) values[6] = numbers[owner - 1], values[7] = mark / SCENT_UNIT - MARKED;
-    // What is too faint to see is dropped, which halves the file.
-    for (int i = 0; i < 9; i++) vstore_half_rte(values[i] < 0.01f ? 0.0f : fmin(values[i], 6e4f), ((size_t)(2 - i / 3) * count + pixel) * 3 + i % 3, pixels);
+            sum += convert_float16(max(scents[first_of_plane(now, PLANE_OF[channel]) / BLOCK_CELLS + colony * count + block], 0)) / SCENT_UNIT;
+        vstore16(sum, 0, values[channel]);
+    }
+    vstore16(convert_float16(strongest(now, scents, block, ~0u, &marks)), 0, values[6]);
+    vstore16(marks / SCENT_UNIT - MARKED, 0, values[7]), vstore16(0.0f, 0, values[8]);
+    int2 corner = corner_of(now, block / TILE_BLOCKS) + (int2)(block % TILE_BLOCKS / 2, block % 2) * 4;
+    for (int cell = 0; cell < BLOCK_CELLS; cell++) {
+        uint pixel = now->cells - (corner.y + cell / 4 + 1) * now->width + corner.x + cell % 4;
+        if (values[6][cell] > 0.0f) values[6][cell] = numbers[(int)values[6][cell] - 1];
+        // What is too faint to see is dropped, which halves the file.
+        for (int i = 0; i < 9; i++)
+            vstore_half_rte(values[i][cell] < 0.01f ? 0.0f : fmin(values[i][cell], 6e4f), ((size_t)(2 - i / 3) * now->cells + pixel) * 3 + i % 3, pixels);
+    }
 }

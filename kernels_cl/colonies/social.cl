@@ -9,7 +9,7 @@ INLINE uint stranger_met(const Ant *ant) {
 }
 
 INLINE bool is_fierce(const Ant *ant) {
-    return (ant->mind.doing == DEFENDING) | (role_of(ant) < FIRST_WORKERS) | (ant->own.zeal < ant->now->recognition * (is_abroad(ant) ? 0.05f : 0.25f));
+    return (ant->mind.doing == DEFENDING) | (role_of(ant) < FIRST_WORKERS) | (ant->zeal < ant->now->recognition * (is_abroad(ant) ? 0.05f : 0.25f));
 }
 
 INLINE bool loses_heart(const Ant *ant) {
@@ -23,7 +23,7 @@ typedef struct {
 } Sign;
 
 INLINE uint shown_by(const Ant *ant) {
-    uint partner = ant->mind.doing != SEARCHING ? ant->own.partner : ant->own.food_x == 0.0f ? NOBODY : ant->slot;
+    uint partner = ant->mind.doing != SEARCHING ? ant->own.partner : ant->mind.knows_food ? ant->slot : NOBODY;
     return partner << PARTNER_SHIFT | (int)(role_of(ant) * 20.0f) << 4 | ant->mind.doing;
 }
 
@@ -51,7 +51,7 @@ INLINE uint offer_to(global const Tick *now, global uint *offers, size_t slot) {
 // A forager back at the nest offers itself to one naive ant in a tick, and that one takes the lowest offer.
 INLINE void pair_up(Ant *ant, global uint *offers) {
     uint leader = offer_to(ant->now, offers, ant->slot);
-    if (leader != NOBODY && ant->mind.doing == SEARCHING && ant->own.food_x == 0.0f) ant->mind.doing = FOLLOWING, ant->own.partner = leader;
+    if (leader != NOBODY && ant->mind.doing == SEARCHING && !ant->mind.knows_food) ant->mind.doing = FOLLOWING, ant->own.partner = leader;
     if (ant->mind.doing != RECRUITING) return;
     if (ant->own.partner != NOBODY && offer_to(ant->now, offers, ant->own.partner) == ant->slot) {
         begin(ant, LEADING);

@@ -42,7 +42,7 @@ bool hatch(global const Tick *now, global const uint *cells, uint nest, int agen
     }
     ahead = heading(2.0f * PI * random4(now->seed, STREAM_START, agent, 0).z);
     *stance = (Stance){point.x, point.y, ahead.x, ahead.y, draws.y};
-    *mind = (Mind){SEARCHING, steps, place->colony};
-    *traits = (Traits){agent, nest, nature.x, nature.y, first_role(now, nature.z), place->x - point.x, place->y - point.y};
+    *mind = (Mind){SEARCHING, place->colony, steps};
+    *traits = (Traits){agent, nest, first_role(now, nature.z), place->x - point.x, place->y - point.y};
     return true;
 }

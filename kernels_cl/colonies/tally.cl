@@ -9,7 +9,7 @@ BRANCHY kernel void start(uint count, NOW_PARAMETERS, global const Nesting *nest
     while (slot < now->slots && slot >= nestings->first + nestings->ants) nestings++;
     global const Place *nest = places_of(now) + nestings->place;
     Stance stance = NOWHERE;
-    Mind mind = {DEAD, 0, nest->colony};
+    Mind mind = {DEAD, nest->colony};
     Traits own = {slot, nestings->place};
     if (slot < now->slots) hatch(now, cells, nestings->place, slot, nest->room, &stance, &mind, &own);
     STORE_Stance(stances, slot, stance), STORE_Mind(minds, slot, mind), STORE_Traits(traits, slot, own);
@@ -23,7 +23,10 @@ BRANCHY kernel void grant(uint count, NOW_PARAMETERS, global uint *claims, globa
     STRIDE_OF(now);
     for (uint crumb = 0, offered = min(left[number], (uint)CRUMBS_A_TICK); crumb < offered; crumb++) {
         int winner = take_winner(claims, number * CRUMBS_A_TICK + crumb);
-        if (winner >= 0) AT(minds, Mind, doing, winner) = LOADED, AT(minds, Mind, quality, winner) = places_of(now)[number].quality, left[number]--;
+        if (winner < 0) continue;
+        Mind mind = LOAD_Mind(minds, winner);
+        mind.doing = LOADED, mind.quality = places_of(now)[number].quality, left[number]--;
+        STORE_Mind(minds, winner, mind);
     }
     history[now->tick * count + number] = left[number];
 }
@@ -37,11 +40,11 @@ BRANCHY kernel void tally(uint count, NOW_PARAMETERS, uint with_jobs, global con
     STRIDE_OF(now);
     global Tally *row = tallies + (now->tick + 1) * now->colonies;
     if (chunk < now->colonies) row[chunk].collected += (row - now->colonies)[chunk].collected;
-    for (uint slot = chunk * TALLY_CHUNK, end = min(now->slots, slot + TALLY_CHUNK); slot < end;) {
-        uint colony = AT(minds, Mind, colony, slot), stop = end, size = 0, carrying = 0, defenders = 0, at_home = 0, scouts = 0;
-        while (AT(minds, Mind, colony, stop - 1) != colony) stop--;  // Slots are in the order of the colonies.
+    for (uint slot = chunk * TALLY_SLOTS, end = min(now->slots, slot + TALLY_SLOTS); slot < end;) {
+        uint colony = LOAD_Mind(minds, slot).colony, stop = end, size = 0, carrying = 0, defenders = 0, at_home = 0, scouts = 0;
+        while (LOAD_Mind(minds, stop - 1).colony != colony) stop--;  // Slots are in the order of the colonies.
         for (; slot < stop; slot++) {
-            uint doing = AT(minds, Mind, doing, slot), alive = doing != DEAD;
+            uint doing = LOAD_Mind(minds, slot).doing, alive = doing != DEAD;
             float role = with_jobs ? AT(traits, Traits, role, slot) : FIRST_FORAGERS;
             size += alive, carrying += (doing == CARRYING) | (doing == LOADED);
             defenders += alive & (role < FIRST_WORKERS), at_home += alive & (role < FIRST_FORAGERS), scouts += alive & (role >= FIRST_SCOUTS);

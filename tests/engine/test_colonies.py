@@ -96,6 +96,7 @@ def test_a_cell_s_word_holds_its_flags_ground_owner_and_quality(device):
     ]
     trial = Trial(device, scene, BEHAVIOURS, 0)
     cells = device.download(trial.colonies.land.cells, np.uint32, trial.colonies.frame.cells)
+    cells = cells[trial.colonies.frame.order.ravel()]
     words = [cells[np.argmin(abs(trial.cell_middles - x))] for x in (-20, 20, 0, 10, 33)]
     fields = [(word & 7, word >> 6 & 7, word >> 9 & 15, word >> 13 & 255) for word in words]
     assert fields == [(2, 0, 1, 0), (2, 0, 2, 0), (1, 1, 0, 51), (0, 0, 0, 0), (4, 0, 0, 0)]

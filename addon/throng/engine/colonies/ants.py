@@ -8,15 +8,17 @@ from . import layout
 
 
 class Ants:
-    def __init__(self, device: Device, kernels: dict[str, Kernel], slots: int, keys: int, with_signs: bool) -> None:
-        """`keys` is the number of tiles times that of colonies."""
+    def __init__(
+        self, device: Device, kernels: dict[str, Kernel], slots: int, tiles: int, colonies: int, with_signs: bool
+    ) -> None:
         self._device, self._kernels, self.slots, self.stride = device, kernels, slots, stride_for(slots)
-        self.minds, self.traits, self.marks, *self.stances = (  # Last tick's stances, and this one's.
+        self.minds = device.zeros(4 * len(layout.MIND.words) * self.stride)
+        self.traits, self.marks, *self.stances = (  # Last tick's stances, and this one's.
             device.zeros(own.dtype.itemsize * self.stride)
-            for own in (layout.MIND, layout.TRAITS, layout.MARK, layout.STANCE, layout.STANCE)
+            for own in (layout.TRAITS, layout.MARK, layout.STANCE, layout.STANCE)
         )
         self.signs, self._with_signs = [device.zeros(4 * self.stride * with_signs) for _ in range(2)], with_signs
-        self._sort = Sort(device, slots, keys.bit_length())
+        self._sort = Sort(device, slots, ((tiles + layout.REGION) * layout.SORTS * colonies).bit_length())
         self._keys, self._order, self._spare = (device.empty(size) for size in (4 * slots, 4 * slots, self.traits.size))
 
     def turn_over(self) -> None:
@@ -25,7 +27,9 @@ class Ants:
 
     def reorder(self, now: Now) -> None:
         """Between ticks. Whatever else names a slot is then stale."""
-        self._kernels["key_ants"](self.slots, *now.arguments, self.stances[1], self.minds, self._keys, self._order)
+        self._kernels["key_ants"](
+            self.slots, *now.arguments, self.stances[1], self.minds, self.traits, self._keys, self._order
+        )
         self._sort(self._keys, self._order)
         for buffer in (self.stances[1], self.minds, *[self.signs[1]] * self._with_signs, self.traits):
             self._move(buffer)

@@ -15,12 +15,13 @@ _SHRINK_EVERY = 5  # Ticks.
 
 class Land:
     def __init__(
-        self, device: Device, kernels: dict[str, Kernel], frame: Frame, heights: np.ndarray, score: Score
+        self, device: Device, kernels: dict[str, Kernel], frame: Frame, heights: np.ndarray, score: Score, ticks: int
     ) -> None:
         self._device, self._kernels, self._frame, self._score = device, kernels, frame, score
         self.heights, self.cells = device.upload(heights), device.zeros(4 * frame.cells)
         self.tiles = device.zeros(4 * frame.tiles)
         self.left = device.upload(np.array([place.crumbs for place in score.places], np.uint32))
+        self.history = device.zeros(4 * len(score.places) * ticks)  # Of the crumbs left.
         self._spans = device.upload(np.concatenate([own.spans.reshape(-1, 2) for own in score.footprints]))
         self._is_food = np.array([place.role == FOOD for place in score.places])
         self._painted: np.ndarray | None = None
@@ -35,7 +36,7 @@ class Land:
             changed = (places != self._painted) | (self._is_food & shrinking)
             tiles = self._under(np.concatenate([places[changed], self._painted[changed]]))
         elif shrinking:
-            self._launch(now, *self._food_tiles)
+            self._launch(now, *self._food_tiles, _SHRINK_EVERY)
             return
         else:
             return
@@ -61,12 +62,10 @@ class Land:
             if place.role == NEST:
                 raise ThrongError(f'The nest "{place.shape.name}" is inside an obstacle, so move one of them.')
 
-    def _launch(self, now: Now, count: int, tiles: Buffer) -> None:
-        self._kernels["paint"](
-            count, *now.arguments, tiles, self.heights, self._spans, self.left, self.cells, self.tiles
-        )
-
-        self._kernels["find_walls"](count, *now.arguments, tiles, self.cells)
+    def _launch(self, now: Now, count: int, tiles: Buffer, since: int = 0) -> None:
+        read = (self.heights, self._spans, self.left, self.history)
+        self._kernels["paint"](count, *now.arguments, tiles, since, *read, self.cells, self.tiles)
+        self._kernels["find_walls"](count, *now.arguments, tiles, self.cells, self.tiles)
 
     def _under(self, places: np.ndarray) -> np.ndarray:
         width, height = layout.TILE_WIDTH, layout.TILE_HEIGHT

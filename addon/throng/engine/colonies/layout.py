@@ -1,15 +1,17 @@
 """The colonies' buffers. On the device a length is a cell, and time is in ticks."""
 
 from ..compute.columns import column_macros
-from ..compute.layout import POSE, Struct, floats
+from ..compute.layout import MAX_GROUP, POSE, Struct, floats
+from .packing import Packed
 from .settings import BEHAVIOURS, CHANNELS, FOOD, MAX_GROUND_TYPES, NEST, OBSTACLE, PATCH, THREAT, TICKS_A_SECOND
 
-TILE_WIDTH, TILE_HEIGHT = 32, 8
+TILE_WIDTH, TILE_HEIGHT = 32, 8  # colonies/tiles.cl says how their cells lie in memory.
+BLOCK_CELLS = 16
 MARGIN = 5  # Cells with no ground on every side, as far as an antenna reaches.
 SCENT_UNIT = 1 << 14  # What an ant lays in a tick.
 CRUMBS_A_TICK = 128  # That one pile can give.
-TALLY_CHUNK = 256
-REORDER_EVERY = 40  # Ticks. Presence is stamped with the tick in six bits, and cleared this often.
+SORTS, REGION = 4, 128  # Sorts of ant, and the tiles within which each is kept together.
+REORDER_EVERY = 60  # Ticks. Presence is stamped with the tick in six bits, and cleared this often.
 
 ROLES = (PATCH, NEST, FOOD, THREAT, OBSTACLE)  # A later one is painted over an earlier one.
 JOBS = ("defenders", "workers", "foragers", "scouts")
@@ -28,8 +30,8 @@ TICK = Struct(
     **dict.fromkeys(("tick", "seed", "places", "colonies", "slots", "stride", "width", "cells", "storey_rows"), "uint"),
     storey="float",  # Its height.
     salt="uint",  # For this tick's random numbers.
-    due="uint",  # A bit for each plane that is spread in this tick,
-    sides="uint",  # and for the side that is then current.
+    due="uint",  # Two bits for each plane that is spread in this tick,
+    sides="uint",  # and one of them for the side that is then current.
     **floats(*TICK_VALUES, *BEHAVIOURS),
     decay=(_NUMBER, len(CHANNELS)),
     spread=(_NUMBER, len(CHANNELS)),
@@ -45,19 +47,23 @@ PLACE = Struct(
 NESTING = Struct("Nesting", place="uint", first="uint", ants="uint")
 
 STANCE = Struct("Stance", **floats("x", "y", "east", "north", "walked"))  # It faces (east, north).
-MIND = Struct("Mind", doing="uint", steps="uint", colony="uint", quality="uint")  # Steps since a nest or a pick-up.
+# Steps are since a nest or a pick-up, and the quality is its load's. The other two count down the ticks for which it
+# searches round a dead end, and for which it does not trust its reckoning.
+MIND = Packed(
+    "Mind", {"doing": 4, "colony": 4, "steps": 24}, {"quality": 8, "casting": 8, "doubt": 15, "knows_food": 1}
+)
 TRAITS = Struct(
     "Traits",
-    agent="int",
+    agent="int",  # Its personality and zeal follow from this.
     nest="uint",
-    **floats("personality", "zeal", "role"),  # Personality runs from follower to explorer.
+    role="float",
     **floats("home_x", "home_y"),  # The way home, as it reckons it.
-    **floats("food_x", "food_y"),  # Where it last found food, or zero.
-    casting="uint",  # Ticks for which it searches round a dead end.
-    doubt="uint",  # Ticks for which it does not trust its reckoning.
+    **floats("food_x", "food_y"),  # Where it last found food, if it knows of any.
     partner="uint",
 )
-MARK = Struct("Mark", amount="int", spot="uint", tile="uint", block="int")  # Where it lays scent, and is present.
+MARK = Struct("Mark", deed="uint", spot="uint")  # What scent it lays, and where.
+# Where it senses: its cell, its antennae's spots, the plane it follows, those with scent, and a presence. -1 is none.
+REACH = Struct("Reach", cell="int", left="int", right="int", trail="int", sides="uint", square="int")
 SENSES = Struct(
     "Senses",
     cell="uint",
@@ -65,27 +71,31 @@ SENSES = Struct(
     meeting="uint",  # Ants may have to do with each other here.
     neighbour="uint",
 )
-COLUMNS = (STANCE, MIND, TRAITS, MARK)
+COLUMNS = (STANCE, TRAITS, MARK)
 
 # The share that answer an alarm, how much food is coming in, and how many too many are below each bound of the role.
 MOOD = Struct("Mood", willing="float", busy="float", surplus=(_NUMBER, len(JOB_BOUNDS)))
 TALLY = Struct("Tally", **dict.fromkeys((*JOBS, "size", "carrying", "collected", "threat"), "uint"))
 
-STRUCTS = (POSE[0], _NUMBER, TICK, PLACE, NESTING, *COLUMNS, SENSES, MOOD, TALLY)
+STRUCTS = (POSE[0], _NUMBER, TICK, PLACE, NESTING, *COLUMNS, MIND.struct, REACH, SENSES, MOOD, TALLY)
 CONSTANTS: dict[str, float | str] = {
     **{f"ROLE_{name.upper()}": number for number, name in enumerate(ROLES)},
     **{name.upper(): number for number, name in enumerate(DOINGS)},
     **{f"FIRST_{name.upper()}": bound for name, bound in zip(JOBS, JOB_BOUNDS, strict=False)},
     **{name.upper(): number for number, name in enumerate(CHANNELS)},
     **column_macros(*COLUMNS),
+    **MIND.macros(),
     "REORDER_EVERY": REORDER_EVERY,
     "PARTNER_SHIFT": 9,  # In a sign.
+    "SORTS": SORTS,
+    "REGION": REGION,
     "MARGIN": MARGIN,
+    "MAX_GROUP": MAX_GROUP,
     "CHANNELS": len(CHANNELS),
+    "BLOCK_CELLS": BLOCK_CELLS,
     "TILE_WIDTH": TILE_WIDTH,
     "TILE_HEIGHT": TILE_HEIGHT,
     "SCENT_UNIT": float(SCENT_UNIT),
     "CRUMBS_A_TICK": CRUMBS_A_TICK,
-    "TALLY_CHUNK": TALLY_CHUNK,
     "SECOND": TICKS_A_SECOND,
 }

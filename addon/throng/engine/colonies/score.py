@@ -1,6 +1,7 @@
 """Every setting's value in every tick, and where each place is."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -78,7 +79,8 @@ class Score:
         for number, holds in enumerate([1.0, *self._holds]):
             longer = 1 + rules["ground"] * (max(holds, 1 / holds) - 1)
             rules["hastening"]["value"][:, number] = 1 / longer if holds > 1 else longer
-        self._fill_places(page["places"], ticks)
+        page["places"] = self._first_places
+        self._fill_places(page["places"], ticks, only_keyed=True)
         return page
 
     def _fill_scents(self, rules: np.ndarray, steps: np.ndarray, ticks: np.ndarray) -> None:
@@ -87,8 +89,8 @@ class Score:
             scent = self._settings.scents[channel := CHANNELS.index(name)]
             fastest = max(np.max(scent.spread), math.log(2) / np.min(scent.half_life)) / TICKS_A_SECOND
             every = 1 if name == "alarm" else int(np.clip(_GENTLE / fastest, 1, _RAREST))
-            rules["due"] |= ((steps + plane) % every == 0).astype(np.uint32) << plane
-            rules["sides"] |= ((steps + plane) // every % 2).astype(np.uint32) << plane
+            rules["due"] |= ((steps + plane) % every == 0).astype(np.uint32) * np.uint32(3 << 2 * plane)
+            rules["sides"] |= ((steps + plane) // every % 2 + 1).astype(np.uint32) << 2 * plane
             seconds = every / TICKS_A_SECOND
             decay = math.log(2) * seconds / values_at(scent.half_life, ticks)
             rules["decay"]["value"][:, channel] = decay + decay * decay / 2
@@ -104,11 +106,20 @@ class Score:
         )[0]
         return frame.storey_at(np.where(nearest < 0, z, nearest))
 
-    def _fill_places(self, table: np.ndarray, ticks: np.ndarray) -> None:
+    @cached_property
+    def _first_places(self) -> np.ndarray:
+        table = np.zeros((1, len(self.places)), layout.PLACE.dtype)
+        self._fill_places(table, self._ticks[:1], only_keyed=False)
+        return table
+
+    def _fill_places(self, table: np.ndarray, ticks: np.ndarray, only_keyed: bool) -> None:
         first = 0
         for rows, place, footprint, pivot in zip(table.T, self.places, self.footprints, self.pivots, strict=True):
             height, width, _ = footprint.spans.shape
             rows["first_span"], rows["columns"], rows["rows"], first = first, width, height, first + width * height
+            tracks = (place.present, place.hidden, place.quality, place.danger)
+            if only_keyed and len(place.poses) == 12 and not any(map(np.ndim, tracks)):
+                continue
             rows["role"], rows["draped"], rows["crumbs"] = layout.ROLES.index(place.role), place.draped, place.crumbs
             rows["colony"] = self.colonies.index(place.colony) if place.role == NEST else 0
             rows["ground"] = self._holds.index(place.holds) + 1 if place.holds in self._holds else 0

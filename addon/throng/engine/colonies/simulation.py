@@ -22,10 +22,25 @@ from .results import write_piles, write_statistics
 from .scent_maps import ScentMaps
 from .score import Score
 from .settings import BEHAVIOURS, CHANNELS, TICKS_A_SECOND, Settings
+from .shares import shares_for
 
 _COMMON = tuple(f"common/{name}.cl" for name in ("maths", "random", "now", "vectors", "claim"))
-_FIXED = ("flat", "cells", "paint", "start", "tally", "order", "pose")
-_CHOSEN = ("flat", "cells", "start", "scent", "sense", "ant", "steer", "social", "events", "walk")
+_FIXED = ("flat", "tiles", "cells", "paint", "start", "tally", "order", "pose")
+_CHOSEN = (
+    "flat",
+    "tiles",
+    "cells",
+    "start",
+    "scent",
+    "sense",
+    "ant",
+    "steer",
+    "social",
+    "events",
+    "fetch",
+    "walk",
+    "mark",
+)
 _OWNERS_EVERY = 3 * TICKS_A_SECOND
 
 
@@ -51,19 +66,18 @@ class Colonies:
         options["jobs"] = options["roles"] or any(map(np.any, (chosen.defenders, chosen.workers, chosen.scouts)))
         options["storeys"] = frame.storeys > 1
         options["hills"] = bool(heights.max() > 0)
-        self._spread_tiles = 64 if device.is_cpu else 1  # For each work-item. It changes no result.
+        self._shares = shares_for(device, self.slots)
         self._options, self._kernels = options, self._build(options)
-        self.land = Land(device, self._kernels, frame, heights, score)
+        self.land = Land(device, self._kernels, frame, heights, score, len(self.clock.ticks))
 
         self.scents = device.zeros(8 * frame.cells * colonies * len(self.channels))
         self.live, self._plans = (device.zeros(4 * frame.tiles * colonies) for _ in range(2))
-        self.ants = ants = Ants(device, self._kernels, self.slots, frame.tiles * colonies, options["presence"])
+        self.ants = ants = Ants(device, self._kernels, self.slots, frame.tiles, colonies, options["presence"])
         self._presence = device.zeros(frame.cells * options["presence"])
         self._moods = device.zeros(layout.MOOD.dtype.itemsize * colonies)
         self._crumbs = unclaimed(device, len(score.places) * layout.CRUMBS_A_TICK)
         self._offers = unclaimed(device, 2 * ants.stride * options["tandem"])
         self.tallies = device.zeros(layout.TALLY.dtype.itemsize * colonies * (len(self.clock.ticks) + 1))
-        self._history = device.zeros(4 * len(score.places) * len(self.clock.ticks))  # Of the crumbs left.
         self._numbers = device.upload(np.array(score.colonies, np.int32))
         self._maps = ScentMaps(device, frame, ground, world.fps, self._show_scents) if chosen.keep_scents else None
 
@@ -80,9 +94,10 @@ class Colonies:
             f"PLANE_{name.upper()}": self.channels.index(name) if name in self.channels else "(-1)" for name in CHANNELS
         }
         chosen = {f"WITH_{name.upper()}": int(value) for name, value in options.items()}
-        chosen |= {"PLANES": len(self.channels), "SPREAD_TILES": self._spread_tiles}
+        chosen |= {"PLANES": len(self.channels)}
+        fixed = layout.CONSTANTS | {"ON_CPU": int(self._device.is_cpu)} | self._shares.constants
         kernels: dict[str, Kernel] = {}
-        for names, constants in ((_CHOSEN, layout.CONSTANTS | planes | chosen), (_FIXED, layout.CONSTANTS)):
+        for names, constants in ((_CHOSEN, fixed | planes | chosen), (_FIXED, fixed)):
             sources = (*_COMMON, *(f"colonies/{name}.cl" for name in names))
             kernels |= self._device.program(*sources, structs=(*layout.STRUCTS, self.row), constants=constants)
         return kernels
@@ -104,12 +119,14 @@ class Colonies:
         self._spread(now)
         shared = (self.scents, self.live, self._presence)
         walked = [land.cells, land.heights, land.left, ants.stances[0], ants.signs[0], ants.minds, ants.traits]
-        walked += [ants.stances[1], ants.signs[1], ants.marks, self._moods, self._offers, *shared]
+        walked += [ants.stances[1], ants.signs[1], ants.marks, self._moods, self._offers, land.tiles, *shared]
         kernels["walk"](*every, *walked)
-        kernels["attend"](*every, *walked, self._crumbs, self.tallies)
-        kernels["mark"](*every, ants.marks, ants.minds, *shared)
-        kernels["grant"](len(self.score.places), *now.arguments, self._crumbs, land.left, self._history, ants.minds)
-        chunks = max(len(self.score.colonies), math.ceil(self.slots / layout.TALLY_CHUNK))
+        kernels["attend"](
+            math.ceil(self.slots / self._shares.attend_slots), *now.arguments, *walked, self._crumbs, self.tallies
+        )
+        kernels["mark"](self._shares.mark_items, *now.arguments, ants.marks, ants.stances[1], ants.minds, *shared)
+        kernels["grant"](len(self.score.places), *now.arguments, self._crumbs, land.left, land.history, ants.minds)
+        chunks = max(len(self.score.colonies), math.ceil(self.slots / self._shares.tally_slots))
         kernels["tally"](chunks, *now.arguments, int(self._options["jobs"]), ants.minds, ants.traits, self.tallies)
 
     def _spread(self, now: Now) -> None:
@@ -118,13 +135,13 @@ class Colonies:
             planned = (land.tiles, self.live, self._plans, self.tallies, self._moods)
             kernels["plan"](frame.tiles * colonies, *now.arguments, *planned)
         if now.values["tick"]["due"]:
-            runs = math.ceil(frame.width / layout.TILE_WIDTH / self._spread_tiles) * frame.height * colonies
+            runs = frame.blocks * colonies // self._shares.spread_blocks
             kernels["spread"](runs, *now.arguments, land.cells, self._plans, self.scents, self.live, self.tallies)
         if self._options["recognition"] and now.values["tick"]["tick"] % _OWNERS_EVERY == 0:
-            kernels["find_owners"](frame.tiles, *now.arguments, self.scents, self.live, land.cells)
+            kernels["find_owners"](frame.blocks, *now.arguments, self.scents, self.live, land.cells)
 
     def _show_scents(self, pixels: Buffer) -> None:
-        self._kernels["show_scents"](self.frame.cells, *self.now.arguments, self.scents, self._numbers, pixels)
+        self._kernels["show_scents"](self.frame.blocks, *self.now.arguments, self.scents, self._numbers, pixels)
 
     def sample(self, fraction: float, rows: Buffer) -> None:
         place = (*map(float, self.frame.corner), float(self.frame.cell))
@@ -145,7 +162,7 @@ class Colonies:
         theirs = {"minds": ants.minds, "traits": ants.traits, "presence": self._presence, "offers": self._offers}
         ground = {"cells": land.cells, "tiles": land.tiles, "left": land.left, "scents": self.scents, "live": self.live}
         return Carried(
-            twice | theirs | ground | {"moods": self._moods}, {"tallies": self.tallies, "history": self._history}
+            twice | theirs | ground | {"moods": self._moods}, {"tallies": self.tallies, "history": land.history}
         )
 
     def resume(self, tick: int) -> None:
@@ -162,7 +179,7 @@ class Colonies:
             self._maps.close()
         tallies = self.history()
         shape, ticks = (len(tallies), len(self.score.places)), self.clock.ticks[: len(tallies)]
-        left = self._device.download(self._history, np.uint32, math.prod(shape)).reshape(shape)
+        left = self._device.download(self.land.history, np.uint32, math.prod(shape)).reshape(shape)
         write_statistics(frames, tallies, ticks, self.score.colonies)
         write_piles(
             frames,

@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import ThrongError
 from ..raster import crossings, ragged_ranges
 from ..tracks import largest, posed, poses_at
-from .layout import MARGIN, TILE_HEIGHT, TILE_WIDTH
+from .layout import BLOCK_CELLS, MARGIN, TILE_HEIGHT, TILE_WIDTH
 from .settings import GROUND, OBSTACLE, Place, Settings
 
 MAX_CELLS = 1 << 25
@@ -42,6 +42,16 @@ class Frame:
     @property
     def tiles(self) -> int:
         return self.cells // (TILE_WIDTH * TILE_HEIGHT)
+
+    @property
+    def blocks(self) -> int:
+        return self.cells // BLOCK_CELLS
+
+    @property
+    def order(self) -> np.ndarray:
+        """[row, column]: where each cell is in the device's cells, and in a plane of scent."""
+        strips = np.arange(self.cells).reshape(-1, self.width // 4, TILE_HEIGHT, 4)
+        return strips.swapaxes(1, 2).reshape(self.height, self.width)
 
     def inward(self, poses: np.ndarray) -> np.ndarray:
         """Poses in the world as poses on the grid."""
