@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from arenas import ant_world, food, nest
-from busy_worlds import YARD, busy_world, everything
+from busy_worlds import YARD, busy_world, everything, moving
 from clouds import particle_world
 from support import ball, crossroads, with_people, world
 from throng.engine.bake import bake
@@ -116,6 +116,18 @@ def test_keyframed_and_growing_particles_go_on_unless_later_keys_change_earlier_
     extended, first = baked(device, scene := keyed(1, **settings), tmp_path)
     assert first == (short.frame_count - 1) * goes_on
     assert contents(extended) == contents(baked(device, scene, tmp_path / "unbroken", None)[0])
+
+
+def test_keyframed_ants_are_extended_with_the_same_bytes(device, tmp_path):
+    def scene(seconds):
+        ticks = seconds * 10 + 2
+        places = [YARD, nest(-9, 0, 90), moving(food(0, 5, 3, 40), 0.03, ticks)]
+        return ant_world(places, seconds=seconds, fps=2, speed=[3 + tick / 99 for tick in range(ticks)])
+
+    baked(device, scene(12), tmp_path)
+    extended, first = baked(device, scene(20), tmp_path)
+    assert first == 23
+    assert contents(extended) == contents(baked(device, scene(20), tmp_path / "unbroken", None)[0])
 
 
 @pytest.mark.parametrize(("changed_from", "goes_on"), [(20, False), (21, False), (22, True)])

@@ -22,6 +22,7 @@ from .settings import (
     PATCH,
     TICKS_A_SECOND,
     Place,
+    Scent,
     Settings,
 )
 from .terrain import STOREY, Frame, footprint_of, triangles_of
@@ -47,6 +48,7 @@ class Score:
         rows = [(number, first, place.ants) for (number, place), first in zip(nests, firsts, strict=False)]
         self.nestings = np.array(rows, layout.NESTING.dtype)
         self.footprints = [footprint_of(frame, place) for place in self.places]
+        self.intervals = [_interval(name, settings.scents[CHANNELS.index(name)]) for name in settings.channels]
         self.pivots = [_pivot(place) for place in self.places]
         self._dtype = np.dtype([("tick", layout.TICK.dtype), ("places", layout.PLACE.dtype, (len(self.places),))])
 
@@ -85,10 +87,8 @@ class Score:
 
     def _fill_scents(self, rules: np.ndarray, steps: np.ndarray, ticks: np.ndarray) -> None:
         """A scent that changes little in a tick is spread every few, by as much more."""
-        for plane, name in enumerate(self._settings.channels):
+        for plane, (name, every) in enumerate(zip(self._settings.channels, self.intervals, strict=True)):
             scent = self._settings.scents[channel := CHANNELS.index(name)]
-            fastest = max(np.max(scent.spread), math.log(2) / np.min(scent.half_life)) / TICKS_A_SECOND
-            every = 1 if name == "alarm" else int(np.clip(_GENTLE / fastest, 1, _RAREST))
             rules["due"] |= ((steps + plane) % every == 0).astype(np.uint32) * np.uint32(3 << 2 * plane)
             rules["sides"] |= ((steps + plane) // every % 2 + 1).astype(np.uint32) << 2 * plane
             seconds = every / TICKS_A_SECOND
@@ -140,6 +140,12 @@ class Score:
             rows["x"], rows["y"], rows["z"] = posed(poses, pivot[0]).T
             box = posed(poses[:, None], pivot[1:])[..., :2]
             (rows["west"], rows["south"]), (rows["east"], rows["north"]) = box.min(axis=1).T - 2, box.max(axis=1).T + 2
+
+
+def _interval(name: str, scent: Scent) -> int:
+    """The ticks from one spreading to the next."""
+    fastest = max(np.max(scent.spread), math.log(2) / np.min(scent.half_life)) / TICKS_A_SECOND
+    return 1 if name == "alarm" else int(np.clip(_GENTLE / fastest, 1, _RAREST))
 
 
 def _pivot(place: Place) -> np.ndarray:

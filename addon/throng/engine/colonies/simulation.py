@@ -1,5 +1,6 @@
 """Ant colonies on the device: their buffers, and the kernels that make a tick."""
 
+import hashlib
 import math
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from ..compute.pages import Now, Pages
 from ..errors import ThrongError
 from ..exchange import Exchange
 from ..registry import System
-from ..tracks import Clock
-from ..world import Population, World, rebuilt
+from ..tracks import Clock, until
+from ..world import Population, World, digest, rebuilt
 from . import layout, settings, terrain
 from .ants import Ants
 from .frames import ROW
@@ -161,9 +162,16 @@ class Colonies:
         }
         theirs = {"minds": ants.minds, "traits": ants.traits, "presence": self._presence, "offers": self._offers}
         ground = {"cells": land.cells, "tiles": land.tiles, "left": land.left, "scents": self.scents, "live": self.live}
-        return Carried(
-            twice | theirs | ground | {"moods": self._moods}, {"tallies": self.tallies, "history": land.history}
+        buffers, logs = (
+            twice | theirs | ground | {"moods": self._moods},
+            {"tallies": self.tallies, "history": land.history},
         )
+        spans = hashlib.sha256(b"".join(own.spans.tobytes() for own in self.score.footprints)).hexdigest()
+        poses = [own.pose.tolist() for own in self.score.footprints]
+        return Carried(buffers, logs, (spans, digest([poses, self._options, self.score.intervals])))
+
+    def settings_until(self, tick: int) -> object:
+        return until(self.settings, self.clock.read_by(tick))
 
     def resume(self, tick: int) -> None:
         self.now = self._pages.turn_to(tick - self.clock.start)
