@@ -17,8 +17,6 @@ from ..engine.traffic import settings as vehicles
 from ..engine.world import Population
 from . import checks
 
-_MOST_CRUMBS = 10_000_000
-
 
 def traffic(
     count: int = 0, *, flow: float | None = None, headway: float = vehicles.Settings.headway, name: str = "Traffic"
@@ -89,10 +87,11 @@ def ants(
     name: str = "Ants",
 ) -> Population:
     """One colony of ants `size` long, on a level square `ground` wide, with `crumbs` at each of the `food` points."""
-    size, half = checks.number("size", size, 1e-3, 10), checks.number("ground", ground, 0.01, 1e5) / 2
+    size, half = checks.number("size", size, *colonies.LIMITS["size"]), checks.number("ground", ground, 0.01, 1e5) / 2
     corners = np.array([(-half, -half, 0), (half, -half, 0), (half, half, 0), (-half, half, 0)])
     heap = Shape.of("Heap", ball_triangles(12) * 4 * size)
-    count, crumbs = checks.whole("count", count, 0, colonies.MAX_ANTS), checks.whole("crumbs", crumbs, 0, _MOST_CRUMBS)
+    count = checks.whole("count", count, 0, colonies.MAX_ANTS)
+    crumbs = checks.whole("crumbs", crumbs, 0, colonies.LIMITS["crumbs"][1])
     places = (
         colonies.Place(colonies.GROUND, Shape.of("Ground", corners[[[0, 1, 2], [0, 2, 3]]])),
         colonies.Place(colonies.NEST, heap, _at(checks.point("nest", nest)), ants=count),

@@ -1,17 +1,16 @@
 """Setting up a new population of ants, adding places for them, and their statistics."""
 
 import shutil
-from pathlib import Path
 
 import bpy
 import numpy as np
 from bpy.props import EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
 
-from ...engine.cache.folders import unwritable
 from ...engine.colonies.settings import FOOD, GROUND, HISTORY, MAX_COLONIES, NEST, PLOT, SYSTEM, THREAT
 from ...engine.errors import ThrongError
 from ...engine.mesh import Mesh
+from ...engine.whole_files import replacing
 from .. import ui
 from ..meshes import new_at_cursor, new_empty
 from ..passages.reading import is_passage
@@ -27,7 +26,7 @@ _ACROSS = 200  # Ant lengths of ground, at first.
 
 
 def ants_of(scene: bpy.types.Scene) -> bpy.types.Object | None:
-    return next((obj for obj in populations_of(scene) if obj.throng_population.system == SYSTEM), None)
+    return next(iter(populations_of(scene, SYSTEM)), None)
 
 
 def start_colonies(population: bpy.types.Object, context: bpy.types.Context) -> None:
@@ -103,11 +102,9 @@ class THRONG_OT_export_colony_statistics(_Statistics, bpy.types.Operator, Export
     filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
 
     def run(self, context: bpy.types.Context) -> None:
-        source, target = baked_file(ants_of(context.scene), HISTORY), Path(bpy.path.abspath(self.filepath))
-        try:
-            shutil.copyfile(source, target)
-        except OSError as error:
-            raise unwritable(target.parent, error) from error
+        source = baked_file(ants_of(context.scene), HISTORY)
+        with replacing(ui.path_of(self.filepath)) as partial:
+            shutil.copyfile(source, partial)
 
 
 CLASSES = (THRONG_OT_add_ant_place, THRONG_OT_show_colony_plot, THRONG_OT_export_colony_statistics)

@@ -1,13 +1,13 @@
 """What Throng stores about ants: on their population, and on the objects marked for them."""
 
 import bpy
-from bpy.props import EnumProperty, IntProperty, PointerProperty
+from bpy.props import EnumProperty, PointerProperty
 
 from ...engine.colonies import settings
-from ...engine.colonies.settings import MAX_ANTS, MAX_COLONIES, MAX_SPEED, SCENTS, Place, Settings
+from ...engine.colonies.settings import LIMITS, MAX_ANTS, MAX_COLONIES, MAX_SPEED, SCENTS, Place, Settings
 from .. import units
 from ..edits import edited
-from ..fields import FIXED, number, share, switch
+from ..fields import FIXED, number, share, switch, whole
 
 NO_ROLE = "none"
 ROLES = [
@@ -42,8 +42,7 @@ class ThrongColonies(bpy.types.PropertyGroup):
         "Ant Length",
         "Scent is kept in cells of this size",
         Settings.size,
-        1e-4,
-        100,
+        *LIMITS["size"],
         unit="LENGTH",
         step=0.1,
         precision=3,
@@ -107,28 +106,9 @@ class ThrongAntPlace(bpy.types.PropertyGroup):
         name="For Ants", description="What this object is to ants", items=ROLES, update=_role_changed, **FIXED
     )
     present: switch("Present", "Keyframe this to make it appear or go", True)
-    colony: IntProperty(
-        name="Colony",
-        description="Nests of one number are nestmates",
-        default=1,
-        min=1,
-        max=MAX_COLONIES,
-        update=edited,
-        **FIXED,
-    )
-    ants: IntProperty(
-        name="Ants",
-        description="How many start here",
-        default=500,
-        min=0,
-        max=MAX_ANTS,
-        soft_max=20_000,
-        update=edited,
-        **FIXED,
-    )
-    crumbs: IntProperty(
-        name="Crumbs", description="How many loads it holds", default=500, min=1, update=edited, **FIXED
-    )
+    colony: whole("Colony", "Nests of one number are nestmates", 1, 1, MAX_COLONIES, **FIXED)
+    ants: whole("Ants", "How many start here", 500, 0, MAX_ANTS, soft_max=20_000, **FIXED)
+    crumbs: whole("Crumbs", "How many loads it holds", 500, *LIMITS["crumbs"], **FIXED)
     quality: share("Quality", "Richer food gets a stronger trail", Place.quality)
     holds: number("Keeps Scent", "This many times as long as plain ground", 0.33, 0.01, 100, **FIXED)
     danger: number("Danger", "How much alarm it raises", Place.danger, 0, 10)

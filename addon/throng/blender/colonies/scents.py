@@ -40,7 +40,7 @@ def dress(nodes: Nodes, playing: Playing) -> tuple[Socket, Socket]:
     paint = nodes.new_input(_MATERIAL, "Material", None, "Of that copy")
     sheet = read_ply(nodes, f"{{folder}}.{GROUND_MESH}", playing.folder, 0)
     sheet = nodes.out("GeometryNodeSetMaterial", {"Geometry": sheet, "Material": paint})
-    return playing.agents, nodes.out("GeometryNodeSwitch", {0: shown, "True": sheet}, input_type="GEOMETRY")
+    return playing.agents, nodes.either(shown, None, sheet)
 
 
 def sliders(population: bpy.types.Object) -> dict[str, bpy.types.NodeSocket]:

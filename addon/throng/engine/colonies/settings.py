@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..limits import Limits
 from ..tracks import IN_PLACE, Poses, Shape, Track, values_at
 
 SYSTEM = "colonies"
@@ -13,6 +14,7 @@ MAX_GROUND_TYPES = 8  # With the plain ground.
 MAX_PLACES = 1023
 MAX_ANTS = 4_000_000
 MAX_SPEED = 9.0  # Lengths a second, so that no step skips a cell.
+LIMITS: Limits = {"size": (1e-4, 100), "crumbs": (1, 2**31 - 1)}
 
 HISTORY, PLOT, GROUND_MESH = "history.csv", "history.svg", "ground.ply"  # Beside the frames.
 BANDS = 3  # Of an image of the scents.

@@ -7,7 +7,8 @@ from itertools import product
 import numpy as np
 
 from ..errors import ThrongError
-from ..raster import crossings, ragged_ranges
+from ..ragged import ragged_ranges
+from ..raster import crossings
 from ..tracks import largest, posed, poses_at
 from .layout import BLOCK_CELLS, MARGIN, TILE_HEIGHT, TILE_WIDTH
 from .settings import GROUND, OBSTACLE, Place, Settings
