@@ -13,7 +13,7 @@ from mathutils import Matrix
 
 from ...engine.assets.pieces import Patch, Piece
 from ...engine.errors import ThrongError
-from ..shapes import array_of
+from ..shapes import array_of, mesh_of
 from .groups import Group, instanced, world_matrix
 
 
@@ -136,15 +136,8 @@ def _top(obj: bpy.types.Object) -> bpy.types.Object:
     return _top(obj.parent) if obj.parent else obj
 
 
-@contextlib.contextmanager
-def _mesh_of(obj: bpy.types.Object) -> Iterator[bpy.types.Mesh | None]:
-    if obj.type in ("CURVES", "POINTCLOUD"):
-        yield None
-        return
-    try:
-        yield obj.to_mesh()
-    finally:
-        obj.to_mesh_clear()
+def _mesh_of(obj: bpy.types.Object) -> contextlib.AbstractContextManager[bpy.types.Mesh | None]:
+    return contextlib.nullcontext() if obj.type in ("CURVES", "POINTCLOUD") else mesh_of(obj)
 
 
 def _in_world(mesh: bpy.types.Mesh | None, matrix: Matrix) -> np.ndarray:

@@ -43,7 +43,7 @@ class Verges:
     def __init__(self, network: Network, zones: list[Placed], bare: frozenset[str], memo: Memo) -> None:
         """Nothing stands along the roads whose ids are `bare`."""
         self._network, self._bare, self._memo, self._cuts = network, bare, memo, recesses(network, zones)
-        self._links = [*network.open, *(link for own in network.junctions for link, *_ in own.layout.space.pieces)]
+        self._links = network.links
         bands = [memo(_band, link) for link in self._links]
         bands += [_Band(junction.layout.outline, *junction.layout.heights) for junction in network.junctions]
         self._heights = np.array([band[1:] for band in bands])
