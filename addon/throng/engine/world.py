@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
+from .directing.settings import Hero, Obstacle
 from .limits import Limits
 from .streets import Streets
 
@@ -17,7 +18,7 @@ LIMITS: Limits = {"seconds": (0.01, 1e7), "fps": (0.1, 1000), "seed": (0, 2**31 
 # The fields that came after the first release, by their class or their system, each with the value at which it changes
 # nothing. There it is left out of a digest, so that a stored bake stays current. Every new field belongs here.
 _ADDED: dict[str, dict[str, Any]] = {
-    "World": {"origin": (0.0, 0.0, 0.0)},
+    "World": {"origin": (0.0, 0.0, 0.0), "heroes": (), "obstacles": (), "loop": False},
     "TurnRule": {"pocket": 0.0},
     "JunctionRule": {"corner": 5.0, "ring_radius": 22.0, "ring_lanes": 1},
     "crowds": {"shares": ()},
@@ -40,6 +41,11 @@ class World:
     seed: int = 0
     warm_up: float = 0.0  # Seconds simulated before the first frame.
     origin: tuple[float, ...] = (0.0, 0.0, 0.0)  # Where its zero lies in the scene. A bake only notes it.
+    heroes: tuple[Hero, ...] = ()
+    obstacles: tuple[Obstacle, ...] = ()
+    # The render camera's, as directing/view.py reads it. It is left out of a digest, since few bakes depend on it.
+    view: tuple[float, ...] = ()
+    loop: bool = False
 
     @property
     def frame_count(self) -> int:
@@ -64,7 +70,7 @@ def digest(data: object) -> str:
 
 
 def _hashed(item: object) -> dict[str, Any]:
-    values = {key: value for key, value in vars(item).items() if key != "name"}
+    values = {key: value for key, value in vars(item).items() if key not in ("name", "view")}
     if isinstance(item, Population) and item.system in _ADDED:
         values["settings"] = _without(_ADDED[item.system], item.settings)
     return _without(added, values) if (added := _ADDED.get(type(item).__name__)) else values
