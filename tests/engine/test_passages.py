@@ -162,6 +162,12 @@ def test_an_end_in_the_open_is_brought_to_the_ground(device):
         assert floor[0, 2] == pytest.approx(0, abs=0.011)
 
 
+def test_columns_are_evenly_spaced_under_a_deck_that_wanders_along_an_axis(device):
+    points = np.column_stack([np.arange(-18, 19), 0.05 * np.sin(np.arange(37)), np.full(37, 28)])
+    columns = prepare(device, Carving((passage(points, 1.0),)), ROCK).columns
+    assert np.diff(columns["x"]) == pytest.approx([6] * 5, abs=0.5)
+
+
 def test_moving_one_point_rebuilds_only_near_bricks_and_gives_the_same_mesh(device):
     points = np.column_stack([np.linspace(-90, 90, 31), 3 * np.sin(np.arange(31)), np.zeros(31)])
     rock, moved = block((0, 0, 0), (170, 40, 40)), points + (np.arange(31) == 9)[:, None] * (0.5, 2, 0.3)

@@ -154,11 +154,15 @@ def _blend_floors(rows: np.ndarray, curves: np.ndarray, drops: np.ndarray, goes_
     rows["ramps"][:, 1] = ramps
 
 
+def _column_places(floor: np.ndarray) -> np.ndarray:
+    """Where it crosses a line of a grid in plan, but not one that it runs along. So moving a point moves no far one."""
+    steps, crosses = np.abs(np.diff(floor[:, :2], axis=0)), np.diff(floor[:, :2] // _COLUMN_PITCH, axis=0) != 0
+    return floor[1:][np.where(steps[:, 0] >= steps[:, 1], *crosses.T)]
+
+
 def _columns(floors: list[np.ndarray], routes: list[np.ndarray], source: Source) -> np.ndarray:
-    """One wherever a deck enters a new square of the plan, unless a passage runs below it there."""
-    tops = np.vstack(
-        [np.zeros((0, 3)), *(own[1:][np.diff(own[:, :2] // _COLUMN_PITCH, axis=0).any(axis=1)] for own in floors)]
-    )
+    """One at each of a deck's places for them, unless a passage runs below it there."""
+    tops = np.vstack([np.zeros((0, 3)), *map(_column_places, floors)])
     under = tops - (0, 0, layout.DECK_DEPTH + _LEAST_COLUMN)
     grounds = source.ground_below(under)
     needed, nodes = (source.distances(under, 1.0) > 0) & np.isfinite(grounds), np.vstack(routes)
