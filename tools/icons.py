@@ -30,11 +30,15 @@ def _icons() -> dict[str, tuple[shapely.Geometry, shapely.Geometry]]:
     hill = shapely.Polygon([(32, 56), (70, 160), (118, 204), (180, 176), (224, 56)])
     mouth = Point(128, 104).buffer(34) | box(94, 56, 162, 104)
     front = _person(128, 96, 1.15)
+    angles, radii = np.arange(10) * np.pi / 5, np.tile([62, 26], 5)
+    star = shapely.Polygon(np.column_stack([166 + radii * np.sin(angles), 156 + radii * np.cos(angles)]))
+    route = _line(14, (48, 56), (60, 120), (110, 84), (166, 150)) | Point(48, 56).buffer(18)
     return {
         "road": (dashes, road - dashes.buffer(7)),
         "junction": (cross - turn.buffer(8), turn),
         "zone": (box(58, 40, 70, 216) | box(186, 40, 198, 216), cells),
         "passage": (hill - mouth.buffer(12), mouth - mouth.buffer(-10) - box(104, 40, 152, 80)),
+        "hero": (route - star.buffer(10), star),
         "population": ((_person(72, 142, 0.85) | _person(184, 142, 0.85)) - front.buffer(8), front),
     }
 

@@ -39,6 +39,9 @@ from . import (
 from .cli import command
 from .colonies import operators as colony_operators
 from .colonies import properties as colony_properties
+from .directing import panel as directing_panel
+from .directing import properties as directing_properties
+from .directing import tool as hero_tool
 from .export import operators as export_operators
 from .junctions import operators as junction_operators
 from .junctions import panels as junction_panels
@@ -77,6 +80,7 @@ _MODULES = (
     particle_properties,
     colony_properties,
     passage_properties,
+    directing_properties,
     traffic,
     crowds,
     particles,
@@ -110,6 +114,7 @@ _MODULES = (
     passage_tool,
     passage_handles,
     placing,
+    hero_tool,
     section_picture,
     progress,
     # Panels are shown in this order.
@@ -122,6 +127,7 @@ _MODULES = (
     passage_panels,
     panels,
     particle_panels,
+    directing_panel,
     look,
     drawing,
     playback_panels,

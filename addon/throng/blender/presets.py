@@ -1,5 +1,7 @@
 """Building a preset as a scene."""
 
+from typing import Any
+
 import bpy
 import numpy as np
 
@@ -11,6 +13,7 @@ from ..engine.shapes import prism
 from ..engine.streets import GROUND
 from . import staging
 from .colonies.scents import overlay_of
+from .directing.heroes import new_hero, new_mark
 from .meshes import new_object
 from .passages.carving import update_rocks
 from .passages.reading import make_tunnels
@@ -18,7 +21,7 @@ from .populations import add_population
 from .preset_objects import add_object, add_woods, assign, check_material, named
 from .roads.streets import add_streets
 from .roads.surface import update_scenery, update_surface
-from .scene import set_length
+from .scene import frame_rate, set_length
 
 
 def build_preset(scene: bpy.types.Scene, preset: Preset) -> None:
@@ -45,6 +48,8 @@ def build_preset(scene: bpy.types.Scene, preset: Preset) -> None:
     for owner, table in [(scene, preset.scene), *((objects[table["name"]], table) for table in preset.objects)]:
         for group in (name for name in table if name in GROUPS):
             assign(scene, getattr(owner, f"throng_{group}"), table[group], objects)
+    for table in preset.heroes:
+        _add_hero(scene, table)
     make_tunnels(scene.collection, {road: named(objects, rock) for road, rock in preset.tunnels.items()})
     update_rocks(scene)
     update_scenery(scene)
@@ -62,6 +67,18 @@ def build_preset(scene: bpy.types.Scene, preset: Preset) -> None:
     if any("lamp" in table for table in preset.objects):
         staging.sample_for_lamps(scene)
     staging.add_camera(scene, **preset.camera)
+
+
+def _add_hero(scene: bpy.types.Scene, table: dict[str, Any]) -> None:
+    route = np.array([(*point, 0)[:3] for point in table["route"]], float)
+    hero = new_hero(scene.collection, table["name"], route)
+    assign(scene, hero.throng_hero, {name: table[name] for name in ("system", "model") if name in table}, {})
+    for own in table.get("marks", []):
+        mark = new_mark(scene, hero, own["name"], (*own["place"], 0)[:3] - route[0]).throng_mark
+        mark.use_at, mark.use_until = "at" in own, "until" in own
+        mark.at, mark.until = (
+            scene.frame_start + round(own.get(key, 0) * frame_rate(scene)) for key in ("at", "until")
+        )
 
 
 def _add_place(

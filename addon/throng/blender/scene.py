@@ -7,6 +7,7 @@ import bpy
 from ..engine.cache.frames import HEADER_BYTES
 from ..engine.errors import ThrongError
 from ..engine.world import Population, World, digest
+from .directing.reading import Direction
 from .playback.modifier import find_modifier
 from .roads.streets import read_streets
 from .space import unit_of
@@ -21,7 +22,7 @@ def frame_rate(scene: bpy.types.Scene) -> float:
 def read_world(scene: bpy.types.Scene, timeline: Timeline | None = None) -> World:
     """Whatever is keyframed is only a checksum in it: see `played_through`."""
     timeline = timeline or Timeline(scene)
-    return World(
+    world = World(
         read_streets(scene, timeline),
         _read_populations(timeline),
         _seconds(scene),
@@ -30,6 +31,7 @@ def read_world(scene: bpy.types.Scene, timeline: Timeline | None = None) -> Worl
         round(scene.throng.warm_up, 1),
         timeline.space.origin,
     )
+    return Direction(timeline).put_in(world)
 
 
 def played_through(world: World, timeline: Timeline) -> World:
@@ -38,9 +40,9 @@ def played_through(world: World, timeline: Timeline) -> World:
         return world
     playing = [modifier for obj in populations_of(timeline.scene) if (modifier := find_modifier(obj))]
     with recording(timeline, playing) as recorded:
-        populations = _read_populations(recorded)
+        populations, direction = _read_populations(recorded), Direction(recorded)
         recorded.play(world.seconds)
-    return replace(world, populations=populations)
+    return direction.put_in(replace(world, populations=populations))
 
 
 def typical(world: World, timeline: Timeline) -> World:
@@ -69,8 +71,10 @@ def _read_populations(timeline: Timeline) -> tuple[Population, ...]:
 
 
 def content(world: World) -> str:
-    """A hash of what is slow to read from a scene."""
-    return digest(replace(world, seconds=0, fps=0, seed=0, warm_up=0))
+    """A hash of what is slow to read from a scene, and after a space one of the view, which not every bake heeds."""
+    return " ".join(
+        [digest(replace(world, seconds=0, fps=0, seed=0, warm_up=0)), *[digest(world.view)] * bool(world.view)]
+    )
 
 
 def timing(scene: bpy.types.Scene) -> str:

@@ -26,6 +26,8 @@ from .units import SCALED
 class Timeline:
     """All that it gives is in the World's space."""
 
+    is_played = False  # Whether moving tracks hold their values.
+
     def __init__(self, scene: bpy.types.Scene, space: Space | None = None) -> None:
         for layer in scene.view_layers if space else ():
             layer.update()
@@ -36,6 +38,10 @@ class Timeline:
     @property
     def depsgraph(self) -> bpy.types.Depsgraph:
         return self.scene.view_layers[0].depsgraph
+
+    @property
+    def frame_rate(self) -> float:
+        return self.scene.render.fps / self.scene.render.fps_base
 
     def matrix(self, obj: bpy.types.Object) -> np.ndarray:
         """From the object's own space, as it is now."""
@@ -68,14 +74,21 @@ class Timeline:
             return read()
         return self._moving(obj, read, [_placing(own) for own in movers_of(obj)])
 
+    def following(
+        self, objects: list[bpy.types.Object], read: Callable[[], list[float]], about: object, moves: bool = False
+    ) -> list[float]:
+        """What `read` gives, for each tick if any of these may move or deform. `about` is the rest that it uses."""
+        still = (is_evaluated(obj, self.depsgraph) and not may_move(obj) and not _deforms(obj) for obj in objects)
+        if all(still) and not moves:
+            return read()
+        self.unsteady.update(objects)
+        rigs = [modifier.object for obj in objects for modifier in obj.modifiers if modifier.type == "ARMATURE"]
+        placings = [_placing(own) for obj in (*objects, *filter(None, rigs)) for own in movers_of(obj)]
+        return self._moving(objects[0], read, [about, placings])
+
     def evaluated(self, obj: bpy.types.Object) -> bpy.types.Object | None:
         """The object as it is at the first frame, or None if only a Recording can tell."""
-        deforms = obj.type != "EMPTY" and (
-            any(curves_of(own) for own in (obj.data, getattr(obj.data, "shape_keys", None)) if own)
-            or any(curve.data_path.startswith("modifiers") for curve in curves_of(obj))
-            or any(_may_follow_time(modifier) for modifier in obj.modifiers)
-        )
-        if is_evaluated(obj, self.depsgraph) and not deforms:
+        if is_evaluated(obj, self.depsgraph) and not _deforms(obj):
             return obj.evaluated_get(self.depsgraph)
         self.unsteady.add(obj)
         return None
@@ -119,6 +132,7 @@ class Recording(Timeline):
                 self.scene.frame_set(self.scene.frame_start + int(frame), subframe=frame % 1)
                 for track, read in readers:
                     track += read()
+        self.is_played = True
 
 
 @contextlib.contextmanager
@@ -174,6 +188,14 @@ def _placing(obj: bpy.types.Object) -> object:
     keyed = {(curve.data_path, curve.array_index) for curve in curves}
     still = [value for name in TRANSFORMS for i, value in enumerate(getattr(obj, name)) if (name, i) not in keyed]
     return still, list(map(describe, curves)), [own.type for own in obj.constraints]
+
+
+def _deforms(obj: bpy.types.Object) -> bool:
+    return obj.type != "EMPTY" and (
+        any(curves_of(own) for own in (obj.data, getattr(obj.data, "shape_keys", None)) if own)
+        or any(curve.data_path.startswith("modifiers") for curve in curves_of(obj))
+        or any(_may_follow_time(modifier) for modifier in obj.modifiers)
+    )
 
 
 def _may_follow_time(modifier: bpy.types.Modifier) -> bool:

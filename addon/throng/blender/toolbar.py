@@ -93,12 +93,28 @@ class PopulationTool(_Tool, bpy.types.WorkSpaceTool):
         layout.prop(tool.operator_properties("throng.place"), "kind")
 
 
+class HeroTool(_Tool, bpy.types.WorkSpaceTool):
+    bl_idname = "throng.hero"
+    bl_label = "Hero"
+    bl_description = "Click the route of one vehicle or person. Shift-click on it to set a mark"
+    bl_icon = str(_ICONS / "hero")
+    bl_keymap = (
+        *_keymap("throng.draw_hero"),
+        ("throng.add_mark", {**_PRESS, "shift": True}, {"properties": [("pressed", True)]}),
+    )
+
+    @staticmethod
+    def draw_settings(context: bpy.types.Context, layout: bpy.types.UILayout, tool: bpy.types.WorkSpaceTool) -> None:
+        layout.prop(tool.operator_properties("throng.draw_hero"), "system", expand=True)
+
+
 _TOOLS = {
     RoadTool: "CURVE_DATA",
     JunctionTool: "PARTICLE_DATA",
     ZoneTool: "MESH_GRID",
     PassageTool: "MOD_BOOLEAN",
     PopulationTool: "COMMUNITY",
+    HeroTool: "SOLO_ON",
 }
 
 
@@ -130,6 +146,7 @@ class THRONG_MT_add(bpy.types.Menu):
         layout.operator("wm.tool_set_by_id", text="Junction", icon=_TOOLS[JunctionTool]).name = JunctionTool.bl_idname
         layout.operator_menu_enum("throng.draw_zone", "kind", text="Zone", icon=_TOOLS[ZoneTool])
         layout.operator("throng.draw_passage", text="Passage", icon=_TOOLS[PassageTool])
+        layout.operator_menu_enum("throng.draw_hero", "system", text="Hero", icon=_TOOLS[HeroTool])
         layout.operator_menu_enum("throng.add_marker", "kind", text="Marker", icon="EMPTY_DATA")
         layout.separator()
         for system in SYSTEMS.values():

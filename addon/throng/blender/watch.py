@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.app.handlers import persistent
 
+from ..engine.directing.report import Outcome
 from ..engine.errors import ThrongError
 from ..engine.passages.settings import Passage
 from ..engine.problems import Problem, placed_zones, road_problems
@@ -20,6 +21,7 @@ from . import edits, storage, ui, versions
 from .baking import Bake
 from .centre import space_held
 from .damage import damage_in
+from .directing.misses import misses, outcomes_of, reports_of
 from .junctions.listing import list_turns
 from .passages.carving import census_of, has_rocks, update_rocks
 from .passages.reading import read_carvings
@@ -52,6 +54,8 @@ class Status:
     network: "Network | None" = None
     zones: list["Placed"] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
+    heeds_view: bool = False  # The bake does.
+    outcomes: dict[str, Outcome] = field(default_factory=dict)  # By their marks' names, while the bake is current.
     seconds: float = 0.0  # That it took to find.
     paints: dict[str, Any] = field(default_factory=dict)  # What the overlays have made of it.
 
@@ -78,8 +82,12 @@ def status(scene: bpy.types.Scene) -> Status:
 
 
 def changed_since_bake(scene: bpy.types.Scene) -> bool:
-    baked = (scene.throng.baked_content, scene.throng.baked_timing)
-    return not all(map(is_linked, baked_populations(scene))) and (status(scene).content, timing(scene)) != baked
+    return not all(map(is_linked, baked_populations(scene))) and not _matches_bake(scene, status(scene))
+
+
+def _matches_bake(scene: bpy.types.Scene, found: Status) -> bool:
+    now, baked = (own.split()[: 2 if found.heeds_view else 1] for own in (found.content, scene.throng.baked_content))
+    return now == baked and timing(scene) == scene.throng.baked_timing
 
 
 def estimated_size(scene: bpy.types.Scene) -> float:
@@ -102,7 +110,7 @@ def refresh(scene: bpy.types.Scene) -> None:
         storage.find_missing()
         keep_off(scene)
         found.damage = damage_in(scene)
-        for part in (_refresh_rocks, _refresh_streets):
+        for part in (_refresh_rocks, _refresh_streets, _refresh_direction):
             try:
                 with space_held(scene):
                     part(scene, found)
@@ -145,6 +153,14 @@ def _refresh_streets(scene: bpy.types.Scene, found: Status) -> None:
         update_surface(scene, streets)
     else:
         found.surface_behind = not is_current(scene, streets)
+
+
+def _refresh_direction(scene: bpy.types.Scene, found: Status) -> None:
+    reports = [] if found.damage else reports_of(scene)
+    found.heeds_view = any(report.heeds_view for report in reports)
+    if _matches_bake(scene, found):
+        found.outcomes = outcomes_of(scene, reports)
+        found.problems += misses(scene, found.outcomes)
 
 
 def check_whole(scene: bpy.types.Scene) -> None:

@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from . import streets, world
+from .directing.settings import MAX_MARKS
 from .limits import Limits
 from .schema import SWITCH, TEXT, Check, Table, list_of, number, one_of, row, that, whole
 from .streets import JUNCTION_LIMITS, ROAD_LIMITS
@@ -43,12 +44,16 @@ def _is_strip(value: Any) -> object:
 
 
 _METRES, _SIZE, _LIGHT = number(-100_000, 100_000), number(0.0001, 10_000), number(0, 1e6)
+_TIME = number(0, 36_000)
 _KEYS = Table({"keys": list_of(row(number(-36_000, 36_000), _plain), 1)})
 _SETTINGS = Table({}, others=_setting)
 _PLACE, _COLOUR = row(_METRES, _METRES, _METRES), row(_LIGHT, _LIGHT, _LIGHT)
 _POINT = row(_METRES, _METRES, _METRES, least=2)
 _REPEATS = {"east": list_of(_METRES, 1), "north": list_of(_METRES, 1)}
-_SCENE_GROUPS, _OBJECT_GROUPS = ("look", "particles"), ("force", "collider", "passage", "rock", "ants")
+_SCENE_GROUPS, _OBJECT_GROUPS = (
+    ("look", "particles", "directing"),
+    ("force", "collider", "passage", "rock", "ants", "obstacle"),
+)
 GROUPS = _SCENE_GROUPS + _OBJECT_GROUPS  # Each holds the settings of the Blender layer's throng_NAME.
 
 _ZONE = Table(
@@ -148,6 +153,13 @@ TABLES = {
         },
         _REPEATS,
     ),
+    "hero": Table(
+        {"name": TEXT, "system": TEXT, "route": list_of(_POINT, 2)},
+        {
+            "model": TEXT,
+            "marks": list_of(Table({"name": TEXT, "place": _POINT}, {"at": _TIME, "until": _TIME}), 0, MAX_MARKS),
+        },
+    ),
     "block": Table({"points": row(_POINT, _POINT), "storeys": list_of(whole(1, 200), 2, 2)}, _REPEATS),
 }
 PRESET = Table(
@@ -157,5 +169,5 @@ PRESET = Table(
         "camera": TABLES["camera"],
         "population": list_of(TABLES["population"]),
     },
-    {name: list_of(TABLES[name]) for name in ("object", "road", "junction", "place", "marker", "block")},
+    {name: list_of(TABLES[name]) for name in ("object", "road", "junction", "place", "marker", "block", "hero")},
 )

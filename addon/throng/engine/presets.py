@@ -31,6 +31,7 @@ class Preset:
     places: list[tuple[dict[str, Any], tuple[Point, ...]]]  # Each one's values, and its outline.
     objects: list[dict[str, Any]]
     tunnels: dict[str, str]  # From a road to the object that it goes through.
+    heroes: list[dict[str, Any]]
 
 
 def preset_names() -> list[str]:
@@ -75,9 +76,8 @@ def _preset(data: dict[str, Any]) -> Preset:
     rules = tuple(_rule(**table) for table in data.get("junction", []))
     places = [(table, _outline(points)) for table, points in _placed(data.get("place", []))]
     streets = Streets(tuple(roads), data["scene"].get("drive_side", "right"), markers, (), rules, buildings)
-    return Preset(
-        data["scene"], data["camera"], streets, smooth, data["population"], places, data.get("object", []), tunnels
-    )
+    objects, heroes = data.get("object", []), data.get("hero", [])
+    return Preset(data["scene"], data["camera"], streets, smooth, data["population"], places, objects, tunnels, heroes)
 
 
 def _check_count(count: int, what: str) -> None:

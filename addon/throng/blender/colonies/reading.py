@@ -1,5 +1,6 @@
 """A scene's ants as the engine's settings, and their models."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -8,12 +9,13 @@ import numpy as np
 from mathutils import Matrix
 
 from ...engine.colonies import figure, layout, settings
-from ...engine.colonies.settings import BEHAVIOURS, CHANNELS, FOOD, GROUND, NEST, Place, Scent, Settings
+from ...engine.colonies.settings import BEHAVIOURS, CHANNELS, FOOD, GROUND, NEST, OBSTACLE, Place, Scent, Settings
 from ...engine.tracks import Shape
 from ..animation import curves_of
+from ..directing.obstacles import box_shape, obstacles_of, parts_of, presence
 from ..meshes import built_in_object
 from ..passages.floors import floors_of, rock_of
-from ..shapes import has_shape, read_shape
+from ..shapes import SHAPED, has_shape, read_shape
 from ..space import scene_of
 from ..systems import CARGO, SIX_LEGS, Model, Part
 from ..timeline import Timeline
@@ -40,7 +42,11 @@ def read_colonies(population: bpy.types.Object, timeline: Timeline) -> dict[str,
         for name, *parts in floors_of(carved, timeline)
     ]
     chosen = Settings(
-        (*floors, *(_place(timeline, obj, foods) for obj in places_of(timeline.scene) if obj not in carved)),
+        (
+            *floors,
+            *(_place(timeline, obj, foods) for obj in places_of(timeline.scene) if obj not in carved),
+            *_obstacles(timeline),
+        ),
         {name: timeline.track(own, name) for name in BEHAVIOURS if getattr(own, f"use_{name}")},
         tuple(Scent(*(timeline.track(own, f"{name}_{part}") for part in ("half_life", "spread"))) for name in CHANNELS),
         float(f"{own.size:.6g}"),
@@ -63,6 +69,16 @@ def _place(timeline: Timeline, obj: bpy.types.Object, foods: list[bpy.types.Obje
     elif draped and own.role in _BUILT_IN_PROPS:
         values["model"] = list(_BUILT_IN_PROPS).index(own.role)
     return Place(own.role, read_shape(timeline, obj), timeline.poses(obj), draped, holds=round(own.holds, 3), **values)
+
+
+def _obstacles(timeline: Timeline) -> Iterator[Place]:
+    """Those that are obstacles to everything, each part by its own shape."""
+    for obj in obstacles_of(timeline.scene):
+        present, hidden = presence(timeline, obj)
+        for part in parts_of(obj):
+            if part.throng_ants.role == NO_ROLE:
+                shape = read_shape(timeline, part) if part.type in SHAPED and part.type != "EMPTY" else box_shape(part)
+                yield Place(OBSTACLE, shape, timeline.poses(part), present=present, hidden=hidden)
 
 
 def props(population: bpy.types.Object) -> list[bpy.types.Object]:

@@ -11,6 +11,7 @@ from bpy.props import BoolProperty, PointerProperty
 from ...engine.traffic.settings import SYSTEM as TRAFFIC
 from .. import ui, watch
 from ..centre import last_space
+from ..directing.routes import paint_routes
 from ..junctions.arrows import arrows_of, paint_arrows
 from ..junctions.properties import active_rule
 from ..systems import baked_populations
@@ -50,7 +51,7 @@ def paints(context: bpy.types.Context) -> Iterator[tuple[Paint, bool]]:
     if network := status.network:
         if shown.grades:
             yield kept("grades", lambda: streets.grades(network)), True
-        if shown.lanes or tool == "throng.zone":
+        if shown.lanes or tool in ("throng.zone", "throng.hero"):
             yield kept("lanes", lambda: streets.lanes(network)), True
         if shown.zones or tool == "throng.zone":
             yield kept("zones", lambda: streets.zones(status.zones)), True
@@ -67,6 +68,8 @@ def paints(context: bpy.types.Context) -> Iterator[tuple[Paint, bool]]:
         yield kept("floors", lambda: passages.grades(status.passages)), False
     if shown.clearance:
         yield kept("clearance", lambda: passages.clearance(status.passages)), False
+    met = {name: outcome.is_met for name, outcome in status.outcomes.items()}
+    yield kept("heroes", lambda: paint_routes(scene, status.network, met)), False
     if shown.radii:
         yield particles.radii(scene, np.array(context.region_data.view_matrix)[:2, :3]), False
 
