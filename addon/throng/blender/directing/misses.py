@@ -44,6 +44,19 @@ def misses(scene: bpy.types.Scene, outcomes: dict[str, Outcome]) -> Iterator[Pro
     for hero in (own for own in heroes_of(scene) if baked_populations(scene, own.throng_hero.system)):
         for mark in marks_of(hero, scene):
             if (outcome := outcomes.get(mark.name)) and not outcome.is_met:
-                yield Problem(f'"{hero.name}" misses "{mark.name}" {miss_text(outcome, rate)}.', outcome.place)
+                yield Problem(_sentence(outcome, rate), outcome.place)
             elif not outcome and (mark.throng_mark.use_at or mark.throng_mark.use_until):
                 yield Problem(f'"{mark.name}" is set for a frame after the end of the bake.')
+
+
+def missed_marks(scene: bpy.types.Scene) -> list[str]:
+    """For the command line and the end of a bake, with the names that they were baked under."""
+    rate, outcomes = (
+        scene.render.fps / scene.render.fps_base,
+        (own for one in reports_of(scene) for own in one.outcomes),
+    )
+    return [_sentence(outcome, rate) for outcome in outcomes if not outcome.is_met]
+
+
+def _sentence(outcome: Outcome, frame_rate: float) -> str:
+    return f'"{outcome.hero}" misses "{outcome.mark}" {miss_text(outcome, frame_rate)}.'

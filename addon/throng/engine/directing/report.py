@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..cache.frames import extra_path
+from ..errors import ThrongError
 from ..whole_files import replacing_own
 from ..world import rebuilt
 from .settings import Hero, Mark
@@ -77,4 +78,9 @@ def write_report(frames: Path, cast: Sequence[Cast], outcomes: Sequence[Outcome]
 
 def read_report(frames: Path) -> Report:
     path = extra_path(frames, FILE)
-    return rebuilt(Report, json.loads(path.read_bytes())) if path.is_file() else Report()
+    try:
+        return rebuilt(Report, json.loads(path.read_bytes()))
+    except FileNotFoundError:
+        return Report()
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise ThrongError(f"The baked file {path} is damaged, so bake again.") from error
