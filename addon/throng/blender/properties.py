@@ -92,6 +92,7 @@ class ThrongPopulation(bpy.types.PropertyGroup):
     fps: FloatProperty()
     rate: FloatProperty()  # Stored frames a scene frame.
     start: IntProperty()
+    loop: BoolProperty()
     origin: FloatVectorProperty()  # In metres.
     unit: FloatProperty(default=1)  # Metres in one of the scene's units.
     image: PointerProperty(type=bpy.types.Image)  # The sequence of its fields, if it has any.

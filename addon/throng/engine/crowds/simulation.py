@@ -41,7 +41,7 @@ class Crowd:
         self._device, self._exchange, fixed, crossings = device, exchange, prepared.fixed, prepared.plan.crossings
         self.period, self.slots = Fraction(chosen.tick).limit_denominator(1000), chosen.count
         self._tallies, self._tick = TallyClock(world.warm_up, self.period), 0
-        self.row = row(len(chosen.shares), len(fixed["zones"]))
+        self.row, self.plan = row(len(chosen.shares), len(fixed["zones"])), prepared.plan
 
         self._counts = dict.fromkeys(layout.CHANGING, len(crossings))
         self._counts |= {"zone_states": len(fixed["zones"]), "fills": len(fixed["cells"])}
