@@ -174,8 +174,26 @@ def test_the_bytes_are_the_same_on_every_device(device, tmp_path):
     assert baked(device, busy_world(2))[0] != expected[0]
     for name, own in installed().items():
         other = Device(own, name, 16)
-        other.is_cpu = False  # So that scent is spread as on a GPU.
+        other.is_cpu = False  # So that the work is shared out as on a GPU.
         assert baked(other, World.from_json(busy_world(1).to_json())) == expected
+
+
+def test_no_mark_is_lost_where_cores_share_the_ground(device):
+    scene = [box(GROUND, 0, 0, 500, 700), *(nest(250, y, 1500, colony=1 + y // 350) for y in range(60, 700, 60))]
+    scene += [food(270, y) for y in range(60, 700, 60)]
+    like_a_gpu = Device(device.queue.device, device.name)
+    like_a_gpu.is_cpu = False
+    ours, atomic = (Trial(own, scene, BEHAVIOURS, 3).run(7) for own in (device, like_a_gpu))
+    for channel, colony in (("home", 0), ("food", 1), ("brief", 1)):
+        assert ours.scent(channel, colony).any()
+        assert np.array_equal(ours.scent(channel, colony), atomic.scent(channel, colony))
+    assert ours.stances.tobytes() == atomic.stances.tobytes()
+
+
+def test_the_copy_of_the_ground_that_shows_scents_has_no_upright_face(device, tmp_path):
+    kerb = replace(wall((-5, 0), (5, 0)), role=GROUND)
+    bake(device, ant_world([YARD, kerb, nest(-15, 10, 5)], seconds=1, fps=1, keep_scents=True), tmp_path)
+    assert b"element face 2\n" in (tmp_path / "colonies-1.ground.ply").read_bytes()
 
 
 def test_a_bake_stores_scents_and_statistics(device, tmp_path):

@@ -15,6 +15,7 @@ from .settings import BANDS, GROUND_MESH
 from .terrain import STOREY, Frame
 
 _LIFT = 0.02  # Ant lengths.
+_UPRIGHT = 0.05  # The upward part of a face's normal.
 
 
 class ScentMaps:
@@ -24,7 +25,9 @@ class ScentMaps:
         self, device: Device, frame: Frame, ground: np.ndarray, fps: float, show: Callable[[Buffer], None]
     ) -> None:
         self._device, self._frame, self._show, self._every = device, frame, show, frames_an_image(fps)
-        self._ground = ground + (0, 0, _LIFT * frame.cell)
+        # Lifting an upright face would leave it in its own plane, where the two would speckle each other.
+        squares = np.cross(ground[:, 1] - ground[:, 0], ground[:, 2] - ground[:, 0]) ** 2
+        self._ground = ground[squares[:, 2] > _UPRIGHT**2 * squares.sum(axis=1)] + (0, 0, _LIFT * frame.cell)
         self._pixels = np.empty((BANDS * frame.height, frame.width, 3), np.float16)
         self._buffer = device.empty(self._pixels.nbytes)
         self._pending: tuple[Path, cl.Event] | None = None
