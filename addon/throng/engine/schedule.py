@@ -70,7 +70,8 @@ class Schedule:
 
         Every so often the queue is drained and `pause` is called, which may raise to stop.
         """
-        while self._tick * self.base <= time:
+        last = math.floor(time / self.base)
+        while self._tick <= last:
             due = [
                 (s, every)
                 for s, every in zip(self.simulations, self._multiples, strict=True)

@@ -26,7 +26,7 @@ _PRELUDE = """#pragma OPENCL FP_CONTRACT OFF
 
 
 @cache
-def _source_of(file: str | Path) -> str:
+def source_of(file: str | Path) -> str:
     return f'#line 1 "{Path(file).name}"\n' + (KERNELS / file).read_text(encoding="utf-8")
 
 
@@ -54,14 +54,16 @@ class Kernel:
         self._typed = False
 
     def __call__(self, count: int, *arguments: Argument) -> cl.Event | None:
-        if count == 0:
-            return None
+        return self.in_groups(-(-count // self._group), self._group, count, *arguments) if count else None
+
+    def in_groups(self, groups: int, size: int, count: int, *arguments: Argument) -> cl.Event:
+        """With as many work-items to a group as the kernel can have, up to `size`."""
         if not self._typed:
             scalars = {int: np.uint32, float: np.float32}
             self._kernel.set_scalar_arg_dtypes([np.uint32, *(scalars.get(type(value)) for value in arguments)])
             self._typed = True
-        padded = -(-count // self._group) * self._group
-        return self._kernel(self._queue, (padded,), (self._group,), count, *arguments)
+        size = min(size, self._group)
+        return self._kernel(self._queue, (groups * size,), (size,), count, *arguments)
 
 
 class Device:
@@ -93,10 +95,12 @@ class Device:
 
         Programs are kept here for the life of the process, and on disk by pyopencl or the driver.
         """
-        parts = [_PRELUDE, *defines(constants or {}), *(s.typedef() for s in structs)]
-        source = "\n".join([*parts, *map(_source_of, files)])
+        parts = [*defines(constants or {}), *(s.typedef() for s in structs), *map(source_of, files)]
+        return self.kernels_of("\n".join(parts), Path(files[-1]).name)
+
+    def kernels_of(self, source: str, label: str) -> dict[str, Kernel]:
         if source not in self._programs:
-            kernels = self._build(source, Path(files[-1]).name).all_kernels()
+            kernels = self._build(f"{_PRELUDE}\n{source}", label).all_kernels()
             self._programs[source] = {kernel.function_name: Kernel(self, kernel) for kernel in kernels}
         return self._programs[source]
 
