@@ -39,6 +39,10 @@ from . import (
 from .cli import command
 from .colonies import operators as colony_operators
 from .colonies import properties as colony_properties
+from .comparing import operators as compare_operators
+from .comparing import panels as compare_panels
+from .comparing import properties as compare_properties
+from .comparing import running as compare_running
 from .directing import panel as directing_panel
 from .directing import properties as directing_properties
 from .directing import tool as hero_tool
@@ -80,6 +84,7 @@ _MODULES = (
     particle_properties,
     colony_properties,
     passage_properties,
+    compare_properties,
     directing_properties,
     traffic,
     crowds,
@@ -134,6 +139,9 @@ _MODULES = (
     persistent_data,
     heat_map,
     results,
+    compare_running,
+    compare_operators,
+    compare_panels,
     export_operators,
     command,
 )

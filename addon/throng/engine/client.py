@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from . import added
+from .comparing.settings import Comparison
 from .errors import ThrongError
 from .passages.settings import Carving, Census, Solid, Solids
 from .resources import PACKAGE
@@ -103,6 +104,12 @@ class Worker:
         inputs.write_text(world.to_json(), encoding="utf-8")
         request = {"world": str(inputs), "folder": str(folder), "device": device, "options": json.dumps(options)}
         return self._submit(task="bake", systems=added.describe(), **request)
+
+    def compare(self, comparison: Comparison, device: str = "") -> Job:
+        self._prepare()
+        inputs = self._scratch / f"{next(self._numbers)}.comparison"
+        inputs.write_text(json.dumps(comparison, default=vars), encoding="utf-8")
+        return self._submit(task="compare", comparison=str(inputs), device=device)
 
     def carve(self, carving: Carving, rock: np.ndarray, name: str, device: str = "") -> tuple[Solids, Census]:
         """Waits for the result. `name` tells an edit of the last rock from another rock."""

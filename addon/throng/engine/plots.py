@@ -24,7 +24,7 @@ def line_plots(x: np.ndarray, unit: str, plots: Mapping[str, np.ndarray], legend
         add("text", name, x=_GAP + number % 12 * 100, y=24 + number // 12 * 22, fill=colour, font_weight="bold")
     for number, (title, rows) in enumerate(plots.items()):
         left, upper = _GAP + number % _COLUMNS * (_WIDTH + _GAP), top + number // _COLUMNS * (_HEIGHT + _GAP)
-        across, up, base = _marks(x.max()), _marks(rows.max()), upper + _HEIGHT
+        across, up, base = marks_up_to(x.max()), marks_up_to(rows.max()), upper + _HEIGHT
         add("text", title, x=left, y=upper - 10, font_weight="bold")
         for mark in up:
             y = round(base - mark / up[-1] * _HEIGHT, 1)
@@ -38,7 +38,7 @@ def line_plots(x: np.ndarray, unit: str, plots: Mapping[str, np.ndarray], legend
     return ElementTree.tostring(root, encoding="unicode")
 
 
-def _marks(most: float) -> range:
+def marks_up_to(most: float) -> range:
     """Up to six round numbers, from zero to at least this."""
     step = next(size * 10**power for power in range(12) for size in (1, 2, 5) if size * 10**power * 5 >= most)
     return range(0, max(1, math.ceil(most / step)) * step + 1, step)

@@ -22,6 +22,8 @@ import pyopencl as cl
 
 from . import added
 from .bake import bake
+from .comparing.compare import compare
+from .comparing.settings import Comparison
 from .compute.devices import details, open_device, trials
 from .errors import ThrongError
 from .passages.carving import Carved, carve
@@ -45,22 +47,34 @@ def _devices(request: dict[str, Any], reply: Reply) -> Any:
     return [vars(trial) | {"details": details(trial.name)} for trial in trials()]
 
 
-def _bake(request: dict[str, Any], reply: Reply) -> Any:
+def _progress(request: dict[str, Any], reply: Reply) -> Callable[[int], None]:
+    """It raises once the request is cancelled."""
     reported = 0.0
 
-    def progress(frames: int) -> None:
+    def progress(done: int) -> None:
         nonlocal reported
         if _orphaned.is_set() or request["replies"] in _cancelled:
             raise _Cancelled
         if time.monotonic() - reported > _PROGRESS_INTERVAL:
             reported = time.monotonic()
-            reply(progress=frames)
+            reply(progress=done)
 
+    return progress
+
+
+def _bake(request: dict[str, Any], reply: Reply) -> Any:
     inputs, folder = Path(request["world"]), Path(request["folder"])
     world = World.from_json(inputs.read_text(encoding="utf-8"))
     inputs.unlink()
     added.adopt(request["systems"])
-    bake(open_device(request["device"]), world, folder, progress, **json.loads(request["options"]))
+    bake(open_device(request["device"]), world, folder, _progress(request, reply), **json.loads(request["options"]))
+
+
+def _compare(request: dict[str, Any], reply: Reply) -> Any:
+    inputs = Path(request["comparison"])
+    comparison = rebuilt(Comparison, json.loads(inputs.read_text(encoding="utf-8")))
+    inputs.unlink()
+    return compare(open_device(request["device"]), comparison, _progress(request, reply))
 
 
 def _carve(request: dict[str, Any], reply: Reply) -> Any:
@@ -81,7 +95,8 @@ def _serve(request: dict[str, Any]) -> None:
             print(json.dumps(message), file=replies, flush=True)
 
         try:
-            reply(result={"devices": _devices, "bake": _bake, "carve": _carve}[request["task"]](request, reply))
+            tasks = {"devices": _devices, "bake": _bake, "compare": _compare, "carve": _carve}
+            reply(result=tasks[request["task"]](request, reply))
         except _Cancelled:
             reply(error="The bake was cancelled.")
         except ThrongError as error:

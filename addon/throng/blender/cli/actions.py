@@ -1,16 +1,23 @@
 """What each command does. Each returns the text to print; its docstring is its help."""
 
 import json
+import sys
 import time
 from pathlib import Path
 
+import bpy
+
 from ...engine.cache.manifest import verify
 from ...engine.checkup import remark
+from ...engine.comparing.settings import STEPS, Comparison
+from ...engine.comparing.words import ONE_SEED, as_text
 from ...engine.errors import ThrongError
 from ...engine.presets import read_preset
 from .. import staging
 from ..baking import Bake
+from ..comparing.designs import page_name, read_design, write_blank_counts
 from ..damage import played_bakes
+from ..directing.misses import missed_marks
 from ..maps.camera import frame_busiest_place
 from ..maps.importing import import_map, import_parcels, import_signals
 from ..outputs import check_output
@@ -109,6 +116,7 @@ def bake(file: Path, seconds: float | None, fps: float | None, seed: int | None,
     finally:
         job.cancel()
     save(file)
+    _tell_of_missed_marks(scene)
     populations = [
         {
             "name": obj.name,
@@ -137,6 +145,7 @@ def render(file: Path, out: Path, frame: int | None, samples: int | None, percen
     for folder in played_bakes(scene):
         verify(folder)
     check_output(out, ".png", ".mp4")
+    _tell_of_missed_marks(scene)
     if samples:
         scene.cycles.samples = samples
     scene.render.resolution_percentage = percent or scene.render.resolution_percentage
@@ -145,3 +154,38 @@ def render(file: Path, out: Path, frame: int | None, samples: int | None, percen
     else:
         render_still(scene, out, scene.frame_current if frame is None else frame)
     return f"Wrote {out}"
+
+
+def _tell_of_missed_marks(scene: bpy.types.Scene) -> None:
+    for line in missed_marks(scene):
+        print(f"throng: {line}", file=sys.stderr, flush=True)
+
+
+def compare(
+    a: Path, b: Path, seeds: int, seconds: float, counts: Path | None, page: Path | None, device: str, as_json: bool
+) -> str:
+    """Run two designs on the same seeds, and write a page that says which is better."""
+    names = [str(Path(own.parent.name, own.stem)) if a.stem == b.stem and a != b else own.stem for own in (a, b)]
+    first, second = (
+        read_design(open_scene(file), name, round(seconds)) for file, name in zip((a, b), names, strict=True)
+    )
+    check_output(page := (page or a.with_name(page_name(*names))).absolute(), ".html", ".htm")
+    counted = str(counts.absolute()) if counts else ""
+    job = WORKER.compare(Comparison(first, second, str(page), seeds, round(seconds), counted), device)
+    try:
+        with progress_bar("Comparing", STEPS, "step") as bar:
+            while not job.poll():
+                bar.update(job.progress - bar.n)
+                time.sleep(0.05)
+            bar.update(bar.total - bar.n)
+    finally:
+        if not job.done:
+            job.cancel()
+    if as_json and seeds < 2:
+        print(f"throng: {ONE_SEED}", file=sys.stderr)
+    return json.dumps(job.result) if as_json else as_text(job.result)
+
+
+def counts(file: Path, out: Path) -> str:
+    """Write a CSV file that names a scene's turns, to fill in with counts for `compare`."""
+    return write_blank_counts(open_scene(file), out)

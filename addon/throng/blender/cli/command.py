@@ -9,6 +9,7 @@ from pathlib import Path
 
 import bpy
 
+from ...engine.comparing import settings as comparing
 from ...engine.crowds import settings as people
 from ...engine.errors import ThrongError
 from ...engine.garbage import collection_paused
@@ -90,6 +91,17 @@ def _parser() -> argparse.ArgumentParser:
     )
     sub.add_argument("--samples", metavar="N", type=_number(int, 1, 65_536), help="Cycles samples")
     sub.add_argument("--percent", metavar="P", type=_number(int, 1, 800), help="of the scene's resolution")
+
+    sub = command("compare", actions.compare, a="A.blend", b="B.blend")
+    for name, shown, kind, usual in (("seeds", "N", int, comparing.SEEDS), ("seconds", "S", float, comparing.SECONDS)):
+        within = _number(kind, *comparing.LIMITS[name])
+        sub.add_argument(f"--{name}", metavar=shown, type=within, default=usual, help=f"default: {usual}")
+    sub.add_argument("--counts", metavar="FILE.csv", type=Path, help="turning counts, to show beside the flows")
+    sub.add_argument("--page", metavar="OUT.html", type=Path, help="default: A-vs-B.html, beside A")
+    sub.add_argument("--device", metavar="NAME", default="", help="default: the fastest that works")
+    sub.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
+
+    command("counts", actions.counts, file="FILE.blend", out="OUT.csv")
     return parser
 
 

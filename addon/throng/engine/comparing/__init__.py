@@ -1,0 +1,1 @@
+"""Comparing two designs on the same seeds."""
