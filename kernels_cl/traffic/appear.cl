@@ -43,6 +43,7 @@ Motion create(Map m, global const Motion *motions, int slot, int agent, int lane
     if (m->setup->crossings && m->first_spans[lane].value < m->first_spans[lane + 1].value) {
         speed = fmin(speed, sqrt(BRAKING * fmax(first_crossing(m, lane, along - kind.length) - along, 0.0f)));
     }
+    speed = fmin(speed, first_speed(m, lane, kind.size, along));
     vehicle->legs = 1;
     vehicle->leg[0] = enlist(m, lane, place, (Occupant){slot, agent, 0}, -1, kind.need);
     return (Motion){agent, counts(along), speed, kind.length, -1, COMING, 0, OUTSIDE};
@@ -60,6 +61,7 @@ int place_at_entry(Map m, global const Motion *motions, Entry entry, Kind kind) 
     Neighbour ahead = neighbour(m, motions, entry.lane, place - 1);
     bool clear = ahead.tail - nose >= 1.5f * QUEUE_GAP + m->setup->headway * ahead.speed;
     if (!clear || !has_room(m, entry.lane, kind.need, -1) || !can_list(m, motions, entry.lane)) return -1;
+    if (!may_come_in(m, entry, kind, nose)) return -1;
     if (m->setup->crossings && !are_free_between(m, entry.lane, nose - kind.length, nose + 1.0f)) return -1;
     if (entry.driveway < 0) return place;
     if (m->setup->crossings && !are_free_between(m, m->driveways[entry.driveway].track, 0.0f, kind.length + 1.0f)) return -1;
@@ -70,7 +72,7 @@ int place_at_entry(Map m, global const Motion *motions, Entry entry, Kind kind) 
 
 // An empty slot draws an entry and a kind of vehicle, and claims that carriageway if the vehicle could come in now.
 void ask_to_appear(Map m, global const Motion *motions, int slot, uint tick, global uint *claims) {
-    if (m->setup->entries == 0) return;
+    if (m->setup->entries == 0 || !is_wanted(m, slot)) return;
     float4 draws = random4(m->setup->seed, STREAM_ENTER, slot, tick);
     int first = 0, last = m->setup->entries - 1;
     float odds = draws.x * m->entries[last].odds;
@@ -118,7 +120,7 @@ kernel void place(uint count, MAP_PARAMETERS, global const Start *starts, global
     GATHER_MAP;
     Start start = starts[lane];
     int spare = lanes[lane].storage - start.vehicles * setup->small_need;
-    float nose = lanes[lane].hold - STOP_SHORT;
+    float nose = lanes[lane].hold - STOP_SHORT, behind_heroes = place_heroes(m, motions, lane);
     for (int i = 0; i < start.vehicles; i++) {
         int slot = start.first_slot + i;
         float4 draws = random4(setup->seed, STREAM_PLACE, slot, 0);
@@ -129,7 +131,7 @@ kernel void place(uint count, MAP_PARAMETERS, global const Start *starts, global
         spare -= extra;
         nose -= metres(0, extra);
         vehicles[slot].kind = kind;
-        motions[slot] = create(m, motions, slot, slot, lane, i, nose);
+        if (nose < behind_heroes && may_start_at(m, lane, kinds[kind], nose)) motions[slot] = create(m, motions, slot, slot, lane, queues[lane].next, nose);
         nose -= metres(0, kinds[kind].need);
     }
 }

@@ -61,7 +61,7 @@ void ask_for_turn(Map m, global const Motion *motions, int slot, uint tick, glob
         seen->waited = 0;
         return;
     }
-    if (!has_room(m, turn->exit, kind.need, slot)) {
+    if (!has_room(m, turn->exit, kind.need, slot) || is_held_back(m, motions, slot, seen->wish, arrival, open)) {
         seen->state = HELD;
         return;
     }
@@ -74,15 +74,16 @@ void ask_for_turn(Map m, global const Motion *motions, int slot, uint tick, glob
         seen->state = HELD;
         return;
     }
-    if (turn->rank == STOP) in_range = to_line < AT_LINE && (motion.speed < 0.01f || motion.waited > 0);
-    if (turn->rank == YIELD && turn->follow_up > 0.0f) in_range = to_line < YIELD_SIGHT;
+    int rank = has_way(m, slot) ? PRIORITY : turn->rank;
+    if (rank == STOP) in_range = to_line < AT_LINE && (motion.speed < 0.01f || motion.waited > 0);
+    if (rank == YIELD && turn->follow_up > 0.0f) in_range = to_line < YIELD_SIGHT;
     if (in_range && open < LATE_GREEN) in_range = !is_behind_turner(m, motions, leg.lane);
     if (!in_range || vehicle->legs == LEGS || vehicle->urge >= 0) return;
     if (!in_box && m->queues[leg.lane].filtering) return;
     if (m->setup->crossings && is_crossed(m, vehicle, seen->wish, 0)) return;
 
     seen->waited++;
-    if (turn->rank != PRIORITY) {
+    if (rank != PRIORITY) {
         Asker asker = {slot, seen->wish, kind.size, lane->junction, along - m->tracks[leg.lane].length,
                        motion.speed, vehicle->acceleration, limit, arrival, motion.waited, blocked, open};
         // A driver shows that it is next for a tick before it goes, so that those who arrive together see each other.
@@ -90,5 +91,5 @@ void ask_for_turn(Map m, global const Motion *motions, int slot, uint tick, glob
     }
     vehicle->arrival = arrival;
     uint seniority = min((uint)((float)motion.waited * m->setup->dt * 2.0f), 84u);
-    claim(claims, lane->junction, 85 * turn->rank + 84 - seniority, slot);
+    claim(claims, lane->junction, 85 * rank + 84 - seniority, slot);
 }

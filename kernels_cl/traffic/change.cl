@@ -65,6 +65,7 @@ Change consider(Map m, global const Motion *motions, int slot, int lane) {
 
     // It must be able to finish even if both lanes come to a stand, or it could be left blocking the two.
     float room = fmin(sure_reach(m, motions, leg.lane, leg.place) - from, sure_reach(m, motions, lane, change.place) - change.along);
+    room = fmin(room, room_to_change(m, motions, slot, lane, change.along));
     float least = least_room(motion), taken = fmin(room - 0.5f, least + motion.speed);
     if (taken < least || fabs(level_with(m, leg.lane, from + taken, lane) - change.along - taken) > MOST_DRIFT) return change;
     float stopping = taken + motion.speed * motion.speed / (2.0f * BRAKING);

@@ -9,16 +9,17 @@
 #define DROP_BACK 0.8f       // In m/s², down to a share of the speed limit.
 #define DROP_BACK_TO 0.6f
 
-typedef struct {
+typedef struct Driver {
     float speed, acceleration, headway, dt;
     float ease;     // The share of its acceleration that it would use on an empty road.
     float allowed;  // The speed at the end of the tick.
     float room;     // The furthest it may move.
+    float haste;    // Against the speeds for limits and bends.
 } Driver;
 
 Driver driver_of(Map m, global const Vehicle *vehicle, float speed, float limit) {
     float haste = speed / (vehicle->pace * limit), ease = 1.0f - haste * haste * haste * haste, dt = m->setup->dt;
-    return (Driver){speed, vehicle->acceleration, vehicle->headway, dt, ease, speed + vehicle->acceleration * ease * dt, FAR};
+    return (Driver){speed, vehicle->acceleration, vehicle->headway, dt, ease, speed + vehicle->acceleration * ease * dt, FAR, 1.0f};
 }
 
 // The Intelligent Driver Model's acceleration, behind something `gap` ahead that moves at `ahead`.
@@ -40,7 +41,7 @@ void mind_bends(Map m, Driver *driver, global const Track *track, float along) {
     if (along > track->length || track->slowest > driver->allowed) return;
     float next = along + driver->speed * driver->dt;
     float allowed = next < 0.0f ? approaching(driver, -along, m->points[track->first].speed) : bend_speed(track, m->points, next);
-    driver->allowed = fmin(driver->allowed, allowed);
+    driver->allowed = fmin(driver->allowed, allowed * haste_of(driver));
 }
 
 // The one before it in the lane's list, while that one's tail is on the lane. Conflicts cover it before and after.
@@ -67,7 +68,7 @@ void mind_guest(Map m, Driver *driver, global const Motion *motions, int lane, f
     if (queue->guest == 0 || motions[queue->guest - 1].agent != queue->guest_agent) return;
     Motion guest = motions[queue->guest - 1];
     float gap = metres(queue->guest_start, guest.odometer) - guest.length - along;
-    bool is_parked = guest.phase == PARKED;
+    bool is_parked = guest.phase == PARKED || is_guest_stranded(m, lane);
     if (is_parked) gap -= QUEUE_GAP;
     if (gap <= 0.0f || (guest.speed < 1.0f && !is_parked)) return;
     driver->allowed = fmin(driver->allowed, driver->speed + fmax(following(driver, gap, guest.speed, QUEUE_GAP), -COURTESY) * driver->dt);

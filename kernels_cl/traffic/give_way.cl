@@ -9,6 +9,7 @@
 // Seconds until the turn has red. Zero if it has red now.
 float open_for(Map m, int junction, int phases, uint tick) {
     if (phases == 0) return FAR;
+    if (is_held_by_keys(m, junction)) return keyed_open_for(m, junction, phases);
     global const Junction *signal = m->junctions + junction;
     int time = (tick * m->setup->tick_ms + signal->lead) % signal->cycle, phase = 0;
     while (time >= signal->green[phase].value + signal->amber + signal->all_red) {

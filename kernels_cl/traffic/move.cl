@@ -7,6 +7,7 @@ Motion moved(Map m, global const Motion *motions, int slot) {
     bool visiting = motion.phase != OUTSIDE, beside = is_beside_lane(motion.phase);
     float along;
     Driver driver = driver_of(m, vehicle, motion.speed, m->tracks[track_under(m, vehicle, motion.odometer, &along)].speed_limit);
+    mind_direction(m, &driver, motions, slot);
     if (m->setup->crossings) mind_crossings(m, &driver, vehicle, motion);
     if (motion.speed == 0.0f && !vehicle->off_road && !visiting) {  // Much of a city's traffic stands in queues, and needs no more thought.
         Leg leg = vehicle->leg[vehicle->legs - 1];

@@ -26,7 +26,8 @@ int booked(Map m, int lane) {
 }
 
 bool has_room(Map m, int lane, int need, int slot) {
-    int promised = m->queues[lane].promised_to == slot && slot >= 0 ? 0 : m->queues[lane].promised;
+    if (is_kept_clear(m, lane, slot)) return false;
+    int promised = (m->queues[lane].promised_to == slot && slot >= 0) || has_way(m, slot) ? 0 : m->queues[lane].promised;
     return booked(m, lane) + promised + need <= m->lanes[lane].storage;
 }
 

@@ -11,7 +11,7 @@ BRANCHY kernel void tally(uint count, MAP_PARAMETERS, uint off_map, global const
     GATHER_MAP;
     Motion motion = motions[slot];
     if (motion.agent < 0) {
-        if (!setup->by_flow) atomic_inc(&tallies[off_map].samples);
+        if (!setup->by_flow && is_wanted(m, slot)) atomic_inc(&tallies[off_map].samples);
         return;
     }
     if (vehicles[slot].off_road) return;

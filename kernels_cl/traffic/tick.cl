@@ -59,6 +59,8 @@ int next_request(Map m, global const Motion *motions, int slot, uint tick, globa
         vehicle->driveway = -1;
     }
     *busy = stops_ahead;
+    int request;
+    if (has_detour(m, motions, slot, &request)) return request;
     if (stops_ahead || motion.wish >= 0 || m->lanes[vehicle->leg[vehicle->legs - 1].lane].junction < 0) {
         if (!is_due(m, slot, tick, vehicle->urge < 0 ? 2.0f : 0.2f)) return -1;
     }
@@ -163,13 +165,14 @@ BRANCHY kernel void splice(uint count, MAP_PARAMETERS, uint tick, global Motion 
         int guest = take_winner(guest_claims, lane);
         if (guest >= 0 || queues[lane].guest) queues[lane].guest = guest + 1;
         if (guest < 0) continue;
+        note_guest(m, lane, guest);
         Leg leg = vehicles[guest].leg[0];
         queues[lane].guest_agent = motions[guest].agent;
         queues[lane].guest_start = motions[guest].odometer - counts(level_with(m, leg.lane, metres(leg.start, motions[guest].odometer), lane));
     }
     for (int i = 0; setup->by_flow && i < carriageways[way].entries; i++) {
         int entry = carriageways[way].first_entry + i;
-        gates[entry].waiting += random4(setup->seed, STREAM_ARRIVE, entry, tick).x < entries[entry].chance;
+        gates[entry].waiting += random4(setup->seed, STREAM_ARRIVE, entry, tick).x < entries[entry].chance * arrival_rate(m, entry);
     }
     int slot = take_winner(claims, way);
     if (slot < 0) return;

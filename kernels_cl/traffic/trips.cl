@@ -34,12 +34,12 @@ int draw_destination(Map m, int lane, int access, int agent, uint when) {
 // A movement among some turns, by their shares, or -1 if none has a share.
 int draw_movement(Map m, int first, int count, int agent, uint when) {
     float total = 0.0f;
-    for (int t = first; t < first + count; t++) total += m->turns[t].share;
+    for (int t = first; t < first + count; t++) total += share_of(m, t);
     float left = total * random4(m->setup->seed, STREAM_SHARE, agent, when).x;
     int chosen = -1;
     for (int t = first; t < first + count && left >= 0.0f; t++) {
-        if (m->turns[t].share > 0.0f) chosen = m->turns[t].movement;
-        left -= m->turns[t].share;
+        if (share_of(m, t) > 0.0f) chosen = m->turns[t].movement;
+        left -= share_of(m, t);
     }
     return chosen;
 }
@@ -61,7 +61,8 @@ int choose_turn(Map m, global const Vehicle *vehicle, int agent, Leg leg) {
     int access = m->kinds[vehicle->kind].access, need = m->kinds[vehicle->kind].need, any = m->setup->destinations;
     global const Lane *lane = m->lanes + leg.lane;
     bool can_leave = route_cost(m, leg.lane, access, any) < UNREACHABLE;
-    int best = -1;
+    int best = routed_turn(m, vehicle - m->vehicles, leg.lane);
+    if (best >= 0) return best;
     float least = INFINITY;
     for (int t = lane->first_turn; t < lane->first_turn + lane->turns; t++) {
         global const Turn *turn = m->turns + t;
@@ -72,6 +73,7 @@ int choose_turn(Map m, global const Vehicle *vehicle, int agent, Leg leg) {
         float seconds = cost < UNREACHABLE ? (float)(cost + turn->cost) / COST_PER_SECOND : 0.0f;
         if (vehicle->movement >= 0 && turn->movement != vehicle->movement) seconds += OFF_SHARE + seconds;
         if (is_banned(m, vehicle, turn) || (can_leave && route_cost(m, turn->exit, access, any) >= UNREACHABLE)) seconds += FORBIDDEN;
+        seconds += toll_of(m, t, access);
         seconds += WHIM * random4(m->setup->seed, STREAM_TURN, agent, leg.start + t).x;
         seconds += FULL_LANE * (float)booked(m, turn->exit) / (float)m->lanes[turn->exit].storage;
         if (!has_room(m, turn->exit, need, vehicle - m->vehicles)) seconds += IMPATIENCE * (float)vehicle->blocked * m->setup->dt;

@@ -10,6 +10,7 @@ Point = tuple[float, float, float]
 
 MAX_LANES = 8  # Each way.
 MAX_PHASES = 8
+RUN_PLAN, ALL_RED = 0, MAX_PHASES + 1  # What signals may be held at, besides a phase from 1.
 MIN_LANE_WIDTH = 2.5
 GROUND = -0.1  # The height of flat ground under roads at height zero.
 AXLE = 0.3  # Each axle is this share of a vehicle's length from its middle.

@@ -1,5 +1,6 @@
 """Where signal heads stand, and when their lamps are lit."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
@@ -8,6 +9,7 @@ import numpy as np
 
 from . import polyline
 from .control import Control
+from .holds import Stage, lights_of
 from .lanes import Carriageway
 from .network import Network
 from .signals import AMBER, GREEN, RED
@@ -16,6 +18,7 @@ from .turns import Layout
 HEIGHT = 5.4  # Of a head's middle lamp.
 LAMP_SPACING, LAMP_RADIUS = 0.42, 0.17
 COLOURS = (RED, AMBER, GREEN)  # From the top, and in the order of the prop models.
+_NO_CYCLE = 2e6  # Seconds.
 
 
 @dataclass(frozen=True)
@@ -42,15 +45,16 @@ def gantries(layout: Layout, control: Control) -> list[Gantry]:
     return found
 
 
-def lamps(network: Network) -> list[tuple[float, ...]]:
-    """A prop for each time in its cycle that a lamp is lit, on both faces of its head."""
+def lamps(network: Network, held: Mapping[int, list[Stage]] | None = None) -> list[tuple[float, ...]]:
+    """A prop for each time in its cycle that a lamp is lit, on both faces of its head. `held` ones have no cycle."""
     rows: list[tuple[float, ...]] = []
-    for junction in network.junctions:
+    for number, junction in enumerate(network.junctions):
+        stages = held and held.get(number)
         for gantry in gantries(junction.layout, junction.control):
             assert junction.control.plan
             plan, yaw = junction.control.plan, round(float(np.arctan2(gantry.ahead[1], gantry.ahead[0])), 4)
             for (x, y, z), phases in zip(gantry.heads.round(3).tolist(), gantry.phases, strict=True):
-                for colour, start, lasts in plan.lights(phases):
-                    kind = COLOURS.index(colour)
-                    rows.append((x, y, z + (1 - kind) * LAMP_SPACING, yaw, kind, plan.cycle, start, lasts))
+                for colour, start, lasts in lights_of(stages, phases) if stages else plan.lights(phases):
+                    kind, cycle = COLOURS.index(colour), _NO_CYCLE if stages else plan.cycle
+                    rows.append((x, y, z + (1 - kind) * LAMP_SPACING, yaw, kind, cycle, start, lasts))
     return rows

@@ -5,13 +5,14 @@ reaches into the lanes at both ends, because a vehicle swings there too. Each di
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from ..compute.device import Device
+from ..compute.device import Buffer, Device, Kernel
 from ..compute.layout import Struct, quantise
-from ..ragged import firsts_of
+from ..ragged import firsts_of, ragged_ranges
 from ..streets import AXLE
 from .network import Network
 from .tracks import POINT, TRACK, Tracks
@@ -49,11 +50,42 @@ class Contacts:
         return self.contacts["a_first"] <= self.contacts["a_last"]
 
 
+class Discs(NamedTuple):
+    """In the order of their tracks, and along each."""
+
+    track: np.ndarray
+    along: np.ndarray
+    places: np.ndarray
+    radii: np.ndarray  # [disc, size]
+
+
 def find_contacts(device: Device, network: Network, tracks: Tracks, sizes: np.ndarray) -> Contacts:
+    pairs = _candidates(_ends(network, tracks), tracks, float(sizes["width"].max() + sizes["length"].max() / 2))
+    _, kernels, buffers = _swept(device, network, tracks, sizes)
+    results = device.empty(4 * len(pairs) * CONTACT.dtype.itemsize)
+    kernels["touch"](len(pairs), device.upload(pairs), *buffers, results)
+    found = Contacts(pairs["a"], pairs["b"], device.download(results, CONTACT.dtype, 4 * len(pairs)).reshape(-1, 2, 2))
+    return found.where(found.touch.sum(axis=(1, 2)) > 0)
+
+
+def swept_discs(device: Device, network: Network, tracks: Tracks, sizes: np.ndarray) -> Discs:
+    sweeps, _, (_, _, discs, _) = _swept(device, network, tracks, sizes)
+    track, rank = ragged_ranges(sweeps["count"])
+    rows = device.download(discs, np.float32, len(_DISC.fields) * len(track)).reshape(len(track), -1).astype(float)
+    return Discs(track, sweeps["start"][track] + rank * sweeps["step"][track].astype(float), rows[:, :3], rows[:, 3:])
+
+
+def _ends(network: Network, tracks: Tracks) -> np.ndarray:
     ends = np.full((3, len(tracks.tracks)), -1)
     ends[:, len(network.lanes) :][:, : len(network.turns)] = network.turn_ends
-    sweeps = _sweeps(ends, tracks.tracks["length"], max(LEAST_LEAD_IN, float(sizes["length"].max())))
-    pairs = _candidates(ends, tracks, float(sizes["width"].max() + sizes["length"].max() / 2))
+    return ends
+
+
+def _swept(
+    device: Device, network: Network, tracks: Tracks, sizes: np.ndarray
+) -> tuple[np.ndarray, dict[str, Kernel], list[Buffer]]:
+    """The sweeps, and on the device the tracks, sweeps, discs and each track's widest."""
+    sweeps = _sweeps(_ends(network, tracks), tracks.tracks["length"], max(LEAST_LEAD_IN, float(sizes["length"].max())))
     kernels = device.program(
         *TRACK_SOURCES,
         "roads/sweeps.cl",
@@ -66,10 +98,7 @@ def find_contacts(device: Device, network: Network, tracks: Tracks, sizes: np.nd
     kernels["sweep"](
         len(sweeps), on_tracks, device.upload(tracks.points), device.upload(sizes), on_sweeps, discs, widest
     )
-    results = device.empty(4 * len(pairs) * CONTACT.dtype.itemsize)
-    kernels["touch"](len(pairs), device.upload(pairs), on_tracks, on_sweeps, discs, widest, results)
-    found = Contacts(pairs["a"], pairs["b"], device.download(results, CONTACT.dtype, 4 * len(pairs)).reshape(-1, 2, 2))
-    return found.where(found.touch.sum(axis=(1, 2)) > 0)
+    return sweeps, kernels, [on_tracks, on_sweeps, discs, widest]
 
 
 def _sweeps(ends: np.ndarray, lengths: np.ndarray, lead_in: float) -> np.ndarray:

@@ -10,7 +10,7 @@ from ..roads.driveways import Driveway
 from ..roads.network import Network
 from .fleet import Fleet
 from .layout import ENTRY
-from .settings import Settings
+from .settings import Settings, peak
 
 MAX_EXITS, MAX_DISTRICTS = 47, 16  # More places than this share a destination with their neighbours.
 _APPEAL = 1 << 20
@@ -43,9 +43,7 @@ def make_demand(
 
     starts = [lane for lane in network.edge_lanes(leaving=False) if weights[lane]]
     outward = [index for index, driveway in enumerate(driveways) if driveway.outward]
-    at_edges = (
-        weights[starts] if settings.flow is None else _flows(network, lanes, turns, starts, weights, settings.flow)
-    )
+    at_edges = weights[starts] if settings.flow is None else _flows(network, lanes, turns, starts, weights, settings)
     entries = ENTRY.zeros(len(starts) + len(outward))
     entries["lane"] = starts + [driveways[index].lane for index in outward]
     entries["driveway"] = [-1] * len(starts) + outward
@@ -65,14 +63,14 @@ def _mixed(at_edges: np.ndarray, at_buildings: np.ndarray, building_share: float
 
 
 def _flows(
-    network: Network, lanes: np.ndarray, turns: np.ndarray, starts: list[int], weights: np.ndarray, usual: float
+    network: Network, lanes: np.ndarray, turns: np.ndarray, starts: list[int], weights: np.ndarray, settings: Settings
 ) -> np.ndarray:
-    """Vehicles an hour for each starting lane. A road's flow goes to its lanes as its turning shares need them."""
+    """The most an hour for each starting lane. A road's flow goes to its lanes as its turning shares need them."""
     way = lanes["carriageway"][starts]
     shares = np.bincount(turns["entry"], turns["share"], len(lanes))[starts]
     parts = np.where(np.bincount(way, shares)[way] > 0, shares, weights[starts])
-    inflows = [network.carriageways[index].link.runs[0].road.inflow for index in way]
-    return np.array([usual if own is None else own for own in inflows]) * parts / np.bincount(way, parts)[way]
+    inflows = [peak(settings.flow_into(network.carriageways[index].link.runs[0].road)) for index in way]
+    return np.array(inflows) * parts / np.bincount(way, parts)[way]
 
 
 def _grouped(places: list[np.ndarray], most: int) -> np.ndarray:

@@ -1,11 +1,12 @@
 """The kinds of vehicle as the kernels need them."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..compute.layout import quantise
+from ..directing.settings import Hero
 from ..errors import ThrongError
 from ..roads.sweeps import LARGE, SIZE, SMALL
 from ..zones.zone import VEHICLES
@@ -20,7 +21,7 @@ _LIVELIEST = 2.2  # Acceleration in m/s², less a tenth for each metre of length
 class Fleet:
     """Small vehicles go everywhere, and large ones only where they fit. With no small kind, all count as small."""
 
-    kinds: np.ndarray  # Those with a share.
+    kinds: np.ndarray  # Those with a share, and then one for each hero, which has none and uses no zone.
     sizes: np.ndarray  # The longest and widest of each size.
 
     @property
@@ -33,10 +34,15 @@ class Fleet:
         return ((classes[:, None] >> self.kinds["access"] & 1) * shares).sum(axis=1) / shares.sum()
 
 
-def make_fleet(kinds: tuple[Kind, ...], has_hooks: bool = False) -> Fleet:
+def make_fleet(kinds: tuple[Kind, ...], has_hooks: bool = False, heroes: Sequence[Hero] = ()) -> Fleet:
     used = [(index, kind) for index, kind in enumerate(kinds) if kind.share > 0]
     if not used:
         raise ThrongError("The traffic has no kind of vehicle with a share above zero.")
+    for hero in heroes:
+        if not 0 <= hero.kind < len(kinds):
+            raise ThrongError(f'The hero "{hero.name}" has a model that the traffic lacks.', hero.route[:3] or None)
+    mixed = len(used)
+    used += [(hero.kind, replace(kinds[hero.kind], share=0)) for hero in heroes]
     for _, kind in used:
         if not (MIN_LENGTH <= kind.length <= MAX_LENGTH and 0 < kind.width <= MAX_WIDTH):
             raise ThrongError(
@@ -50,9 +56,9 @@ def make_fleet(kinds: tuple[Kind, ...], has_hooks: bool = False) -> Fleet:
     table["need"] = [need(kind.length) for _, kind in used]
     table["acceleration"] = quantise(np.clip(_LIVELIEST - 0.1 * table["length"].astype(float), 0.9, None))
     large = (table["length"] > _SMALL_LENGTH) | (table["width"] > _SMALL_WIDTH)
-    table["size"] = large & ~large.all()
+    table["size"] = large & ~large[:mixed].all()
     table["access"] = np.where(table["size"] & [kind.is_bus for _, kind in used], BUS_CLASS, table["size"])
-    table["group"] = [group_bits([_group(kind)]) for _, kind in used]
+    table["group"] = [group_bits([_group(kind)]) * (kind.share > 0) for _, kind in used]
     table["access"][has_hooks & (table["group"] == group_bits(["scooter"]))] = HOOK_CLASS
     sizes = SIZE.zeros(2)
     for size in (SMALL, LARGE):

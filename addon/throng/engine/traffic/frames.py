@@ -6,7 +6,7 @@ from ..cache.rows import Row, up_to
 from ..compute.layout import floats
 from ..roads import polyline
 from ..world import Population, World
-from .settings import Settings
+from .settings import Settings, peak
 
 _USUAL_PACE = 0.6  # Of the speed limit, with waits at junctions.
 
@@ -21,11 +21,11 @@ def row(kinds: int, zones: int) -> Row:
 def frame_bytes(world: World, population: Population) -> float:
     """A flow is taken to run each way along every road."""
     settings, roads = Settings.from_dict(population.settings), world.streets.roads
-    vehicles = float(settings.count)
+    vehicles = float(peak(settings.count))
     if settings.flow is not None:
         vehicles = 0.0
         for road in roads:
             ways = len({strip.forward for strip in road.strips if strip.is_lane})
             hours = polyline.length(np.array(road.points)) / (_USUAL_PACE * road.speed_limit) / 3600
-            vehicles += ways * hours * (settings.flow if road.inflow is None else road.inflow)
+            vehicles += ways * hours * peak(settings.flow_into(road))
     return vehicles * row(len(settings.kinds), sum(len(road.zones) for road in roads)).stored.itemsize

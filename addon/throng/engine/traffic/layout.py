@@ -298,6 +298,7 @@ STRUCTS = list(dict.fromkeys([WORD, LEG, START, MOTION, CROSSING, CALL, *FIXED.v
 CONSTANTS: dict[str, float | str] = {
     **TRACK_CONSTANTS,
     **bundle("MAP", FIXED, CHANGING, "restrict"),
+    "DIRECTED": 0,
     "UNITS": float(UNITS),
     "LEGS": LEGS,
     "TASKS": TASKS,

@@ -14,6 +14,7 @@ from ..roads.driveways import lay_driveways
 from ..roads.network import Network
 from ..roads.sweeps import find_contacts
 from ..roads.tracks import Tracks, flatten
+from ..tracks import values_at
 from ..world import World
 from ..zones.bus_stops import all_zones
 from ..zones.hooks import with_hooks
@@ -28,7 +29,7 @@ from .lane_tables import carriageway_table, lane_table
 from .layout import DRIVEWAY, SETUP, SPAN
 from .placement import check_room, share_out
 from .routes import route_width
-from .settings import Settings
+from .settings import Settings, heroes_of, peak
 from .zone_tables import zone_tables
 
 _LONGEST_TRIP = 3600.0  # With demand by flow, there are slots for this many seconds of it, or for full roads.
@@ -48,13 +49,14 @@ class Prepared:
 def prepare(device: Device, world: World, network: Network, settings: Settings) -> Prepared:
     if not network.lanes:
         raise ThrongError("The roads are too short or overlap too much to hold a vehicle between their junctions.")
+    heroes, most = heroes_of(world), int(peak(settings.count))
     if settings.flow is None:
-        check_room(settings.count, network, settings.kinds)
+        check_room(most, network, settings.kinds)
     placed_zones = all_zones(network)
     driveways = clear_of_zones(lay_driveways(network), network, placed_zones) if settings.building_share > 0 else []
     network, hooks = with_hooks(network, placed_zones)
     placed_zones = [own for own in placed_zones if own.zone.kind != TWO_STAGE] + [hook.box for hook in hooks]
-    fleet = make_fleet(settings.kinds, bool(hooks))
+    fleet = make_fleet(settings.kinds, bool(hooks), heroes)
     tracks = flatten([*network.lanes, *network.turns, *driveways])
     contacts = find_contacts(device, network, tracks, fleet.sizes)
     conflicts = resolve(network, tracks, contacts, fleet.sizes, len(hooks))
@@ -76,7 +78,7 @@ def prepare(device: Device, world: World, network: Network, settings: Settings) 
     demand = make_demand(network, lanes, turns, driveways, fleet, settings)
 
     if settings.flow is None:
-        placed = slots = settings.count
+        placed, slots = int(values_at(settings.count, np.zeros(1, int))[0]), most
     else:
         arrivals = demand.entries["chance"].astype(float).sum() * _LONGEST_TRIP / settings.tick
         if not arrivals:
@@ -84,6 +86,7 @@ def prepare(device: Device, world: World, network: Network, settings: Settings) 
                 "No vehicle can enter: demand by flow needs a road with a loose end and a flow above zero."
             )
         placed, slots = 0, int(min(arrivals, lanes["ring"].sum())) + 4 * len(demand.entries)
+    slots += len(heroes)  # The last.
     if not 0 <= slots <= MAX_SLOTS:
         raise ThrongError(f"The number of vehicles must be from 0 to {MAX_SLOTS:,}, not {slots:,}.")
 
@@ -99,7 +102,7 @@ def prepare(device: Device, world: World, network: Network, settings: Settings) 
         turns=len(turns),
         entries=len(demand.entries),
         destinations=len(demand.appeal),
-        kinds=len(fleet.kinds),
+        kinds=len(fleet.kinds) - len(heroes),
         small_need=fleet.small_need,
         classes=fleet.kinds["access"].max() + 1,
         route_width=route_width(len(demand.appeal)),

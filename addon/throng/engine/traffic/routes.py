@@ -26,19 +26,35 @@ class Routes:
         kernels = device.program("common/lanes.cl", "traffic/routes.cl", structs=structs, constants=constants)
         self._relax = kernels["relax"]
         width = route_width(destinations)
-        tables = [buffers[name] for name in ("lanes", "carriageways", "turns", "queues")]
+        tables = [buffers[name] for name in ("lanes", "carriageways", "turns")]
+        self._device, self._queues = device, buffers["queues"]
         self._arguments: list[int | Buffer] = [destinations, classes, width // device.lanes, *tables]
         self._count = classes * carriageways * width // device.lanes
         self.live = device.empty(4 * lanes * classes * width)
-        device.clear(self.live, UNREACHABLE)
         self.free, self._spare = device.empty(self.live.size), device.empty(self.live.size)
         self._changed = device.upload(np.ones(1, np.int32))
-        while device.download(self._changed, np.int32, 1)[0]:
-            device.clear(self._changed)
+        self._settle(self._queues)  # Which are empty yet.
+
+    def start_again(self, no_queues: Buffer) -> None:
+        """Once the turns have changed."""
+        for _ in range(self._settle(no_queues)):
             self.update()
+
+    def _settle(self, no_queues: Buffer) -> int:
+        """Returns how many rounds it took."""
+        device, rounds = self._device, 0
+        device.clear(self.live, UNREACHABLE)
+        while not rounds or device.download(self._changed, np.int32, 1)[0]:
+            device.clear(self._changed)
+            self._spread(no_queues)
+            rounds += 1
         device.copy(self.live, self.free)
+        return rounds
 
     def update(self) -> None:
         """Spread news of queues two junctions upstream."""
-        self._relax(self._count, *self._arguments, self.live, self._spare, self._changed)
-        self._relax(self._count, *self._arguments, self._spare, self.live, self._changed)
+        self._spread(self._queues)
+
+    def _spread(self, queues: Buffer) -> None:
+        self._relax(self._count, *self._arguments, queues, self.live, self._spare, self._changed)
+        self._relax(self._count, *self._arguments, queues, self._spare, self.live, self._changed)

@@ -1,5 +1,6 @@
 """Traffic on the device: its buffers, and the kernels that make a tick."""
 
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -19,14 +20,17 @@ from ..roads.sweeps import TRACK_SOURCES
 from ..tally_clock import TallyClock
 from ..world import Population, World
 from . import layout, settings
+from .directed import layout as directed
+from .directed.direction import direct, write_direction
+from .directed.keys import at_keys
 from .frames import row
 from .prepare import prepare
 from .results import Counts, write_results
 from .routes import Routes
 from .spans import find_spans
 
-_OWN = """traffic/map traffic/queues zones/state zones/visits traffic/trips traffic/follow zones/drive
-traffic/crossings traffic/move traffic/give_way traffic/ask traffic/change zones/requests traffic/appear
+_OWN = """traffic/map traffic/directed/hooks traffic/queues zones/state zones/visits traffic/trips traffic/follow
+zones/drive traffic/crossings traffic/move traffic/give_way traffic/ask traffic/change zones/requests traffic/appear
 traffic/tick traffic/walk_signals traffic/pose zones/scatter traffic/tally"""
 _SOURCES = ("common/random.cl", "common/claim.cl", *TRACK_SOURCES, *(f"{name}.cl" for name in _OWN.split()))
 _TALLIES_A_REROUTE, _TICKS_A_REGROUP = 10, 4
@@ -38,13 +42,14 @@ class Traffic:
     prepare = staticmethod(prepare)
 
     def __init__(self, device: Device, world: World, population: Population, exchange: Exchange) -> None:
-        chosen = settings.Settings.from_dict(population.settings)
+        self._settings = chosen = settings.Settings.from_dict(population.settings)
         self._device, self._network = device, compiled(world.streets)
         self._prepared = prepared = self.prepare(device, world, self._network, chosen)
         self.period, self.slots = Fraction(chosen.tick).limit_denominator(1000), prepared.slots
         self._fixed = fixed = prepared.fixed
         self.row = row(len(chosen.kinds), len(fixed["zones"]))
         self._tallies, self._tick = TallyClock(world.warm_up, self.period), 0
+        self.direction = direction = direct(device, world, prepared, chosen)
 
         self._buffers = buffers = {name: device.upload(array) for name, array in fixed.items()}
         self._counts = {
@@ -63,9 +68,14 @@ class Traffic:
         }
         buffers |= {name: device.upload(layout.CHANGING[name].zeros(count)) for name, count in self._counts.items()}
         sizes = [len(fixed[name]) for name in ("lanes", "carriageways", "appeal")]
-        self._routes = Routes(device, buffers, sizes[0], sizes[1], sizes[2], int(fixed["setup"]["classes"][0]))
+        routed = buffers | {"turns": direction.open_turns} if direction else buffers
+        self._routes = Routes(device, routed, sizes[0], sizes[1], sizes[2], int(fixed["setup"]["classes"][0]))
         buffers |= {"costs": self._routes.live, "free_costs": self._routes.free}
-        self._map = [buffers[name] for name in layout.FIXED | layout.CHANGING]
+        self._names = list(layout.FIXED | layout.CHANGING)
+        if direction:
+            buffers |= direction.buffers
+            self._names = list(layout.FIXED | directed.FIXED | layout.CHANGING | directed.CHANGING)
+        self._map = [buffers[name] for name in self._names]
         # For a junction's ticket, a carriageway's splice, room in a lane, and being let into a lane.
         self._claims = [unclaimed(device, len(fixed[name])) for name in ("junctions", "carriageways", "lanes", "lanes")]
         motions = layout.MOTION.zeros(self.slots)
@@ -73,7 +83,10 @@ class Traffic:
         self._before, self._after = device.upload(motions), device.upload(motions)
         self._tasks = Tasks(device, self.slots, (len(fixed["lanes"]) // layout.LANES_A_GROUP + 1) * layout.TASKS)
         self.regroups = not device.is_cpu and self.slots >= _WORTH_REGROUPING  # It changes no result.
-        self._kernels = device.program(*_SOURCES, structs=[*layout.STRUCTS, self.row], constants=layout.CONSTANTS)
+        sources, own = ((*_SOURCES, *directed.SOURCES), directed) if direction else (_SOURCES, layout)
+        self._kernels = device.program(*sources, structs=[*own.STRUCTS, self.row], constants=own.CONSTANTS)
+        if direction:
+            self._kernels["cue"](1, *self._map, 0)
         self._kernels["place"](len(fixed["lanes"]), *self._map, device.upload(prepared.starts), self._after)
         self._exchange = exchange
         exchange.publish(self, SIZES, device.upload(prepared.sizes))
@@ -91,7 +104,7 @@ class Traffic:
         tables = {"setup": self._fixed["setup"], "spans": spans, "first_spans": firsts}
         tables |= {name: layout.CHANGING[name].zeros(count) for name in ("crossing_states", "crossing_marks")}
         self._buffers |= {name: device.upload(table) for name, table in tables.items()}
-        self._map = [self._buffers[name] for name in layout.FIXED | layout.CHANGING]
+        self._map = [self._buffers[name] for name in self._names]
         self._exchange.publish(self, STATES, self._buffers["crossing_states"])
 
     def step(self, tick: int) -> None:
@@ -100,12 +113,16 @@ class Traffic:
         if afresh := tick == self._tallies.first_tick:
             self._device.clear(self._buffers["tallies"])
         self._before, self._after = self._after, self._before
+        if self.direction:
+            self.direction.before_tick(kernels, self._map, self._routes, tick, self._before)
         work = (self._before, self._after, self._tasks.order, self._tasks.buckets)
         kernels["drive"](self.slots, *self._map, tick, *work, *self._claims)
         if self.regroups and tick % _TICKS_A_REGROUP == 0:
             self._tasks.regroup()
         kernels["grant"](len(self._fixed["junctions"]), *self._map, tick, self._after, junction_claims)
         kernels["splice"](len(self._fixed["carriageways"]), *self._map, tick, self._after, *road_claims)
+        if self.direction:
+            self.direction.after_tick(kernels, self._map, self._before, self._after)
         if (crossings := self._exchange.read(CROSSINGS)) and (calls := self._exchange.read(CALLS)):
             kernels["switch_crossings"](self._counts["crossing_states"], *self._map, tick, crossings, calls)
         if self._tallies.is_due(tick):
@@ -126,10 +143,17 @@ class Traffic:
 
     def carried(self) -> Carried:
         changing = {name: self._buffers[name] for name in (*layout.CHANGING, "costs")}
-        return Carried(changing | {"before": self._before, "after": self._after})
+        more = self.direction.carried(self._routes) if self.direction else Carried({})
+        return replace(more, buffers={**changing, "before": self._before, "after": self._after, **more.buffers})
+
+    def settings_until(self, tick: int) -> object:
+        """Drivers look ahead, so every key counts, but not how long the last one is held."""
+        return at_keys(self._settings)
 
     def resume(self, tick: int) -> None:
         self._tick = tick
+        if self.direction:
+            self.direction.resume(tick)
 
     def state(self, name: str) -> np.ndarray:
         """One of layout.CHANGING, read back."""
@@ -140,7 +164,8 @@ class Traffic:
         return sum(self._buffers[name].size for name in names)
 
     def write_extras(self, frames: Path) -> None:
-        write_props(frames, lamps(self._network))
+        write_props(frames, lamps(self._network, self.direction.held if self.direction else None))
+        write_direction(frames, self._prepared, self.direction)
         tallies, gates, zones = map(self.state, ("tallies", "gates", "zone_states"))
         counts = Counts(tallies, gates, zones, self._tallies.taken(self._tick), self._tallies.seconds)
         write_results(frames, self._prepared, counts)

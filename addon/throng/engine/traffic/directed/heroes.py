@@ -1,0 +1,212 @@
+"""The tables of heroes: each one's steps from lane to lane, and its pace at every tick."""
+
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...compute.layout import quantise
+from ...directing.settings import Hero
+from ...errors import ThrongError
+from ...ragged import firsts_of
+from ...roads.holds import Stage, greens_of, milliseconds, stages_of
+from ...roads.tracks import BRAKING
+from ...streets import RUN_PLAN
+from ..layout import QUEUE_GAP
+from ..prepare import Prepared
+from .hero_route import Finder, Roads, Stretch, change_room
+from .layout import NEVER, PACE, ROLE, STEP
+from .timetable import AT_LINE, Cue, Planner, Signal, Timetable
+
+_GRID = 0.5  # Metres.
+_RUN_UP = 8.0  # Seconds of the warm-up for which it is under way, where its first lane has the room.
+_BEYOND = 70.0  # Metres past its last mark in which a red light or a queue would slow it.
+_SLOW_DRIVER, _LOST_TIME = 0.75, 6.0  # What is expected of others: their share of the speed limit, and seconds.
+_QUEUE_CLEARS = 20.0  # Seconds of green.
+
+
+class Cast(NamedTuple):
+    roles: np.ndarray
+    steps: np.ndarray
+    paces: np.ndarray
+
+
+@dataclass(frozen=True)
+class Times:
+    """In milliseconds."""
+
+    start: int
+    end: int  # Well past the bake's.
+    tick: int
+
+
+def cast_heroes(heroes: Sequence[Hero], prepared: Prepared, held: dict[int, list[Stage]], times: Times) -> Cast:
+    roles = ROLE.zeros(len(heroes))
+    if not heroes:
+        return Cast(roles, STEP.zeros(0), PACE.zeros(0))
+    roads, first_kind = Roads(prepared.network), len(prepared.fixed["kinds"]) - len(heroes)
+    parts = [_Part(hero, first_kind + number, roads, prepared, held, times) for number, hero in enumerate(heroes)]
+    order = sorted(range(len(parts)), key=lambda number: (parts[number].first.track, -parts[number].first_nose))
+    for ahead, behind in ((parts[a], parts[b]) for a, b in itertools.pairwise(order)):
+        if (
+            ahead.first.track == behind.first.track
+            and ahead.first_nose - ahead.length - behind.first_nose < QUEUE_GAP / 2
+        ):
+            names = f'"{ahead.hero.name}" and "{behind.hero.name}"'
+            raise ThrongError(f"The heroes {names} start on top of each other, so move one.", behind.hero.route[:3])
+    starting = Counter(part.first.track for part in parts)
+    tables = [part.tables(roles[n : n + 1], starting[part.first.track] == 1) for n, part in enumerate(parts)]
+    roles["nth"] = order
+    for name, own in zip(("steps", "paces"), zip(*tables, strict=True), strict=True):
+        roles[name]["count"] = list(map(len, own))
+        roles[name]["first"] = firsts_of(roles[name]["count"])
+    return Cast(roles, *map(np.concatenate, zip(*tables, strict=True)))
+
+
+class _Part:
+    """Places are those of its nose, along its route."""
+
+    def __init__(
+        self, hero: Hero, kind: int, roads: Roads, prepared: Prepared, held: dict[int, list[Stage]], times: Times
+    ) -> None:
+        self.hero, self._kind, self._roads, self._prepared, self._held, self._times = (
+            hero,
+            kind,
+            roads,
+            prepared,
+            held,
+            times,
+        )
+        fixed, own = prepared.fixed, prepared.fixed["kinds"][kind]
+        self._lanes, self._turns, self.length = fixed["lanes"], fixed["turns"], float(own["length"])
+        allowed = np.concatenate([self._lanes["classes"], self._turns["classes"]]) >> own["access"] & 1 > 0
+        route = Finder(roads, hero, self.length, allowed, self._lanes["clear"], self._lanes["hold"]).route()
+        self._stretches = stretches = self._between_lanes(route.stretches)
+        self.first, lane = stretches[0], self._lanes[stretches[0].track]
+        least, most = float(lane["clear"]) + self.length, float(lane["hold"]) - AT_LINE
+        self.first_nose = min(max(self.first.begins + self.length / 2, least), most)
+        self._behind = max(self.first_nose - least, 0)
+        self._begins = self.first.start + self.first_nose
+        self._ends = max(float(route.distances[-1]) + self.length / 2, self._begins + _GRID)
+        places = np.array(route.locate([mark.place for mark in hero.marks])) + self.length / 2
+        self._marks = places.clip(self._begins, self._ends).tolist()
+
+    def _between_lanes(self, stretches: list[Stretch]) -> list[Stretch]:
+        """With the lane before or after, where the route starts or ends in a junction."""
+        roads, first, last = self._roads, stretches[0], stretches[-1]
+        if first.track >= roads.lanes:
+            length = roads.lengths[entry := roads.entry[first.track - roads.lanes]]
+            stretches = [Stretch(entry, length, length, first.start - length), *stretches]
+        if last.track >= roads.lanes:
+            exit_ = roads.exit[last.track - roads.lanes]
+            stretches = [*stretches, Stretch(exit_, 0, 0, last.start + roads.lengths[last.track])]
+        return stretches
+
+    def tables(self, role: np.ndarray, runs_up: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Its steps and its paces. Also fills in its role."""
+        steps, cues, tick = self._steps(), self._cues(), self._times.tick
+        last = max((cue.place for cue in cues), default=self._begins)
+        lines = steps["start"] + self._lanes["hold"][steps["lane"]].astype(float) - AT_LINE
+        signals = [
+            Signal(line, greens)
+            for step, line in zip(steps, lines.tolist(), strict=True)
+            if cues and step["turn"] >= 0 and line < last + _BEYOND and (greens := self._greens(step)) is not None
+        ]
+        table = self._planner(steps).plan(cues, signals)
+        run_up = min(_RUN_UP, self._behind / max(table.speeds[0], 0.1)) if runs_up else 0
+        ticks = max(self._times.start, -milliseconds(run_up)) - self._times.start
+        sets_off = self._times.start + (ticks + tick - 1) // tick * tick
+        sets_off -= tick * (sets_off > 0)
+        until = max((time for cue in cues for time in (cue.at, cue.until) if time is not None), default=0)
+        until = min(milliseconds(until), NEVER) + tick
+        moments = np.arange(sets_off, min(milliseconds(table.times[-1]), self._times.end) + 2 * tick, tick)
+        paces = PACE.zeros(len(moments))
+        paces["nose"], paces["speed"] = map(quantise, table.at(moments / 1000))
+        paces["speed"][0] = 0
+        steps["leaves"] = [min(milliseconds(table.leaves(line + 0.05)[0]), NEVER) for line in lines]
+        steps["kept_from"] = [
+            self._kept_from(step, table, last) if cues and step["start"] < last + _BEYOND else NEVER for step in steps
+        ]
+        role["kind"], role["sets_off"], role["paced_until"] = self._kind, sets_off, until
+        role["paced_to"], role["end"] = quantise(last - 0.1), quantise(self._ends - 0.1)
+        return steps, paces
+
+    def _cues(self) -> list[Cue]:
+        """A mark where it is already, at its start or at the mark before, is a wait."""
+        cues: list[Cue] = []
+        for mark, place in zip(self.hero.marks, self._marks, strict=True):
+            if mark.at is not None or mark.until is not None:
+                is_there = place < (cues[-1].place if cues else self._begins) + _GRID
+                cues.append(Cue(place, mark.at, mark.at if mark.until is None and is_there and mark.at else mark.until))
+        return cues
+
+    def _steps(self) -> np.ndarray:
+        stretches, lanes, room = self._stretches, self._roads.lanes, change_room(self.length) - 1
+        rows: list[tuple[float, ...]] = []
+        by = np.inf  # The place by which it must be in this lane.
+        for own, after in reversed(list(zip(stretches, [*stretches[1:], None], strict=True))):
+            if own.track < lanes:
+                changes = after and after.track < lanes
+                by = by - room if changes else own.start + float(self._lanes["hold"][own.track]) - AT_LINE
+                earliest = own.start + own.begins + self.length / 2
+                by = min([by, *(mark for mark in self._marks if mark > earliest + room)])
+                turn = after.track - lanes if after and not changes else -1
+                figures = (own.start, own.ends if own is self.first else earliest - own.start, by - own.start)
+                rows.append((own.track, turn, *quantise(np.array(figures)).tolist(), 0, 0, own is self.first))
+        return np.array(rows[::-1], STEP.dtype)
+
+    def _planner(self, steps: np.ndarray) -> Planner:
+        tracks, points = self._prepared.tracks.tracks, self._prepared.tracks.points
+        places = np.linspace(self._begins, self._ends, int((self._ends - self._begins) / _GRID) + 2)
+        limits = np.zeros(len(places))
+        for number, own in enumerate(self._stretches):
+            track, onward = tracks[own.track], places >= (own.start + own.begins if number else -np.inf)
+            speeds = points["speed"][track["first"] :][: track["steps"] + 1]
+            limits[onward] = np.interp(
+                places[onward] - own.start, np.linspace(0, float(track["length"]), len(speeds)), speeds
+            )
+        for before, step in itertools.pairwise(steps):
+            if before["turn"] < 0:  # A change takes more road the faster it is, and no ticket is asked for meanwhile.
+                begins, by = (float(step["start"] + step[name]) for name in ("change_from", "change_by"))
+                line = float(step["start"] + self._lanes["hold"][step["lane"]]) - begins - self.length
+                speed = 0.8 * np.sqrt(2 * BRAKING * max(by - begins - change_room(self.length), 0))
+                if self._lanes["junction"][step["lane"]] >= 0:
+                    speed = min(speed, 0.9 * (np.sqrt(53 + 2 * BRAKING * max(line, 0)) - 7.3))
+                during = (places >= begins) & (
+                    places <= begins + max(change_room(self.length), 3.3 * speed + self.length)
+                )
+                limits[during] = np.minimum(limits[during], max(speed, 2.5))
+        # It has no ticket yet at the start, and can't count on one past its route's end.
+        for step, rows in ((steps[0], slice(1)), (steps[-1], slice(None))):
+            if self._lanes["junction"][step["lane"]] >= 0:
+                left = float(step["start"] + self._lanes["hold"][step["lane"]]) - AT_LINE - places[rows]
+                limits[rows] = np.minimum(limits[rows], np.sqrt(1.5 * BRAKING * left.clip(0.01)))
+        return Planner(places, limits, float(self._prepared.fixed["kinds"]["acceleration"][self._kind]))
+
+    def _greens(self, step: np.void) -> list[tuple[float, float]] | None:
+        """Those at the end of its lane, each until red, or None with no signals."""
+        lane = self._lanes[step["lane"]]
+        if lane["junction"] < 0 or not (plan := self._prepared.network.junctions[lane["junction"]].control.plan):
+            return None
+        stages = self._held.get(lane["junction"]) or stages_of(
+            plan, [(0, RUN_PLAN)], self._times.start, self._times.end
+        )
+        phases = self._turns["phases"][step["turn"] if step["turn"] >= 0 else lane["first_turn"]]
+        return [(own.green / 1000, own.red / 1000) for own in greens_of(stages, int(phases))]
+
+    def _kept_from(self, step: np.void, table: Timetable, last: float) -> int:
+        """The last moment at which another could come into the lane, and be out of it in time."""
+        start, lane, zones = float(step["start"]), self._lanes[step["lane"]], self._prepared.fixed["zones"]
+        comes = table.leaves(start + float(step["change_from"]) - self.length)[0]
+        gone_by = table.leaves(min(start + float(lane["hold"]), last) - 2 * AT_LINE - _GRID)[0]
+        gone_by = min([gone_by, *(table.leaves(mark - _GRID)[0] for mark in self._marks if mark > start)])
+        greens = self._greens(step)
+        if greens is not None and not any(green + _QUEUE_CLEARS < gone_by < red for green, red in greens):
+            gone_by = max((red - _LOST_TIME for _, red in greens if red <= gone_by), default=-NEVER / 1000)
+        takes = self._prepared.tracks.seconds[step["lane"]] / _SLOW_DRIVER + sum(
+            zones["dwell"][zones["lane"] == step["lane"]].tolist()
+        )
+        return max(min(milliseconds(min(comes, gone_by - takes) - _LOST_TIME), NEVER - 1), -NEVER)

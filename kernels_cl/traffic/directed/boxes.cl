@@ -1,0 +1,133 @@
+// The user's obstacles. A Pass is one spell that one spends on a track, and its extents say where it is meanwhile.
+
+#define BOX_GAP 0.5f       // Metres, on top of the overhang of the discs that extents are measured on.
+#define BOX_SIGHT 45.0f    // Seconds for which a driver keeps from being left standing where a box will pass,
+#define BOX_SOON 10.0f     // and for which one bears on changing lane.
+#define BOX_MARGIN 1.5f    // Seconds between a vehicle and a box that take turns.
+#define LINGERS 6.0f       // Seconds, after which it is worth going round.
+#define LATEST_FOR_BOX 4.5f
+
+// Those on a track that would touch this size of vehicle, and that are there now or within so many seconds.
+#define EACH_PASS(pass, track, size, seconds)                                                                            \
+    for (global const Pass *pass = first_pass(m, (track) * BOX_SIZES + (size)),                                          \
+                           *end = m->passes + m->first_passes[(track) * BOX_SIZES + (size) + 1].value;                   \
+         pass < end && seconds_to(m, pass->from) < (seconds); pass++)                                                    \
+        if (pass->until > now(m))
+
+// They are in the order that they begin. This is the first that is not over.
+global const Pass *first_pass(Map m, int list) {
+    int first = m->first_passes[list].value, end = m->first_passes[list + 1].value;
+    while (first < end) {
+        int middle = (first + end) / 2;
+        if (m->passes[middle].all_until > now(m)) end = middle;
+        else first = middle + 1;
+    }
+    return m->passes + first;
+}
+
+Extent extent_of(Map m, global const Pass *pass) { return *ROW_NOW(m, m->extents, pass->extents); }
+
+bool is_ahead(Extent box, float nose) { return nose < 0.5f * (box.enter + box.clear); }
+
+// Whether a vehicle will be through before the box comes. `room` is how far its nose is sure to get.
+bool goes_first(Map m, const Driver *driver, global const Pass *pass, Extent box, float tail, float room, float limit) {
+    float needed = box.reach - tail;
+    return needed < room && time_to(needed, driver->speed, 0.5f * driver->acceleration, limit) + BOX_MARGIN < seconds_to(m, pass->from);
+}
+
+// The boxes on one track, with the nose `along` it, and no further than `before`.
+void mind_boxes_on(Map m, Driver *driver, int track, int size, float along, float length, float before, float2 room) {
+    EACH_PASS(pass, track, size, BOX_SIGHT) {
+        Extent box = extent_of(m, pass);
+        float gap = box.keep - BOX_GAP - along, due = seconds_to(m, pass->from), stays = seconds_to(m, box.stays);
+        if (box.keep > before || !is_ahead(box, along)) continue;
+        if (due > 0.0f) {
+            bool too_late = driver->speed * driver->speed > 2.0f * LATEST_FOR_BOX * (gap + BOX_GAP);
+            float limit = 0.7f * m->tracks[track].slowest;
+            if (pass->comes_along || too_late || goes_first(m, driver, pass, box, along - length, due < BOX_SOON ? room.x : room.y, limit)) continue;
+        }
+        float allowed = approaching(driver, gap, 0.0f);
+        if (box.speed > 0.0f && due <= 0.0f) allowed = fmax(allowed, driver->speed + following(driver, gap, box.speed, BOX_GAP) * driver->dt);
+        if (stays < BOX_SOON) allowed = fmax(allowed, gap / (stays + BOX_MARGIN));
+        driver->allowed = fmin(driver->allowed, allowed);
+    }
+}
+
+void mind_boxes(Map m, Driver *driver, global const Motion *motions, int slot) {
+    global const Vehicle *vehicle = m->vehicles + slot;
+    Motion motion = motions[slot];
+    int size = m->kinds[vehicle->kind].size;
+    float2 room = FAR;  // Soon, and in the longer run.
+    if (!vehicle->off_road && !is_beside_lane(motion.phase)) {
+        Leg last = vehicle->leg[vehicle->legs - 1];
+        Neighbour ahead = neighbour(m, motions, last.lane, last.place - 1);
+        float along = metres(last.start, motion.odometer);
+        room = ahead.tail + 3.0f * ahead.speed - QUEUE_GAP - along;
+        if (m->lanes[last.lane].junction >= 0) {
+            room.x = fmin(room.x, m->lanes[last.lane].hold - along);
+            if (motion.state == HELD || m->queues[last.lane].served != last.place) room.y = ahead.speed > 8.0f && ahead.tail < m->lanes[last.lane].hold ? room.y : room.x;
+        }
+    }
+    for (int i = 0; i < vehicle->legs && !vehicle->off_road; i++) {
+        Leg leg = vehicle->leg[i];
+        float along = metres(leg.start, motion.odometer), before = FAR;
+        if (vehicle->driveway >= 0 && !m->driveways[vehicle->driveway].outward && i == vehicle->legs - 1) {
+            before = m->driveways[vehicle->driveway].along + DRIVEWAY_BEND + motion.length;
+        }
+        mind_boxes_on(m, driver, leg.lane, size, along, motion.length, before, room);
+        if (i > 0) mind_boxes_on(m, driver, m->setup->lanes + leg.turn, size, along + turn_track(m, leg.turn)->length, motion.length, FAR, room);
+    }
+    Leg old = vehicle->leaving[0];
+    if (old.lane >= 0) {
+        float across = metres(old.start, vehicle->change_start) + vehicle->change_length;
+        mind_boxes_on(m, driver, old.lane, size, metres(old.start, motion.odometer), motion.length, across, room);
+    }
+    if (vehicle->driveway >= 0) {
+        float along = metres(vehicle->driveway_start, motion.odometer);
+        mind_boxes_on(m, driver, m->driveways[vehicle->driveway].track, size, along, motion.length, FAR, room);
+    }
+}
+
+// Where the nearest box ahead that is going nowhere begins, or FAR.
+float standing_box(Map m, int track, int size, float nose) {
+    float nearest = FAR;
+    EACH_PASS(pass, track, size, BOX_SOON) {
+        Extent box = extent_of(m, pass);
+        if (is_ahead(box, nose) && seconds_to(m, box.stays) > fmax(seconds_to(m, pass->from), 0.0f) + LINGERS) nearest = fmin(nearest, box.keep);
+    }
+    return nearest;
+}
+
+// How far ahead of a nose a track is free of boxes for the next so many seconds. Negative if one would meet the vehicle where it is.
+float free_run(Map m, int track, int size, float nose, float length, float seconds, bool minds_behind) {
+    float run = FAR;
+    EACH_PASS(pass, track, size, seconds) {
+        Extent box = extent_of(m, pass);
+        float behind = nose - length - box.clear;
+        if (behind < 0.0f) run = fmin(run, box.keep - nose + (box.keep > nose ? 2.0f * box.speed : 0.0f));
+        else if (minds_behind && behind < fmax(box.speed * (LINGERS - fmax(seconds_to(m, pass->from), 0.0f)), box.reach - box.clear)) return -1.0f;
+    }
+    return run;
+}
+
+// Whether a box would stop a vehicle inside the junction, if it took this turn and came to the line in `arrival` seconds.
+bool is_turn_boxed(Map m, global const Motion *motions, int turn, Kind kind, float along, float speed, float arrival) {
+    global const Track *track = turn_track(m, turn);
+    EACH_PASS(pass, m->setup->lanes + turn, kind.size, arrival + BOX_SIGHT) {
+        Extent box = extent_of(m, pass);
+        float through = time_to(box.reach + kind.length - along, speed, 0.5f * kind.acceleration, 0.7f * track->slowest);
+        bool is_followed = box.speed > 2.0f && (pass->comes_along || pass->from <= now(m));
+        bool meets = seconds_to(m, pass->from) < through + 2.0f * BOX_MARGIN && seconds_to(m, box.stays) > arrival - BOX_MARGIN;
+        if (meets && !is_followed && is_ahead(box, along)) return true;
+    }
+    int exit = m->turns[turn].exit;
+    float box = standing_box(m, exit, kind.size, 0.0f);
+    if (box == FAR) return false;
+    float room = box - m->lanes[exit].clear - kind.length - QUEUE_GAP;
+    for (int place = m->queues[exit].next - 1; room > 0.0f; place--) {
+        Neighbour ahead = neighbour(m, motions, exit, place);
+        if (ahead.tail > box) break;
+        room -= ahead.length + QUEUE_GAP + STOP_SHORT;
+    }
+    return room <= 0.0f;
+}

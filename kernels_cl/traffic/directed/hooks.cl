@@ -1,0 +1,50 @@
+// Where the user's direction has a say in the ordinary rules. In a scene with none, each of these is a constant.
+
+struct Driver;
+
+#if DIRECTED
+// cues.cl
+bool is_wanted(Map m, int slot);
+float arrival_rate(Map m, int entry);
+bool is_held_by_keys(Map m, int junction);
+float keyed_open_for(Map m, int junction, int phases);
+float share_of(Map m, int turn);
+// heroes.cl
+bool has_way(Map m, int slot);
+bool is_kept_clear(Map m, int track, int slot);
+int routed_turn(Map m, int slot, int lane);
+// rules.cl
+float toll_of(Map m, int turn, int access);
+float haste_of(const struct Driver *driver);
+void mind_direction(Map m, struct Driver *driver, global const Motion *motions, int slot);
+bool is_held_back(Map m, global const Motion *motions, int slot, int turn, float arrival, float open);
+float room_to_change(Map m, global const Motion *motions, int slot, int lane, float along);
+bool has_detour(Map m, global const Motion *motions, int slot, int *request);
+void note_guest(Map m, int lane, int guest);
+bool is_guest_stranded(Map m, int lane);
+bool may_come_in(Map m, Entry entry, Kind kind, float nose);
+float first_speed(Map m, int lane, int size, float along);
+float place_heroes(Map m, global Motion *motions, int lane);
+bool may_start_at(Map m, int lane, Kind kind, float nose);
+#else
+#define is_wanted(...) true
+#define arrival_rate(...) 1.0f
+#define is_held_by_keys(...) false
+#define keyed_open_for(...) 0.0f
+#define share_of(m, turn) (m)->turns[turn].share
+#define has_way(...) false
+#define is_kept_clear(...) false
+#define routed_turn(...) -1
+#define toll_of(...) -0.0f
+#define haste_of(...) 1.0f
+#define mind_direction(...)
+#define is_held_back(...) false
+#define room_to_change(...) FAR
+#define has_detour(...) false
+#define note_guest(...)
+#define is_guest_stranded(...) false
+#define may_come_in(...) true
+#define first_speed(...) FAR
+#define place_heroes(...) FAR
+#define may_start_at(...) true
+#endif

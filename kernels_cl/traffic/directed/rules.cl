@@ -1,0 +1,94 @@
+// Putting the user's direction together.
+
+#define TOLL_SECONDS 3000.0f  // More than any detour.
+#define AWKWARD 30.0f         // Seconds that a lane is felt to cost if it must be left,
+#define HEROS_LANE 400.0f     // or if it is kept for a hero.
+
+float toll_of(Map m, int turn, int access) {
+    int exit = m->turns[turn].exit;
+    bool is_awkward = toll(m, exit, access) || (m->script->has_boxes && standing_box(m, exit, 0, 0.0f) < FAR);
+    return TOLL_SECONDS * (float)toll(m, m->setup->lanes + turn, access) + (is_awkward ? AWKWARD : 0.0f) + (is_barred(m, exit) ? HEROS_LANE : 0.0f);
+}
+
+float haste_of(const Driver *driver) { return driver->haste; }
+
+// Whether the camera sees, or is about to see, the start or the end of a lane at a dead end in the open.
+bool is_watched(Map m, int lane, bool at_end) { return value_now(m, m->watched[2 * lane + at_end], 0.0f) > 0.0f; }
+
+void mind_direction(Map m, Driver *driver, global const Motion *motions, int slot) {
+    global Vehicle *vehicle = m->vehicles + slot;
+    Motion motion = motions[slot];
+    int hero = hero_in(m, slot);
+    if (hero >= 0 && m->acts[hero].is_paced) keep_pace(m, driver, hero, vehicle, motion);
+    if (slot < m->script->first_hero && !is_wanted(m, slot)) vehicle->destination = m->setup->destinations, vehicle->movement = -1;
+    if (m->script->has_boxes) mind_boxes(m, driver, motions, slot);
+    mind_detour(m, driver, slot, motion);
+    Leg leg = vehicle->leg[vehicle->legs - 1];
+    if (m->lanes[leg.lane].junction >= 0 || vehicle->off_road || !is_watched(m, leg.lane, true)) return;
+    // One who can no longer stop will be gone before the camera comes.
+    float left = m->tracks[leg.lane].length - metres(leg.start, motion.odometer);
+    if (driver->speed * driver->speed < 2.0f * LATEST_BRAKING * left) stop_at(driver, left - STOP_SHORT);
+}
+
+// Whether the first vehicle of a lane must do without its turn for now.
+bool is_held_back(Map m, global const Motion *motions, int slot, int turn, float arrival, float open) {
+    global Vehicle *vehicle = m->vehicles + slot;
+    Motion motion = motions[slot];
+    Leg leg = vehicle->leg[vehicle->legs - 1];
+    int hero = hero_in(m, slot);
+    if (hero >= 0 && waits_for_cue(m, hero, leg.lane, motion.speed, open)) return true;
+    float along = metres(leg.start, motion.odometer);
+    if (is_kept_clear(m, m->setup->lanes + turn, slot)) {
+        vehicle->blocked += !vehicle->blocked && motion.speed < 1.0f;
+        return true;
+    }
+    if (!m->script->has_boxes) return false;
+    Kind kind = m->kinds[vehicle->kind];
+    if (standing_box(m, leg.lane, kind.size, along) < FAR) return true;
+    return is_turn_boxed(m, motions, turn, kind, along - m->tracks[leg.lane].length, motion.speed, arrival);
+}
+
+bool is_shut(Map m, int lane, Kind kind) { return m->tolls[lane].shut >> kind.access & 1; }
+
+bool may_come_in(Map m, Entry entry, Kind kind, float nose) {
+    if (is_shut(m, entry.lane, kind) || cuts_in(m, entry.lane, nose)) return false;
+    if (free_run(m, entry.lane, kind.size, nose, kind.length, LINGERS, true) < QUEUE_GAP) return false;
+    if (entry.driveway < 0) return !is_watched(m, entry.lane, false);
+    return free_run(m, m->driveways[entry.driveway].track, kind.size, kind.length, kind.length, LINGERS, true) == FAR;
+}
+
+float first_speed(Map m, int lane, int size, float along) {
+    float run = free_run(m, lane, size, along, 0.0f, BOX_SOON, false);
+    if (m->lanes[lane].junction < 0 && is_watched(m, lane, true)) run = fmin(run, m->tracks[lane].length - along);
+    return run == FAR ? FAR : sqrt(BRAKING * fmax(run - 20.0f, 0.0f));
+}
+
+// Puts a lane's heroes on it at rest, front to back, and returns where the nose of the next vehicle may be.
+float place_heroes(Map m, global Motion *motions, int lane) {
+    float free = FAR;
+    for (int i = 0; i < m->script->heroes; i++) {
+        int hero = m->roles[i].nth, slot = m->script->first_hero + hero;
+        global const Role *role = m->roles + hero;
+        global const Step *step = m->steps + role->steps.first;
+        if (step->lane != lane) continue;
+        float nose = m->paces[role->paces.first].nose - step->start;
+        m->vehicles[slot].kind = role->kind;
+        motions[slot] = create(m, motions, slot, slot, lane, m->queues[lane].next, nose);
+        motions[slot].speed = 0.0f;
+        m->vehicles[slot].pace = 1.0f;
+        free = nose - motions[slot].length - QUEUE_GAP;
+    }
+    return free;
+}
+
+// Whether a vehicle may be here at the start.
+bool may_start_at(Map m, int lane, Kind kind, float nose) {
+    for (int s = 0; s < m->script->steps; s++) {
+        if (m->steps[s].lane == lane && m->steps[s].kept_from <= now(m) && !m->steps[s].is_first) return false;
+    }
+    float needed = m->carriageways[m->lanes[lane].carriageway].lanes > 1 ? room_from_rest(kind.length) : QUEUE_GAP;
+    if (toll(m, lane, kind.access) && nose > m->lanes[lane].hold - 2.0f * needed) return false;
+    float box = standing_box(m, lane, kind.size, nose);
+    if (box < FAR && better_lane(m, lane, kind, nose, box) < 0) return false;
+    return !is_shut(m, lane, kind) && free_run(m, lane, kind.size, nose, kind.length, LINGERS, true) > needed;
+}
