@@ -97,7 +97,7 @@ def test_the_overlay_s_signals_are_those_that_traffic_obeys(scene, traffic):
     active_rule(scene).control, scene.frame_end, scene.throng.warm_up = "signals", 24 * 70, 17
     scene.throng.use_fps, scene.throng.fps = True, 2
     bpy.ops.throng.bake()
-    signals, crossed = streets.Signals(watch.status(scene).network), []
+    signals, crossed = streets.Signals(watch.status(scene).network, {}, 0), []
     frames = [read_frame(frames_folder(traffic), number) for number in range(1, 141)]
     for number, (before, after) in enumerate(pairwise(frames)):
         _, old, new = np.intersect1d(before["agent"], after["agent"], return_indices=True)

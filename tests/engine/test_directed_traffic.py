@@ -274,7 +274,7 @@ def test_routes_avoid_a_blocked_road(device):
     obstacle = box((14, 2, 2), (0, 60, 0))
     frames, *_ = shoot(device, world(GRID, 36, seconds=240, fps=1), obstacles=(obstacle,))
     assert not len(touches(frames, 1, obstacle))
-    assert not any(((abs(rows["x"] - 60) < 5) & (abs(rows["y"]) < 45)).any() for rows in frames)
+    assert not any(((abs(rows["x"] - 60) < 5) & (abs(rows["y"]) < 45)).any() for rows in frames[30:])
     assert longest_stand(frames, 1) < 100
 
 

@@ -13,6 +13,7 @@ from ..roads.streets import read_streets
 from ..roads.surface import compile_network
 from ..space import Space, unit_of
 from ..timeline import Timeline
+from .holding import remove_rule
 from .listing import find_junctions, list_turns
 from .markers import KINDS, new_marker
 from .properties import active_rule, active_turn
@@ -70,7 +71,10 @@ class THRONG_OT_forget(ui.Operator, bpy.types.Operator):
     def run(self, context: bpy.types.Context) -> None:
         settings = context.scene.throng_junctions
         index = getattr(settings, f"active_{self.what}")
-        getattr(settings, f"{self.what}s").remove(index)
+        if self.what == "rule":
+            remove_rule(context.scene, index)
+        else:
+            settings.restrictions.remove(index)
         setattr(settings, f"active_{self.what}", max(0, index - 1))
         watch.refresh(context.scene)
 

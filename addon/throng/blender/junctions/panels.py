@@ -80,6 +80,7 @@ def _draw_rule(layout: bpy.types.UILayout, scene: bpy.types.Scene, rule: bpy.typ
         for action, text, icon in own if rule.phases else [("COPY", "Edit Phases", "TIME")]:
             row.operator("throng.edit_phases", text=text, icon=icon).action = action
         ui.props(body.column(align=True), rule, "amber", "all_red", "offset")
+        ui.form(body, keyable=True).prop(rule, "hold")
     if not (body := ui.fold(layout, "throng_turns", "Turns")):
         return
     body.template_list("THRONG_UL_turns", "", rule, "turns", rule, "active_turn", rows=4)

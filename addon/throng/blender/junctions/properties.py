@@ -11,7 +11,18 @@ from bpy.props import (
     StringProperty,
 )
 
-from ...engine.streets import AUTO, BANNED, MAX_PHASES, ROUNDABOUT, SIGNALS, SIGNS, JunctionRule, TurnRule
+from ...engine.streets import (
+    ALL_RED,
+    AUTO,
+    BANNED,
+    MAX_PHASES,
+    ROUNDABOUT,
+    RUN_PLAN,
+    SIGNALS,
+    SIGNS,
+    JunctionRule,
+    TurnRule,
+)
 from ...engine.streets import JUNCTION_LIMITS as LIMITS
 from .. import units
 from ..edits import edited
@@ -85,6 +96,16 @@ class ThrongJunction(bpy.types.PropertyGroup):
     amber: _seconds("Amber", "After each green", JunctionRule.amber, *LIMITS["amber"])
     all_red: _seconds("All Red", "After each amber", JunctionRule.all_red, *LIMITS["all_red"])
     offset: _seconds("Offset", "When the first phase turns green, after the first frame", 0, *LIMITS["offset"])
+    hold: EnumProperty(
+        name="Hold",
+        description="Keyframe this to direct the signals. A change ends the present green, with amber and all red",
+        items=[
+            ("PLAN", "Run the Plan", "Each phase has its turn", RUN_PLAN),
+            *((f"PHASE_{n}", f"Phase {n}", f"Keep phase {n} green", n) for n in range(1, MAX_PHASES + 1)),
+            ("ALL_RED", "All Red", "Stop everyone", ALL_RED),
+        ],
+        update=edited,
+    )
     exists: BoolProperty(default=True)  # These two say how it stood when the roads were last read.
     plan: StringProperty()
 

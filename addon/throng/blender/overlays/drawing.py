@@ -13,6 +13,7 @@ from .. import ui, watch
 from ..centre import last_space
 from ..directing.routes import paint_routes
 from ..junctions.arrows import arrows_of, paint_arrows
+from ..junctions.holding import hold_keys
 from ..junctions.properties import active_rule
 from ..systems import baked_populations
 from ..viewport.paint import Paint
@@ -59,8 +60,10 @@ def paints(context: bpy.types.Context) -> Iterator[tuple[Paint, bool]]:
             yield kept("turns", lambda: streets.turns(network)), True
         if shown.signals:
             traffic = next(iter(baked_populations(scene, TRAFFIC)), None)
-            signals, seconds = kept("signals", lambda: streets.Signals(network)), seconds_shown(scene, traffic)
-            yield kept("lights", lambda: signals.at(seconds), seconds), True
+            holds, seconds = hold_keys(scene), seconds_shown(scene, traffic)
+            hours = max(seconds, 0) // 3600 + 1
+            signals = kept("signals", lambda: streets.Signals(network, dict(holds), 3600 * hours), (holds, hours))
+            yield kept("lights", lambda: signals.at(seconds), (holds, seconds)), True
         if (rule := active_rule(scene)) and (tool == "throng.junction" or rule.shown_phase):
             key = (rule.id, rule.active_turn, rule.shown_phase)
             yield kept("arrows", lambda: paint_arrows(arrows_of(network, rule), rule.active_turn), key), False

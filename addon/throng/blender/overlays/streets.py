@@ -1,5 +1,6 @@
 """Overlays of lanes, turns, signals and zones."""
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -61,22 +62,27 @@ def turns(network: "Network") -> Paint:
 class Signals:
     """A bar on the stop line for each turn, in the colour that it has at a time."""
 
-    def __init__(self, network: "Network") -> None:
+    def __init__(self, network: "Network", holds: Mapping[str, Sequence[tuple[int, int]]], seconds: float) -> None:
+        """`holds` has keys by junctions' ids, which are followed for so many seconds."""
         from ...engine.roads import signals
+        from ...engine.roads.holds import NO_CYCLE, lights_of, milliseconds, stages_of
 
         bars, colours, times = [], [], []
         for junction in network.junctions:
             if (plan := junction.control.plan) is None:
                 continue
+            keys = next((list(holds[name]) for name in junction.ids if name in holds), None)
+            stages = keys and stages_of(plan, keys, 0, milliseconds(seconds + plan.cycle))
             for lane in dict.fromkeys(turn.entry for turn in junction.layout.turns):
                 own = {turn.movement: None for turn in junction.layout.turns if turn.entry is lane}
                 (x, y, _), shares = lane.ends[3], np.linspace(-0.47, 0.47, len(own) + 1)
                 edges = lane.ends[2] + np.outer(shares * lane.width, (-y, x, 0))
                 for number, movement in enumerate(sorted(own, key=lambda movement: movement.leftward)):
-                    for name, start, seconds in plan.lights(plan.phases[movement]):
+                    phases = plan.phases[movement]
+                    for name, start, lasts in lights_of(stages, phases) if stages else plan.lights(phases):
                         bars.append(edges[number : number + 2])
                         colours.append({signals.GREEN: GREEN, signals.AMBER: AMBER, signals.RED: RED}[name])
-                        times.append((start, seconds, plan.cycle))
+                        times.append((start, lasts, NO_CYCLE if stages else plan.cycle))
         self._bars, self._colours = np.reshape(bars, (-1, 2, 3)), np.reshape(colours, (-1, 4))
         self._times = np.reshape(times, (-1, 3)).T
 

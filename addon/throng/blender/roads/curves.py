@@ -7,6 +7,7 @@ import numpy as np
 
 from ...engine.errors import ThrongError
 from ...engine.streets import Road, plain_strips
+from ..animation import curves_of
 from ..space import PLAIN, Space, scene_of
 from ..timeline import Timeline
 from ..units import KMH
@@ -20,6 +21,11 @@ _SAME_NAME = ("importance", "turn_class", "roundabout", "bridge")
 
 def is_road(obj: bpy.types.Object | None) -> bool:
     return obj is not None and obj.type == "CURVE" and obj.throng_road.is_road
+
+
+def has_keyed_inflow(obj: bpy.types.Object) -> bool:
+    """Then the traffic reads it as a track, and the road itself is the same at every frame."""
+    return obj.throng_road.use_inflow and any(curve.data_path == "throng_road.inflow" for curve in curves_of(obj))
 
 
 def new_id() -> str:
@@ -54,7 +60,7 @@ def read_roads(obj: bpy.types.Object, timeline: Timeline | None = None) -> list[
             tuple(map(tuple, (line.round(3) + 0.0).tolist())),
             read_strips(settings),
             round(settings.speed_limit, 2) / KMH,
-            inflow=round(settings.inflow, 2) if settings.use_inflow else None,
+            inflow=round(settings.inflow, 2) if settings.use_inflow and not has_keyed_inflow(obj) else None,
             zones=tuple(map(read_zone, settings.zones)) if index == 0 else (),
             **{name: getattr(settings, name) for name in _SAME_NAME},
         )

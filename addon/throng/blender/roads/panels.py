@@ -56,6 +56,7 @@ def _draw_road(layout: bpy.types.UILayout, obj: bpy.types.Object) -> None:
     layout.operator_menu_enum("throng.set_street_type", "street", icon="PRESET")
     form = ui.form(layout)
     units.props(form, road, "lanes_forward", "lanes_backward", "lane_width", "speed_limit")
+    ui.form(layout, keyable=True).prop(road, "closed")
     if body := ui.fold(layout, "throng_strips", "Cross-Section"):
         body.template_icon(
             section_icon(read_strips(road), road.active_strip, bpy.context.scene.throng.drive_side), scale=7

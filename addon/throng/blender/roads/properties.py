@@ -131,11 +131,21 @@ class ThrongRoad(bpy.types.PropertyGroup):
     guide: BoolProperty(
         name="Guide Only", description="Make no surface for it, since your own model shows the street", update=edited
     )
+    closed: BoolProperty(
+        name="Closed",
+        description="Vehicles on it leave, and others take another way. It can be keyframed",
+        update=edited,
+    )
     use_inflow: BoolProperty(
         name="Own Inflow", description="With demand by flow, set this road's own flow at its loose ends", update=edited
     )
     inflow: number(
-        "Inflow", "Vehicles an hour that enter at each loose end", 600, *ROAD_LIMITS["inflow"], step=5000, precision=0
+        "Inflow",
+        "Vehicles an hour that enter at each loose end. It can be keyframed",
+        600,
+        *ROAD_LIMITS["inflow"],
+        step=5000,
+        precision=0,
     )
     drape: PointerProperty(
         type=bpy.types.Object,

@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
+from ...engine.directing.settings import RATE
 from ...engine.traffic.frames import frame_bytes
 from ...engine.traffic.settings import BUILT_IN, SYSTEM, Settings
 from .. import ui
@@ -13,6 +14,7 @@ from ..own_models import mix
 from ..own_models.rigid import kind_of, rigid_model, vehicle_survey
 from ..systems import SYSTEMS, Model, System
 from ..timeline import Timeline
+from .keyed import read_keyed
 from .models import built_in_models, signal_lamps
 from .properties import ThrongTraffic
 from .starting import start_traffic
@@ -26,9 +28,14 @@ def _read(population: bpy.types.Object, timeline: Timeline) -> dict[str, Any]:
         ]
     else:
         kinds = [replace(kind, share=round(getattr(settings, kind.name.lower()), 3)) for kind in BUILT_IN]
-    flow = round(settings.flow, 2) if settings.demand == "FLOW" else None
+    timeline.ticks_a_second = RATE
+    count, flow = timeline.track(settings, "count"), timeline.track(settings, "flow")
+    count = count if isinstance(count, list) else round(count)
+    flow = flow if isinstance(flow, list) else round(flow, 2)
     drivers = (round(value, 3) for value in (settings.building_share / 100, settings.headway, settings.variety))
-    return Settings(settings.count, flow, tuple(kinds), *drivers).as_dict()
+    return Settings(
+        count, flow if settings.demand == "FLOW" else None, tuple(kinds), *drivers, **read_keyed(timeline)
+    ).as_dict()
 
 
 def _models(population: bpy.types.Object) -> list[Model]:
@@ -41,7 +48,7 @@ def _models(population: bpy.types.Object) -> list[Model]:
 def _draw(layout: bpy.types.UILayout, population: bpy.types.Object) -> None:
     settings, form = population.throng_traffic, ui.form(layout)
     form.row().prop(settings, "demand", expand=True)
-    form.prop(settings, "count" if settings.demand == "COUNT" else "flow")
+    ui.form(layout, keyable=True).prop(settings, "count" if settings.demand == "COUNT" else "flow")
     if body := ui.fold(layout, "throng_vehicles", "Vehicles"):
         mix.draw_models(body, settings)
         if not settings.collection:

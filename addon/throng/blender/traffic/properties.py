@@ -16,7 +16,7 @@ class ThrongTraffic(bpy.types.PropertyGroup):
     demand: choice("Demand", "What decides how many vehicles there are", _DEMANDS)
     flow: number(
         "Per Hour",
-        "Vehicles an hour at each loose end whose road has no inflow of its own",
+        "Vehicles an hour at each loose end whose road has no inflow of its own. It can be keyframed",
         300,
         *LIMITS["flow"],
         step=5000,
@@ -40,7 +40,7 @@ class ThrongTraffic(bpy.types.PropertyGroup):
     variety: share("Variety", "How much drivers differ in speed, headway and acceleration", Settings.variety)
     count: whole(
         "Vehicles",
-        "How many are on the map. Each that leaves is replaced at an edge",
+        "How many are on the map. Each that leaves is replaced at an edge. It can be keyframed",
         10,
         *LIMITS["count"],
         soft_max=5000,

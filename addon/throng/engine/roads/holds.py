@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..streets import ALL_RED, JUNCTION_LIMITS, RUN_PLAN
 from .signals import AMBER, GREEN, RED, Plan
 
+NO_CYCLE = 2e6  # Seconds: the period of a lamp that is lit only once.
 Keys = list[tuple[int, int]]  # From each time on: RUN_PLAN, a phase from 1, or ALL_RED. The first holds before too.
 
 

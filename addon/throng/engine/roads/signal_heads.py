@@ -9,7 +9,7 @@ import numpy as np
 
 from . import polyline
 from .control import Control
-from .holds import Stage, lights_of
+from .holds import NO_CYCLE, Stage, lights_of
 from .lanes import Carriageway
 from .network import Network
 from .signals import AMBER, GREEN, RED
@@ -18,7 +18,6 @@ from .turns import Layout
 HEIGHT = 5.4  # Of a head's middle lamp.
 LAMP_SPACING, LAMP_RADIUS = 0.42, 0.17
 COLOURS = (RED, AMBER, GREEN)  # From the top, and in the order of the prop models.
-_NO_CYCLE = 2e6  # Seconds.
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,6 @@ def lamps(network: Network, held: Mapping[int, list[Stage]] | None = None) -> li
             plan, yaw = junction.control.plan, round(float(np.arctan2(gantry.ahead[1], gantry.ahead[0])), 4)
             for (x, y, z), phases in zip(gantry.heads.round(3).tolist(), gantry.phases, strict=True):
                 for colour, start, lasts in lights_of(stages, phases) if stages else plan.lights(phases):
-                    kind, cycle = COLOURS.index(colour), _NO_CYCLE if stages else plan.cycle
+                    kind, cycle = COLOURS.index(colour), NO_CYCLE if stages else plan.cycle
                     rows.append((x, y, z + (1 - kind) * LAMP_SPACING, yaw, kind, cycle, start, lasts))
     return rows

@@ -1,7 +1,9 @@
 """Where and when the user's obstacles are in the way on each track, measured on the discs that vehicles sweep."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import combinations
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -113,7 +115,7 @@ def _touches(
         [*(np.cross(a, b) for a, b in combinations(edges, 2)), *(own * (1, 1, 0) for own in edges), up], 1
     )
     parts = np.concatenate([axes, changes], axis=1).swapaxes(0, 1)
-    half = sum(np.abs(_dot(normals, own[:, None])) for own in parts)
+    half = reduce(add, (np.abs(_dot(normals, own[:, None])) for own in parts))
     level = np.sqrt(normals[..., 0] * normals[..., 0] + normals[..., 1] * normals[..., 1])
     bounds = sum(np.abs(own[:, :2]) for own in parts) + np.nanmax(radii)
     present = np.flatnonzero(axes.any(axis=(1, 2)))

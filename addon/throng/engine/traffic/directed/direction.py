@@ -9,7 +9,7 @@ from ...cache.checkpoint import Carried
 from ...compute.device import Buffer, Device, Kernel
 from ...directing.report import Cast, Outcome, judge, write_report
 from ...errors import ThrongError
-from ...roads.holds import milliseconds
+from ...roads.holds import Stage, milliseconds
 from ...roads.sweeps import swept_discs
 from ...world import World
 from ..layout import QUEUE
@@ -81,7 +81,8 @@ class Direction:
         )
         if settings.flow is None:
             script["count"] = keys.add(settings.count)
-        watched, junction_stages, stages = ROWS.zeros(2 * len(fixed["lanes"])), ROWS.zeros(len(fixed["junctions"])), []
+        watched, junction_stages = ROWS.zeros(2 * len(fixed["lanes"])), ROWS.zeros(len(fixed["junctions"]))
+        stages: list[Stage] = []
         for own in ends:
             watched[2 * own.lane + own.is_exit] = keys.add(own.watched)
         for junction, held in self.held.items():

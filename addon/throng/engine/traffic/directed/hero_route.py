@@ -88,7 +88,7 @@ class Roads:
         for track, entry in enumerate(self.entry, self.lanes):
             self.turns_from[entry].append(track)
 
-    def at(self, track: int, along: np.ndarray) -> np.ndarray:
+    def at(self, track: int, along: np.ndarray | float) -> np.ndarray:
         own = polyline.distances(self.points[track])
         return np.column_stack([np.interp(along, own, axis) for axis in self.points[track].T])
 
@@ -205,18 +205,18 @@ class Finder:
     def _change(self, place: Place, lane: int) -> float:
         """Where along `lane` a change into it can begin at the earliest."""
         along = max(place.along, float(max(self.clear[lane], self.clear[place.track])) + self.length / 2) + 0.5
-        return self.roads.snap(lane, self.roads.at(place.track, np.array(along))[0])[0].along
+        return self.roads.snap(lane, self.roads.at(place.track, along)[0])[0].along
 
     def _laid(self, path: list[Place]) -> Route:
         roads, stretches = self.roads, [Stretch(path[0].track, path[0].along, path[0].along, -path[0].along)]
-        for before, (track, along) in itertools.pairwise(path):
+        for before, (track, reached) in itertools.pairwise(path):
             last = stretches[-1]
             if track == before.track:
-                stretches[-1] = last._replace(ends=along)
+                stretches[-1] = last._replace(ends=reached)
             elif max(track, before.track) < roads.lanes:
                 begins = self._change(before, track)
-                ends = roads.snap(before.track, roads.at(track, np.array(begins))[0])[0].along
-                stretches[-1:] = last._replace(ends=ends), Stretch(track, begins, along, last.start + ends - begins)
+                ends = roads.snap(before.track, roads.at(track, begins)[0])[0].along
+                stretches[-1:] = last._replace(ends=ends), Stretch(track, begins, reached, last.start + ends - begins)
             else:
                 ends = roads.lengths[before.track]
                 stretches[-1:] = last._replace(ends=ends), Stretch(track, 0.0, 0.0, last.start + ends)

@@ -36,7 +36,7 @@ class Shutting(NamedTuple):
 
 def closed_roads(network: Network, closures: Mapping[str, Track]) -> list[Shutting]:
     """A turn off a closed road stays open, and so does one straight across it."""
-    tracks = defaultdict(list)
+    tracks = defaultdict[str, list[int]](list)
     for way in network.carriageways if closures else ():
         for road in {run.road.id for run in way.link.runs} & closures.keys():
             tracks[road] += [network.lane_number[lane] for lane in way.lanes]
