@@ -40,6 +40,10 @@ def _icons() -> dict[str, tuple[shapely.Geometry, shapely.Geometry]]:
         "passage": (hill - mouth.buffer(12), mouth - mouth.buffer(-10) - box(104, 40, 152, 80)),
         "hero": (route - star.buffer(10), star),
         "population": ((_person(72, 142, 0.85) | _person(184, 142, 0.85)) - front.buffer(8), front),
+        "agent": (
+            box(36, 36, 220, 220) - box(50, 50, 206, 206) - box(84, 0, 172, 255) - box(0, 84, 255, 172),
+            _person(128, 112, 1.05),
+        ),
     }
 
 

@@ -11,6 +11,8 @@ from blender_support import played, stored
 from samples.make import HERE, stored_settings
 from support import places
 from throng.blender import user_presets, versions, watch
+from throng.blender.agents.fixes import picked
+from throng.blender.playback.fixed import FIXES_NODE
 from throng.blender.playback.keyed import keyed_agents
 from throng.blender.playback.modifier import find_modifier, frames_folder
 from throng.blender.presets import build_preset
@@ -79,6 +81,21 @@ def test_it_can_be_keyframed_and_baked_again(sample, device, tmp_path):
     assert bpy.context.scene.throng_format == versions.FORMAT
     assert not watch.changed_since_bake(bpy.context.scene)
     assert_plays(bpy.context.scene)
+
+
+def test_its_agents_can_be_fixed_with_no_new_bake(sample):
+    assert all(FIXES_NODE in find_modifier(obj).node_group.nodes for obj in populations_of(sample))
+    rows = stored(5)
+    hidden, swapped = rows["agent"][rows["kind"] != 1][:2].tolist()
+    bpy.ops.throng.pick_agent(population="Traffic", agent=hidden)
+    picked(sample).hide = True
+    bpy.ops.throng.pick_agent(population="Traffic", agent=swapped)
+    picked(sample).swap, picked(sample).model = "MODEL", "Van"
+    bpy.ops.throng.keep_take()
+    shown = played(5)
+    assert set(shown["agent"]) == set(rows["agent"]) - {hidden}
+    assert shown["kind"][shown["agent"] == swapped].tolist() == [1]
+    assert not watch.changed_since_bake(sample)
 
 
 def test_a_render_of_it_reads_one_frame_through_the_shutter(sample):

@@ -36,6 +36,11 @@ from . import (
     versions,
     watch,
 )
+from .agents import highlight
+from .agents import operators as agent_operators
+from .agents import panels as agent_panels
+from .agents import properties as agent_properties
+from .agents import tool as agent_tool
 from .cli import command
 from .colonies import operators as colony_operators
 from .colonies import properties as colony_properties
@@ -68,6 +73,9 @@ from .roads import panels as road_panels
 from .roads import properties as road_properties
 from .roads import section_picture
 from .roads import tool as road_tool
+from .takes import operators as take_operators
+from .takes import panels as take_panels
+from .takes import properties as take_properties
 from .traffic import heat_map
 from .viewport import sketch
 from .zones import handles as zone_handles
@@ -86,6 +94,8 @@ _MODULES = (
     passage_properties,
     compare_properties,
     directing_properties,
+    agent_properties,
+    take_properties,
     traffic,
     crowds,
     particles,
@@ -110,6 +120,8 @@ _MODULES = (
     bake_operators,
     old_bakes,
     playback_operators,
+    agent_operators,
+    take_operators,
     auto_bake,
     sketch,
     road_tool,
@@ -120,11 +132,15 @@ _MODULES = (
     passage_handles,
     placing,
     hero_tool,
+    agent_tool,
+    highlight,
     section_picture,
     progress,
     # Panels are shown in this order.
     toolbar,
     bake_panel,
+    take_panels,
+    agent_panels,
     problems,
     road_panels,
     junction_panels,

@@ -49,6 +49,13 @@ def _tick() -> float | None:
     return _INTERVAL
 
 
+def wait_for_an_edit(scene: bpy.types.Scene) -> None:
+    """The user has chosen to look at this bake, though it may be out of date."""
+    if scene.throng_auto_bake:
+        watch.refresh(scene)
+        _State.tried = (scene.session_uid, watch.status(scene).content, timing(scene))
+
+
 def _is_due(scene: bpy.types.Scene) -> bool:
     whole = all(obj.throng_population.folder and frames_folder(obj).is_dir() for obj in populations_of(scene))
     return not whole or watch.changed_since_bake(scene)
@@ -73,6 +80,8 @@ def _advance(bake: Bake) -> float:
 def _clear_superseded(newest: Path) -> None:
     """Or every edit would leave a bake on the disk."""
     playing = {frames_folder(obj).parent.resolve() for scene in bpy.data.scenes for obj in baked_populations(scene)}
+    kept = {frames_folder(obj, take.bake).parent.name for obj in bpy.data.objects for take in obj.throng_takes}
+    _State.unsaved = [folder for folder in _State.unsaved if folder.name not in kept]
     for folder in _State.unsaved:
         if folder.resolve() not in playing:
             with contextlib.suppress(OSError):

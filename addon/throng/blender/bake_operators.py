@@ -9,8 +9,9 @@ from ..engine.errors import ThrongError
 from . import ui, watch
 from .baking import Bake
 from .damage import damage_in
-from .playback.modifier import show_bake
+from .directing.misses import missed_marks
 from .systems import baked_populations, is_linked, populations_of
+from .takes.keeping import free
 
 _POLL_INTERVAL = 0.1
 
@@ -66,7 +67,10 @@ class THRONG_OT_bake(ui.Operator, bpy.types.Operator):
             return self._fail(error)
         context.window_manager.event_timer_remove(self._timer)
         watch.refresh(context.scene)
-        self.report({"INFO"}, f"Baked {self._bake.world.frame_count} frames")
+        if missed := missed_marks(context.scene):
+            self.report({"WARNING"}, missed[0])
+        else:
+            self.report({"INFO"}, f"Baked {self._bake.world.frame_count} frames")
         return {"FINISHED"}
 
     def cancel(self, context: bpy.types.Context) -> None:
@@ -106,9 +110,7 @@ class THRONG_OT_free_bake(ui.Operator, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         for obj in filterfalse(is_linked, baked_populations(context.scene)):
-            obj.throng_population.folder = ""
-            obj.throng_population.parts.clear()
-            show_bake(obj)
+            free(obj)
         watch.status(context.scene).damage = damage_in(context.scene)
 
 

@@ -12,11 +12,15 @@ from ..engine.cache.removal import abandon
 from ..engine.errors import ThrongError
 from ..engine.world import digest
 from . import storage, versions
+from .agents.cameras import key_cameras
+from .agents.fixes import carry_over
 from .passages.carving import update_rocks
 from .playback.modifier import show_bake, show_frames, use_models
 from .roads.surface import update_surface
 from .scene import content, frame_rate, played_through, read_world, timing
+from .space import scene_of, unit_of
 from .systems import is_linked, populations_of, system_of
+from .takes.keeping import leave_take
 from .timeline import Timeline
 from .worker import WORKER
 
@@ -122,12 +126,14 @@ class Bake:
                     update_surface(scene)
                 scene.throng.baked_content, scene.throng.baked_timing = self.made_from
         for obj, models, path in ready:
+            leave_take(obj)
             record = obj.throng_population
             record.folder, record.frames, record.fps = path, self.world.frame_count, self.world.fps
             record.inputs, record.rate, record.start = digest(self.world), self._rate, self._start
-            record.origin = self.world.origin
-            use_models(obj, models)
+            record.origin, record.unit = self.world.origin, unit_of(scene_of(obj))
+            carry_over(obj, models)
             show_bake(obj)
+            key_cameras(obj)
 
 
 def unregister() -> None:

@@ -14,6 +14,7 @@ from ..engine.errors import ThrongError
 from . import storage, ui, versions
 from .baking import Bake
 from .blend_files import peek
+from .takes.keeping import records_of
 
 
 class Old(NamedTuple):
@@ -45,7 +46,8 @@ def _bakes_in(bakes: Path, *_state: object) -> list[Old]:
 
 
 def _played_by(data: bpy.types.BlendData) -> set[str]:
-    folders = (obj.throng_population.folder for obj in data.objects if obj.type == "MESH")
+    """Or kept as takes."""
+    folders = (record.folder for obj in data.objects if obj.type == "MESH" for record in records_of(obj))
     return {Path(folder.replace("\\", "/")).parent.name for folder in folders if folder}
 
 
@@ -76,7 +78,7 @@ def summary(bakes: list[Old]) -> str:
 
 
 class THRONG_OT_clear_bakes(ui.Operator, bpy.types.Operator):
-    """Delete the bakes that neither this file nor any saved in its folder plays. Undo can't bring them back"""
+    """Delete the bakes that neither this file nor any saved in its folder plays or keeps. Undo can't bring them back"""
 
     bl_idname = "throng.clear_bakes"
     bl_label = "Clear Unused"
@@ -89,7 +91,7 @@ class THRONG_OT_clear_bakes(ui.Operator, bpy.types.Operator):
         return bool(old_bakes()) or ui.refuse(cls, "There are no old bakes")
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        message = "Those that a saved file in this folder plays are kept. Undo can't bring back the rest."
+        message = "Takes, and what a saved file in this folder plays, are kept. Undo can't bring back the rest."
         return context.window_manager.invoke_confirm(
             self, event, title="Delete unused bakes?", message=message, confirm_text="Delete"
         )

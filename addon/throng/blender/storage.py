@@ -1,7 +1,7 @@
 """Keeping bakes beside the .blend, wherever it is saved.
 
 Blender does not remap a path held by a node, so a population's path is always //throng_bakes/BAKE/FRAMES, and the
-bake is copied to wherever the file goes.
+bake is copied to wherever the file goes. So is each take.
 """
 
 import contextlib
@@ -19,8 +19,9 @@ from .packing import list_bake
 from .playback.images import show_images
 from .playback.modifier import frames_folder, show_bake
 from .systems import is_population
+from .takes.keeping import records_of
 
-_before_save: dict[bpy.types.Object, str] = {}
+_before_save: dict[bpy.types.Object, list[str]] = {}
 _sources: set[Path] = set()  # The folders of files that something has been appended or linked from.
 
 
@@ -53,8 +54,8 @@ def _own_populations() -> list[bpy.types.Object]:
 
 def find_missing() -> None:
     """A population that was appended or made local still names its bake as the file that it came from did."""
-    for obj in _own_populations():
-        if (record := obj.throng_population).folder.startswith("//") and not frames_folder(obj).is_dir():
+    for obj, record in [(own, kept) for own in _own_populations() for kept in records_of(own)]:
+        if record.folder.startswith("//") and not frames_folder(obj, record).is_dir():
             origins = (Path(bpy.path.abspath(own.filepath)).parent for own in bpy.data.libraries)
             places = (Path(bpy.path.abspath(record.folder, start=str(own))) for own in {*_sources, *origins})
             if frames := next(filter(Path.is_dir, places), None):
@@ -76,24 +77,25 @@ def _before_saving(filepath: str) -> None:
     find_missing()
     _before_save.clear()
     for obj in _own_populations():
-        record = obj.throng_population
-        _before_save[obj] = record.folder
-        if filepath and record.folder and (frames := frames_folder(obj)).is_dir():
-            try:
-                record.folder = _bring(frames, Path(filepath).parent)
-            except ThrongError as error:
-                print(f"Throng: {error} The saved file will play the bake from {frames}.")
-                record.folder = str(frames)
+        _before_save[obj] = [record.folder for record in records_of(obj)]
+        for record in records_of(obj):
+            if filepath and record.folder and (frames := frames_folder(obj, record)).is_dir():
+                try:
+                    record.folder = _bring(frames, Path(filepath).parent)
+                except ThrongError as error:
+                    print(f"Throng: {error} The saved file will play the bake from {frames}.")
+                    record.folder = str(frames)
         show_bake(obj)  # Never a preview.
-        show_images(obj, record.folder, filepath)
+        show_images(obj, obj.throng_population.folder, filepath)
         list_bake(obj, filepath)
 
 
 @persistent
 def _after_saving(filepath: str) -> None:
     if filepath != bpy.data.filepath:  # Save Copy, or a failed Save As: the open file is still where it was.
-        for obj, folder in _before_save.items():
-            obj.throng_population.folder = folder
+        for obj, folders in _before_save.items():
+            for record, folder in zip(records_of(obj), folders, strict=True):
+                record.folder = folder
     for obj in _before_save:
         show_bake(obj)
         list_bake(obj)

@@ -5,6 +5,7 @@ from pathlib import Path
 import bpy
 
 from . import preset_library, ui, units
+from .agents.panels import draw_picked_briefly
 from .junctions.panels import draw_control, draw_phases
 from .junctions.properties import active_rule
 from .placing import KINDS
@@ -108,6 +109,18 @@ class HeroTool(_Tool, bpy.types.WorkSpaceTool):
         layout.prop(tool.operator_properties("throng.draw_hero"), "system", expand=True)
 
 
+class AgentTool(_Tool, bpy.types.WorkSpaceTool):
+    bl_idname = "throng.agent"
+    bl_label = "Agent"
+    bl_description = "Click a baked agent to hide it, recolour it, swap its model, keyframe it or follow it"
+    bl_icon = str(_ICONS / "agent")
+    bl_keymap = _keymap("throng.pick_agent")
+
+    @staticmethod
+    def draw_settings(context: bpy.types.Context, layout: bpy.types.UILayout, tool: bpy.types.WorkSpaceTool) -> None:
+        draw_picked_briefly(layout, context.scene)
+
+
 _TOOLS = {
     RoadTool: "CURVE_DATA",
     JunctionTool: "PARTICLE_DATA",
@@ -115,6 +128,7 @@ _TOOLS = {
     PassageTool: "MOD_BOOLEAN",
     PopulationTool: "COMMUNITY",
     HeroTool: "SOLO_ON",
+    AgentTool: "RESTRICT_SELECT_OFF",
 }
 
 

@@ -11,7 +11,7 @@ from bpy.app.handlers import persistent
 from bpy.props import IntProperty
 
 from ..engine.errors import ThrongError
-from .playback.migration import steady_shutter
+from .playback.migration import add_fixes_node, steady_shutter
 
 # Raise it when an earlier Throng would misread a file, and add a step to `_upgrade`. A file with none is in 1.
 FORMAT = 2
@@ -57,6 +57,8 @@ def _before_saving(*_: object) -> None:
 def _upgrade_object(obj: bpy.types.Object) -> None:
     if obj.throng_format < 2 and obj.throng_population.system:
         steady_shutter(obj)
+    if obj.throng_format < 3 and obj.throng_population.system:
+        add_fixes_node(obj)
 
 
 def _upgrade(scene: bpy.types.Scene) -> None:

@@ -9,6 +9,7 @@ from ...engine.cache.frames import frame_path, read_frame
 from ...engine.cache.manifest import verify
 from ...engine.errors import ThrongError
 from ..animation import on_frames
+from ..playback.fixed import fixed_rows
 from ..playback.inputs import set_input
 from ..playback.modifier import ensure_modifier, frames_folder
 from ..playback.times import stored_times
@@ -34,11 +35,12 @@ class Played:
         self.placements = self._placements()
 
     def rows(self, index: int) -> np.ndarray:
-        return read_frame(self.folder, self.numbers[index])
+        return fixed_rows(self.population, read_frame(self.folder, self.numbers[index]))
 
     @cached_property
     def busiest(self) -> np.ndarray:
-        return self.rows(int(self.counts.argmax()))
+        """With its hidden agents, as they are in `counts`."""
+        return read_frame(self.folder, self.numbers[self.counts.argmax()])
 
     def stand_in(self) -> bpy.types.Object:
         """A copy of the population, which finds the bake from any file."""

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ...engine.errors import ThrongError
+from ..playback.fixed import shown_kinds
 from ..playback.keyed import keyed_agents
 from ..playback.modifier import baked_models
 from ..systems import Part
@@ -41,7 +42,7 @@ def check_objects(played: Sequence[Played], name: str, keyed_only: bool = False)
         seen: dict[int, int] = {}
         for index in range(len(own.frames)):
             rows = own.rows(index)
-            counts = each[_kinds(rows)]
+            counts = each[shown_kinds(own.population, rows)]
             known, poses = sum(seen.values()), poses + int(counts.sum())
             seen.update(zip(rows["agent"].tolist(), counts.tolist(), strict=True))
             objects += sum(seen.values()) - known
@@ -53,7 +54,7 @@ def check_vertices(played: Sequence[Played], name: str, path: Path) -> None:
     for own in (own for own in played if own.counts.any()):
         each = _by_kind(own, lambda parts: sum(_vertices(part.source) for part in parts if not part.pose))
         each[0] = (1 if name == "USD" else BALL_VERTICES) if has_points(own.population) else each[0]
-        vertices += own.counts * each[_kinds(own.busiest)].mean()
+        vertices += own.counts * each[shown_kinds(own.population, own.busiest)].mean()
     _within(vertices.max(), MAX_VERTICES_A_FRAME, "vertices on one frame", "so export fewer populations, or use CSV")
     _within(vertices.sum(), MAX_VERTICES[name], "vertices over all frames", f"{_LESS}, or use CSV")
     _check_room(path, vertices.sum() * _BYTES_A_VERTEX)
@@ -70,10 +71,6 @@ def _by_kind(played: Played, measure: Callable[[list[Part]], int]) -> np.ndarray
     return np.array(
         [measure(models[kind].parts) if kind in models else 0 for kind in range(max(models, default=0) + 1)]
     )
-
-
-def _kinds(rows: np.ndarray) -> np.ndarray:
-    return rows["kind"].astype(int) if "kind" in (rows.dtype.names or ()) else np.zeros(len(rows), int)
 
 
 def _vertices(source: bpy.types.Object) -> int:

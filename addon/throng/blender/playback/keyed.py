@@ -1,9 +1,14 @@
 """The objects that agents have been converted to, and keeping those agents out of the instanced playback."""
 
+from collections.abc import Iterable
+
 import bpy
-import numpy as np
+
+from .fixed import list_agents
 
 AGENT, BAKE = "throng_agent", "throng_bake"  # An object's agent, and the inputs of the bake it was keyed from.
+ALONE = "throng_alone"  # On the collection of an agent that is keyframed as a fix.
+_ASIDE = "throng_agent_aside"  # In place of AGENT, while another bake plays.
 
 
 def keyed_agents(population: bpy.types.Object) -> list[bpy.types.Object]:
@@ -12,22 +17,22 @@ def keyed_agents(population: bpy.types.Object) -> list[bpy.types.Object]:
 
 def hide_keyed_agents(population: bpy.types.Object) -> None:
     """List them in the population's own mesh, which the playback reads. Deleting an object brings its agent back."""
-    wanted = np.zeros((len(agents := keyed_agents(population)), 3), np.float32)
-    wanted[:, 0] = sorted(obj[AGENT] for obj in agents)
-    listed = np.empty(3 * len(population.data.vertices), np.float32)
-    population.data.vertices.foreach_get("co", listed)
-    if population.library or np.array_equal(listed, wanted.ravel()):
-        return
-    if population.data.users > 1:
-        population.data = population.data.copy()
-    population.data.clear_geometry()
-    population.data.vertices.add(len(wanted))
-    population.data.vertices.foreach_set("co", wanted.ravel())
-    population.data.update()
+    list_agents(population, [obj[AGENT] for obj in keyed_agents(population)])
 
 
-def remove_keyed_agents(population: bpy.types.Object) -> None:
-    objects = set(keyed_agents(population))
+def set_aside(roots: Iterable[bpy.types.Object], aside: bool = True) -> None:
+    """They are hidden, by their collections since their own visibility is keyframed, and stand for no agent."""
+    old, new = (AGENT, _ASIDE) if aside else (_ASIDE, AGENT)
+    moved = {root for root in roots if old in root}
+    for root in moved:
+        root[new] = root.pop(old)
+    for collection in (own for own in bpy.data.collections if AGENT in own and not moved.isdisjoint(own.objects)):
+        collection.hide_viewport = collection.hide_render = not any(AGENT in obj for obj in collection.objects)
+
+
+def remove_keyed_agents(population: bpy.types.Object, roots: Iterable[bpy.types.Object] | None = None) -> None:
+    """All, unless some are given."""
+    objects = set(keyed_agents(population) if roots is None else roots)
     for _ in ("parts", "what hangs from a joint"):
         objects |= {obj for obj in bpy.data.objects if obj.parent in objects and "tint" in obj}
     trees = {own.node_group for obj in objects for own in obj.modifiers if own.type == "NODES"} - {None}

@@ -12,8 +12,9 @@ from ...engine.errors import ThrongError
 from ..keys import CONSTANT, LINEAR, add_curve, new_curves
 from ..systems import JOINTS, Part
 from .bodies import POSE_INPUT, Builder
+from .fixed import fixed_rows, hidden_agents, shown_kinds
 from .inputs import input_path
-from .keyed import AGENT, BAKE, hide_keyed_agents, keyed_agents
+from .keyed import AGENT, ALONE, BAKE, hide_keyed_agents, keyed_agents
 from .models import STANDING_SPEED
 from .modifier import baked_models, frames_folder
 from .times import stored_times
@@ -24,13 +25,18 @@ _LOOKS = ("braking", "blinker", "heat", "r", "g", "b")
 Chooser = Callable[[np.ndarray], np.ndarray]  # From ids to whether each is wanted.
 
 
-def convert(scene: bpy.types.Scene, population: bpy.types.Object, chosen: Chooser) -> list[bpy.types.Object]:
-    """Key the chosen agents on every frame of the scene's range, as the playback shows them."""
+def convert(
+    scene: bpy.types.Scene, population: bpy.types.Object, chosen: Chooser, alone: str = ""
+) -> list[bpy.types.Object]:
+    """Key the chosen agents on every frame of the scene's range, as the playback shows them.
+
+    `alone` names a collection for them and no others.
+    """
     folder = frames_folder(population)
     verify(folder.parent)
     frames = np.arange(scene.frame_start, scene.frame_end + 2)
     numbers, seconds = stored_times(scene, population, frames)
-    done = [obj[AGENT] for obj in keyed_agents(population)]
+    done = [obj[AGENT] for obj in keyed_agents(population)] + hidden_agents(population)
     batches, poses = [], 0
     for number in numbers[:-1]:
         rows = read_frame(folder, number)
@@ -42,14 +48,15 @@ def convert(scene: bpy.types.Scene, population: bpy.types.Object, chosen: Choose
     models = baked_models(population)
     builder_of = cache(lambda kind: Builder(models[kind]))
 
-    rows, when = np.concatenate(batches), np.repeat(np.arange(len(batches)), list(map(len, batches)))
+    rows = fixed_rows(population, np.concatenate(batches))
+    kinds, when = shown_kinds(population, rows), np.repeat(np.arange(len(batches)), list(map(len, batches)))
     steps = np.diff(numbers / population.throng_population.fps + seconds)
-    collection = _collection(scene, population)
+    collection = _collection(scene, population, alone)
     order = np.argsort(rows["agent"], kind="stable")
     made = []
     for own in np.split(order, np.flatnonzero(np.diff(rows["agent"][order])) + 1):
         first = rows[own[0]]
-        builder = builder_of(int(first["kind"]) if "kind" in (rows.dtype.names or ()) else 0)
+        builder = builder_of(int(kinds[own[0]]))
         root, objects, joints, posed = builder.build(int(first["agent"]))
         root.parent, root[AGENT], root[BAKE] = population, int(first["agent"]), population.throng_population.inputs
         keys = _Keys(frames[when[own]], rows[own], seconds[when[own]], steps[when[own][-1]])
@@ -72,11 +79,13 @@ def convert(scene: bpy.types.Scene, population: bpy.types.Object, chosen: Choose
     return made
 
 
-def _collection(scene: bpy.types.Scene, population: bpy.types.Object) -> bpy.types.Collection:
-    for obj in keyed_agents(population)[:1]:
-        return obj.users_collection[0]
-    collection = bpy.data.collections.new(f"{population.name} Keyframed")
-    collection[AGENT] = True
+def _collection(scene: bpy.types.Scene, population: bpy.types.Object, alone: str) -> bpy.types.Collection:
+    """Those of each bake have their own, which a take can hide."""
+    for obj in () if alone else keyed_agents(population):
+        if obj.get(BAKE) == population.throng_population.inputs and not obj.users_collection[0].get(ALONE):
+            return obj.users_collection[0]
+    collection = bpy.data.collections.new(f"{alone or population.name} Keyframed")
+    collection[AGENT], collection[ALONE] = True, bool(alone)
     scene.collection.children.link(collection)
     return collection
 

@@ -1,10 +1,11 @@
-"""Bringing a playback tree from format 1 up to date."""
+"""Bringing a playback tree from an earlier format up to date."""
 
 import math
 
 import bpy
 
 from ..nodes import Nodes
+from .fixed import wire_fixes
 from .modifier import find_modifier
 from .tree import FRAME_TOLERANCE, time_to_read
 
@@ -35,6 +36,11 @@ def steady_shutter(population: bpy.types.Object) -> None:
                 top = max(own.location.y for own in kept) + 300
                 for place, own in enumerate(own for own in tree.nodes if own not in kept):
                     own.location = (node.location.x - 180 * (15 - place), top)
+
+
+def add_fixes_node(population: bpy.types.Object) -> None:
+    if modifier := find_modifier(population):
+        wire_fixes(modifier.node_group)
 
 
 def _kind(node: bpy.types.Node) -> str:

@@ -13,6 +13,7 @@ from ..systems import PROP, SYSTEMS, Model, Part, system_of
 from . import distant
 from .images import show_images
 from .inputs import set_input
+from .keyed import hide_keyed_agents
 from .models import is_tree_of, models_tree
 from .tree import MODELS_NODE, playback_tree, swap_group, wire_models
 
@@ -34,8 +35,9 @@ def ensure_modifier(population: bpy.types.Object) -> bpy.types.NodesModifier:
     return modifier
 
 
-def frames_folder(population: bpy.types.Object) -> Path:
-    return Path(bpy.path.abspath(population.throng_population.folder, library=population.library))
+def frames_folder(population: bpy.types.Object, record: bpy.types.PropertyGroup | None = None) -> Path:
+    """Of the bake that it plays, unless the record of another is given."""
+    return Path(bpy.path.abspath((record or population.throng_population).folder, library=population.library))
 
 
 def baked_file(population: bpy.types.Object, name: str) -> Path:
@@ -60,6 +62,9 @@ def show_frames(
         if frames and (system := SYSTEMS.get(population.throng_population.system)) and system.shown:
             system.shown(population, Path(bpy.path.abspath(folder, library=population.library)))
         show_images(population, folder)
+    if population.throng_agents.previewing != (folder != record.folder):
+        population.throng_agents.previewing = folder != record.folder
+        hide_keyed_agents(population)
 
 
 def show_bake(population: bpy.types.Object) -> None:
@@ -77,22 +82,32 @@ def show_bake(population: bpy.types.Object) -> None:
 
 
 def use_models(population: bpy.types.Object, models: list[Model]) -> None:
-    """They are in metres, and the scene's units are noted with them."""
-    parts, population.throng_population.unit = population.throng_population.parts, unit_of(scene_of(population))
-    parts.clear()
+    """They are in metres."""
+    (parts := population.throng_population.parts).clear()
     props = [Model(obj.name, [Part(obj, Matrix.Identity(4), PROP)]) for obj in system_of(population).props(population)]
     for kind, model in (*enumerate(models), *enumerate(props)):
         for part in model.parts:
             own = parts.add()
             own.name, own.kind, own.source, own.matrix, own.role = model.name, kind, part.source, part.matrix, part.role
             own.offset, own.rate, own.pose = part.offset, part.rate, part.pose
+    if node := ensure_modifier(population).node_group.nodes.get(MODELS_NODE):  # The user may have replaced it.
+        use_models_tree(
+            population, node.node_tree if is_tree_of(node.node_tree, models, props) else models_tree(models, props)
+        )
+
+
+def models_tree_of(population: bpy.types.Object) -> bpy.types.NodeTree | None:
+    node = (modifier := find_modifier(population)) and modifier.node_group.nodes.get(MODELS_NODE)
+    return node.node_tree if node else None
+
+
+def use_models_tree(population: bpy.types.Object, tree: bpy.types.NodeTree) -> None:
     modifier = ensure_modifier(population)
     if modifier.node_group.users > 1:
         modifier.node_group = modifier.node_group.copy()
-    if node := modifier.node_group.nodes.get(MODELS_NODE):  # The user may have put their own nodes in its place.
-        old = node.node_tree
-        if not is_tree_of(old, models, props):
-            swap_group(node, models_tree(models, props))
+    if node := modifier.node_group.nodes.get(MODELS_NODE):
+        if (old := node.node_tree) != tree:
+            swap_group(node, tree)
         lacked = [name for name in distant.INPUTS if name not in modifier.node_group.interface.items_tree]
         wire_models(modifier.node_group)
         for name in lacked:  # The modifier took its value before the input had a default.
@@ -101,10 +116,13 @@ def use_models(population: bpy.types.Object, models: list[Model]) -> None:
             bpy.data.node_groups.remove(old)
 
 
-def baked_models(population: bpy.types.Object) -> dict[int, Model]:
-    """By kind, as `use_models` was given them."""
+def baked_models(population: bpy.types.Object, with_fixes: bool = True) -> dict[int, Model]:
+    """By kind, as `use_models` was given them. Those that fixes have added come last."""
     models: dict[int, Model] = {}
+    first_added = 0 if with_fixes else population.throng_agents.first_added
     for own in population.throng_population.parts:
+        if 0 < first_added <= own.kind:
+            continue
         if own.source is None:
             raise ThrongError(f'An object of the model "{own.name}" was deleted after the bake, so bake again.')
         if own.role != PROP:

@@ -6,6 +6,7 @@ from ...engine.cache.frames import MAX_AGENT, PROP_AXES, PROPS
 from ..nodes import Nodes, Socket, geometry_group
 from ..systems import Playing, System
 from . import distant
+from .fixed import wire_fixes
 from .models import SHARED_INPUTS, between_frames, models_tree
 
 MODELS_NODE = "Models"
@@ -74,6 +75,7 @@ def playback_tree(system: System) -> bpy.types.NodeTree:
         "NodeGroupOutput", {0: nodes.out("GeometryNodeSwitch", {0: baked, "True": instances}, input_type="GEOMETRY")}
     )
     wire_models(tree)
+    wire_fixes(tree)
     nodes.arrange()
     return tree
 
@@ -143,10 +145,10 @@ def _stored_time(nodes: Nodes, given: bpy.types.NodeOutputs, frame: Socket) -> t
 
 
 def _agents(nodes: Nodes, given: bpy.types.NodeOutputs, number: Socket) -> Socket:
-    """The frame's points, without the placeholder and without those that are keyframed objects."""
+    """The frame's points, without the placeholder and without those that are hidden or keyframed objects."""
     points = read_ply(nodes, "{folder}/{number:06}.ply", given["Folder"], number)
 
-    # The object's own mesh has a vertex at (agent, 0, 0) for each keyframed agent.
+    # The object's own mesh has a vertex at (agent, 0, 0) for each of those: see `fixed.py`.
     agent = nodes.attribute("agent")
     nearest = nodes.add(
         "GeometryNodeProximity", {0: given["Keyed Agents"], 2: nodes.vector(agent, 0, 0)}, target_element="POINTS"

@@ -1,5 +1,6 @@
 """Traffic's results as a heat map on the roads."""
 
+import contextlib
 import zlib
 from typing import Any
 from zipfile import BadZipFile
@@ -65,38 +66,51 @@ class THRONG_OT_heat_map(ui.Operator, bpy.types.Operator):
     def run(self, context: bpy.types.Context) -> None:
         old = _heat_map(context.scene)
         if self.measure != "NONE":
-            self._add(context.scene)
+            _add(context.scene, self.measure)
+            for area in context.screen.areas if context.screen else ():
+                if area.type == "VIEW_3D" and area.spaces.active.shading.type == "SOLID":
+                    area.spaces.active.shading.type = "MATERIAL"
         if old:
             bpy.data.batch_remove([old, old.data])
 
-    def _add(self, scene: bpy.types.Scene) -> None:
-        try:
-            with (path := baked_file(_traffic(scene), HEAT)).open("rb") as file, np.load(file) as data:
-                quads, values = data["quads"], data["values"]
-        except (OSError, EOFError, ValueError, KeyError, BadZipFile, zlib.error) as error:
-            raise ThrongError(f"The bake's file {path} is damaged, so bake again.") from error
-        label, unit, more_is_worse = _LABELS[self.measure]
-        shown = values[:, MEASURES.index(self.measure)]
-        top = max(float(np.nan_to_num(shown).max()), 1.0)
-        badness = shown / top if more_is_worse else 1 - shown / top
-        colours = np.column_stack([*(np.interp(badness, (0, 0.5, 1), part) for part in _RAMP.T), np.ones(len(shown))])
-        mesh = Mesh()
-        mesh.add_polygons(quads + (0, 0, _LIFT), "Heat")
-        obj = new_object(f"{label} Heat Map", mesh, scene.collection)
-        placement_of(_traffic(scene)).place(obj)
-        colour = obj.data.color_attributes.new("heat", "FLOAT_COLOR", "CORNER")
-        colour.data.foreach_set(
-            "color", np.repeat(np.nan_to_num(colours, nan=_UNUSED), 4, axis=0).astype(np.float32).ravel()
-        )
-        obj.data.color_attributes.active_color = colour
-        for name, column in zip(MEASURES, np.nan_to_num(values).T, strict=True):
-            obj.data.attributes.new(name, "FLOAT", "FACE").data.foreach_set("value", column.copy())
-        low, high = ("blue", "red") if more_is_worse else ("red", "blue")
-        obj[_MARK] = f"{label}: {low} is 0, and {high} is {top:.0f} {unit}. Grey lanes were not used."
-        obj["inputs"] = _traffic(scene).throng_population.inputs
-        for area in bpy.context.screen.areas if bpy.context.screen else ():
-            if area.type == "VIEW_3D" and area.spaces.active.shading.type == "SOLID":
-                area.spaces.active.shading.type = "MATERIAL"
+
+def _add(scene: bpy.types.Scene, measure: str) -> bpy.types.Object:
+    try:
+        with (path := baked_file(_traffic(scene), HEAT)).open("rb") as file, np.load(file) as data:
+            quads, values = data["quads"], data["values"]
+    except (OSError, EOFError, ValueError, KeyError, BadZipFile, zlib.error) as error:
+        raise ThrongError(f"The bake's file {path} is damaged, so bake again.") from error
+    label, unit, more_is_worse = _LABELS[measure]
+    shown = values[:, MEASURES.index(measure)]
+    top = max(float(np.nan_to_num(shown).max()), 1.0)
+    badness = shown / top if more_is_worse else 1 - shown / top
+    colours = np.column_stack([*(np.interp(badness, (0, 0.5, 1), part) for part in _RAMP.T), np.ones(len(shown))])
+    mesh = Mesh()
+    mesh.add_polygons(quads + (0, 0, _LIFT), "Heat")
+    obj = new_object(f"{label} Heat Map", mesh, scene.collection)
+    placement_of(_traffic(scene)).place(obj)
+    colour = obj.data.color_attributes.new("heat", "FLOAT_COLOR", "CORNER")
+    colour.data.foreach_set(
+        "color", np.repeat(np.nan_to_num(colours, nan=_UNUSED), 4, axis=0).astype(np.float32).ravel()
+    )
+    obj.data.color_attributes.active_color = colour
+    for name, column in zip(MEASURES, np.nan_to_num(values).T, strict=True):
+        obj.data.attributes.new(name, "FLOAT", "FACE").data.foreach_set("value", column.copy())
+    low, high = ("blue", "red") if more_is_worse else ("red", "blue")
+    obj[_MARK] = f"{label}: {low} is 0, and {high} is {top:.0f} {unit}. Grey lanes were not used."
+    obj["inputs"] = _traffic(scene).throng_population.inputs
+    return obj
+
+
+def follow_bake(scene: bpy.types.Scene) -> None:
+    """A heat map shows the same measure of the bake that now plays. If it can't, the panel says that it is old."""
+    if (heat := _heat_map(scene)) and heat.is_editable and _traffic(scene):
+        measure = next(key for key, (label, *_) in _LABELS.items() if heat[_MARK].startswith(label))
+        with contextlib.suppress(ThrongError):
+            new, old = _add(scene, measure), heat.data
+            heat.data, heat[_MARK], heat["inputs"] = new.data, new[_MARK], new["inputs"]
+            placement_of(new).place(heat)
+            bpy.data.batch_remove([new, *[old] * (not old.users)])
 
 
 def draw_heat_map(context: bpy.types.Context, layout: bpy.types.UILayout) -> None:

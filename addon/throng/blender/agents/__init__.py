@@ -1,0 +1,1 @@
+"""Fixing one agent of a bake, with no new bake."""

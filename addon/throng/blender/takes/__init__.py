@@ -1,0 +1,1 @@
+"""Bakes that are kept under names."""
