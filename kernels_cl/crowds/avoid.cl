@@ -16,11 +16,30 @@
 #define STUCK 1.5f          // Seconds.
 #define OTHER_STOREY 1.7f   // Metres up or down.
 #define MOST_NEAR 40
+#define RESOLVE 4.0f        // How much harder to deflect such a one is.
+#define BRUSHING 0.25f      // How much nearer to others one comes who is late for a mark, or in danger.
 
 typedef struct {
     float2 direction;
     float speed;
 } Move;
+
+// Of a few directions about the one that it wants, that in which it gets furthest before it meets anybody.
+float2 widest_gap(const float4 *near, int found, float2 wanted, float2 was) {
+    float2 best = wanted;
+    float most = 0.0f;
+    for (int turn = -4; turn <= 4; turn++) {
+        float2 direction = unit(wanted + (float2)(-wanted.y, wanted.x) * (0.1f * (float)(turn * (1 + (int)abs(turn)))));
+        float clear = 1.2f;
+        for (int i = 0; i < found; i++) {
+            float ahead = along(near[i].xy, direction), aside = fabs(across(direction, near[i].xy));
+            if (ahead > 0.0f && aside < fmin(near[i].w + 0.05f, 0.85f * near[i].z)) clear = fmin(clear, near[i].z - near[i].w);
+        }
+        float gain = (fmax(clear, 0.0f) + 0.2f) * along(direction, wanted) * (2.0f + along(direction, was));
+        if (gain > most) most = gain, best = direction;
+    }
+    return best;
+}
 
 Move avoid(Ground g, const Person *person, int slot, Wish wish, float4 ground, global const uint *starts, global const Body *bodies) {
     float2 point = (float2)(person->x, person->y), push = wish.direction, was = (float2)(person->ex, person->ey);
@@ -38,6 +57,9 @@ Move avoid(Ground g, const Person *person, int slot, Wish wish, float4 ground, g
             float distance = sqrt(fmax(square, 1e-6f)), least = person->radius + other.radius;
             float facing = along((float2)(other.ex, other.ey), wish.direction);
             if (squeeze > 0.0f) least *= 1.0f - squeeze * (facing < 0.01f ? 1.0f : other.distance >= person->distance ? 0.4f : 0.0f);
+#if HAS_HEROES || HAS_OBSTACLES
+            least *= 1.0f - BRUSHING * wish.urgency;
+#endif
             if (least <= 0.0f) continue;
             if (distance - least < 5.0f * RANGE) {
                 push -= to * ((ahead > 0.0f ? 1.0f : FROM_BEHIND) * REPULSION * exact_exp(fmin(least - distance, 0.0f) * (1.0f / RANGE)) / distance);
@@ -50,6 +72,9 @@ Move avoid(Ground g, const Person *person, int slot, Wish wish, float4 ground, g
             if (found < MOST_NEAR) near[found++] = (float4)(to, distance, least);
         }
     }
+#if HAS_HEROES || HAS_OBSTACLES
+    if (wish.urgency > 0.0f) push += widest_gap(near, found, wish.direction, was) * (RESOLVE * wish.urgency);
+#endif
     for (int i = 0; found <= FEW && ground.x > 0.45f && i < found; i++) {  // With room to spare, it steps out to pass.
         float aside = across(wish.direction, near[i].xy);
         if (along(near[i].xy, wish.direction) <= 0.0f || fabs(aside) > near[i].w + 0.05f) continue;
@@ -67,7 +92,14 @@ Move avoid(Ground g, const Person *person, int slot, Wish wish, float4 ground, g
     move.speed *= clamp(4.0f * along(move.direction, (float2)(person->ex, person->ey)) - 2.8f, 0.0f, 1.0f);
     for (int i = 0; i < found; i++) {
         if (along(near[i].xy, move.direction) <= 0.0f || fabs(across(move.direction, near[i].xy)) >= near[i].w) continue;
-        move.speed = fmin(move.speed, fmax(near[i].z - near[i].w, 0.0f) / g->setup->time_gap);
+        float most = fmax(near[i].z - near[i].w, 0.0f) / g->setup->time_gap;
+#if HAS_HEROES || HAS_OBSTACLES
+        if (wish.urgency > 0.0f) {  // It limits only how fast it closes on the other, so that it can slip past.
+            float closing = fmax(near[i].z - 0.8f * near[i].w, 0.0f) / 0.1f;
+            most += (closing * near[i].z / fmax(along(near[i].xy, move.direction), 0.01f) - most) * wish.urgency * wish.urgency;
+        }
+#endif
+        move.speed = fmin(move.speed, most);
     }
     return move;
 }

@@ -3,6 +3,7 @@
 
 #define SIDE (TILE + 2)
 #define WALL_SHYNESS 0.3f  // Metres.
+#define BARRED_COST 200.0f  // Of ground under a box. With no way round, people walk up to it and wait.
 #define SETTLED 0.002f
 
 // The square beside one, which may be in the next tile, or -1. Sides are west, east, south and north.
@@ -30,6 +31,7 @@ BRANCHY kernel void spread(uint count, uint listed, uint tiles, global const int
         Square square = squares[first + i];
         own[(i / TILE + 1) * SIDE + i % TILE + 1] = distances[first + i];
         cost[i] = square.clearance < THIN ? 0.0f : CELL * (1.0f + 3.0f * fmax(WALL_SHYNESS - square.clearance, 0.0f) + (square.crossing >= 0));
+        if (square.crossing == BARRED) cost[i] *= BARRED_COST;
     }
     for (int i = 0; i < TILE; i++) {
         int rim[4] = {i * TILE, i * TILE + TILE - 1, i, (TILE - 1) * TILE + i};
@@ -80,7 +82,8 @@ BRANCHY kernel void link_twins(uint count, uint squares, global const int *sides
 
 // One work-item writes its own square's way for one goal: the distance in eighths of a metre in the high half, and the
 // direction downhill as two signed bytes in the low. A square in a wall points to the ground beside it.
-BRANCHY kernel void point_the_way(uint count, uint squares, global const int *sides, global const float *distances, global uint *ways) {
+BRANCHY kernel void point_the_way(uint count, uint squares, global const int *sides, global const float *distances, uint first_field,
+                                  global uint *ways) {
     uint index = get_global_id(0);
     if (index >= count) return;
     distances += (size_t)(index / squares) * squares;
@@ -94,5 +97,5 @@ BRANCHY kernel void point_the_way(uint count, uint squares, global const int *si
     float2 down = fmax(own - (float2)(fmin(near[0], near[1]), fmin(near[2], near[3])), 0.0f);
     down *= (float2)(near[0] < near[1] ? -127.0f : 127.0f, near[2] < near[3] ? -127.0f : 127.0f) / fmax(sqrt(down.x * down.x + down.y * down.y), 1e-6f);
     uint eighths = least < FAR ? (uint)fmin(own * 8.0f, UNREACHABLE - 1.0f) : UNREACHABLE;
-    ways[index] = eighths << 16 | ((int)rint(down.y) & 255) << 8 | ((int)rint(down.x) & 255);
+    ways[(size_t)first_field * squares + index] = eighths << 16 | ((int)rint(down.y) & 255) << 8 | ((int)rint(down.x) & 255);
 }

@@ -3,6 +3,11 @@
 typedef struct {
     GROUND_MEMBERS;
     float shift;  // Of the storey that questions are about.
+#if IS_DIRECTED
+    float now;
+    int sample;
+    Cue cue;
+#endif
 } Buffers;
 typedef const Buffers *Ground;
 #define GATHER_GROUND                           \

@@ -22,10 +22,13 @@ BRANCHY kernel void pose(uint count, GROUND_PARAMETERS, float fraction, global c
     float2 moved = (float2)(to.x - from.x, to.y - from.y), point = (float2)(from.x, from.y) + moved * fraction;
     float size = to.radius / RADIUS, gone = to.phase - from.phase, phase = from.phase + (gone - floor(gone)) * fraction;
     float step = from.step + (to.step - from.step) * fraction, foot = step * (2.0f * fabs(phase - floor(phase) - 0.5f) - 0.5f);
-    float hip = sqrt(LEG * LEG * size * size - foot * foot);
+    float hip = sqrt(fmax(LEG * LEG * size * size - foot * foot, 0.01f));
     float4 look = random4(setup->seed, STREAM_LOOK, to.agent, 0);
     uint kind = 0;
     while (kind + 1 < models && look.y >= share_ends[kind]) kind++;
+#if HAS_HEROES
+    if (models && slot >= direction->first_hero) kind = min((uint)heroes[slot - direction->first_hero].kind, models - 1);
+#endif
     float distance = sqrt(along(moved, moved));
     rows[slot] = (Row){
         .x = point.x, .y = point.y, .z = ground_at(g, point).w, .agent = to.agent, .vx = moved.x / setup->dt, .vy = moved.y / setup->dt,

@@ -14,6 +14,19 @@ BRANCHY kernel void place(uint count, GROUND_PARAMETERS, global const Spot *spot
     buffers.shift = spots[slot].shift;
     people[slot] = create(g, slot, 0, point);
     buckets[slot] = bucket_at(point, 0, 0);
+#if IS_DIRECTED
+    if (slot >= direction->first_hero) {
+        Hero hero = heroes[slot - direction->first_hero];
+        Person person = create(g, slot, 0, point = (float2)(spots[slot].x, spots[slot].y));
+        float2 way = way_to(g, hero.faces, square_at(g, point)).xy;
+        person.goal = hero.first_stop, person.pace = setup->speed, person.ex = way.x, person.ey = way.y, person.yaw = exact_atan2(way.y, way.x);
+        people[slot] = person;
+        buckets[slot] = bucket_at(point, 0, 0);
+    } else if (slot >= cues[0].wanted) {
+        people[slot].agent = -1;
+        buckets[slot] = NO_BUCKET;
+    }
+#endif
 }
 
 // One work-item copies what others see of one person to its own place in the grid's order.
@@ -25,11 +38,25 @@ BRANCHY kernel void gather(uint count, global const uint *starts, global const u
     bodies[index] = (Body){person->x, person->y, person->z, moving * person->ex, moving * person->ey, person->radius, person->distance, order[index]};
 }
 
-// An empty slot draws a place in a source, and claims it if nobody is near.
-void ask_to_appear(Ground g, int slot, uint tick, global const uint *starts, global const Body *bodies, global uint *claims) {
+// An empty slot draws a place in a source, and claims it if nobody is near. Where places may be moved out of view, it
+// keeps the place and the way to the source in `person`, and the claim is on a hash of the square.
+void ask_to_appear(Buffers *g, Person *person, int slot, uint tick, global const uint *starts, global const Body *bodies, global uint *claims) {
     float4 draws = random4(g->setup->seed, STREAM_BIRTH, slot, tick);
     int birth = min((int)(draws.x * (float)g->setup->births), g->setup->births - 1);
     float2 point = (float2)(g->births[birth].x, g->births[birth].y);
+#if IS_DIRECTED
+    if (slot >= g->cue.wanted) return;
+    g->shift = g->births[birth].shift;
+#endif
+#if HAS_DOORS
+    bool is_seen = !may_come_or_go(g, point, square_at(g, point));
+    if (is_seen && !find_way_in(g, &point, draws.zw)) return;
+    person->x = point.x, person->y = point.y, person->shift = g->shift, person->goal = is_seen ? g->homes[birth].value : -1;
+    birth = scramble(square_at(g, point)) % DOOR_CLAIMS;
+#endif
+#if HAS_OBSTACLES
+    if (is_in_the_way(g, point)) return;
+#endif
     for (int i = 0; i < 9; i++) {
         uint bucket = bucket_at(point, i % 3 - 1, i / 3 - 1);
         for (uint b = starts[bucket]; b < starts[bucket + 1]; b++) {
@@ -78,20 +105,42 @@ BRANCHY kernel void walk(uint count, GROUND_PARAMETERS, uint tick, global const 
         person.z = squares[square].z, buffers.shift = person.shift = twins[square].shift;
     }
     Wish wish;
+#if IS_DIRECTED
+    take_cue(&buffers, tick);
+#endif
+#if HAS_HEROES
+    if (person.agent >= 0) pass_stops(g, &person, tick);
+#endif
+#if HAS_DOORS
+    if (person.agent >= 0) come_or_go(g, &person, slot, tick);
+#endif
     if (person.agent >= 0) wish = think(g, states, &person, slot, tick);
     if (person.agent < 0) {
-        if (setup->births) ask_to_appear(g, slot, tick, starts, bodies, birth_claims);
+        if (setup->births) ask_to_appear(&buffers, &person, slot, tick, starts, bodies, birth_claims);
         after[slot] = person;
         buckets[slot] = NO_BUCKET;
         return;
     }
+#if HAS_HEROES
+    wish = is_on_route(g, &person) ? keep_time(g, &person, wish) : make_way(g, &person, wish, before);
+#endif
+#if HAS_OBSTACLES
+    wish = dodge(g, states, &person, wish);
+#endif
     if (wish.zone >= 0) claim(zone_claims, wish.zone, (uint)(fmin(person.distance, 2.5f) * 100.0f), slot);
     float2 from = (float2)(person.x, person.y), point = from;
     int crossing = squares[square_at(g, from)].crossing;
     if (wish.haste > 0.0f) {
         float4 ground = ground_at(g, from);
         Move move = avoid(g, &person, slot, wish, ground, starts, bodies);
-        float2 step = move.direction * (fmin(move.speed, person.speed + ACCELERATION * setup->dt) * setup->dt);
+        float acceleration = ACCELERATION;
+#if HAS_HEROES || HAS_OBSTACLES
+        acceleration *= 1.0f + wish.urgency;
+#endif
+        float2 step = move.direction * (fmin(move.speed, person.speed + acceleration * setup->dt) * setup->dt);
+#if HAS_OBSTACLES
+        step = keep_clear(g, &person, from, step, tick);
+#endif
         if (ground.x < (person.blocked > STUCK ? LEAST_CLEARANCE : person.radius) + 0.02f) step -= unit(ground.yz) * fmin(along(step, unit(ground.yz)), 0.0f);
         if (may_stand(g, states, from + step, crossing, ground.x)) point += step;
         else if (may_stand(g, states, from + (float2)(step.x, 0.0f), crossing, ground.x)) point.x += step.x;
@@ -143,8 +192,19 @@ BRANCHY kernel void give_births(uint count, GROUND_PARAMETERS, global Person *pe
     int slot = take_winner(claims, birth);
     if (slot < 0) return;
     GATHER_GROUND;
+#if HAS_DOORS
+    float2 point = (float2)(people[slot].x, people[slot].y);
+    buffers.shift = people[slot].shift;
+    Person person = create(g, slot, people[slot].births + 1, point);
+    if (people[slot].goal >= 0) {
+        float2 way = way_to(g, person.goal = people[slot].goal, square_at(g, point)).xy;
+        person.ex = way.x, person.ey = way.y, person.yaw = exact_atan2(way.y, way.x);
+    }
+    people[slot] = person;
+#else
     float2 point = (float2)(births[birth].x, births[birth].y);
     buffers.shift = births[birth].shift;
     people[slot] = create(g, slot, people[slot].births + 1, point);
+#endif
     buckets[slot] = bucket_at(point, 0, 0);
 }

@@ -8,6 +8,9 @@ typedef struct {
     float2 direction;
     float haste;  // The share of its pace that it wants.
     int zone;     // Where it wants a cell, or -1.
+#if HAS_HEROES || HAS_OBSTACLES
+    float urgency;  // From 0 to 1: how far it presses past others.
+#endif
 } Wish;
 
 // Any that it can reach, other than the last. A share of trips go to a zone, but none from one zone to another.
@@ -135,7 +138,7 @@ Wish think(Ground g, global const CrossingState *states, Person *person, int slo
         person->waited = 0;
         wish.haste = clamp(way.z - BOUNDARY, 0.0f, 1.0f);
         wish.zone = goal.zone;
-    } else if (way.z < goal.near && goal.leaves) {
+    } else if (way.z < goal.near && goal.leaves && !HAS_DOORS) {
         person->agent = -1;
     } else if (way.z < goal.near || way.z == FAR) {
         person->goal = draw_goal(g, person->agent, person->goal, square, tick);

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import shapely
 
+from shots import place
 from support import (
     assert_apart,
     assert_sound,
@@ -25,18 +26,12 @@ from throng.engine.bake import bake
 from throng.engine.compute import grid
 from throng.engine.compute.device import Device
 from throng.engine.compute.devices import installed
-from throng.engine.crowds.settings import GOAL, OBSTACLE, PRESSING, SOURCE, WALKABLE, Place
+from throng.engine.crowds.settings import GOAL, OBSTACLE, PRESSING, SOURCE, WALKABLE
 from throng.engine.errors import ThrongError
 from throng.engine.presets import read_preset
 from throng.engine.streets import JunctionRule, Marker, Streets, Strip, TurnRule
 from throng.engine.world import World
 from throng.engine.zones.zone import KERBSIDE, READY_MADE, REFUGE
-
-
-def place(role, *boxes, z=lambda x: 0.0):
-    corners = [point for w, s, e, n in boxes for point in ((w, s), (e, s), (e, n), (w, s), (e, n), (w, n))]
-    return Place(role.title(), role, [value for x, y in corners for value in (x, y, z(x))])
-
 
 HALL = place(WALKABLE, (0, 0, 30, 10)), place(SOURCE, (0, 0, 6, 10)), place(GOAL, (29, 0, 30, 10))
 

@@ -9,6 +9,7 @@ from mathutils import Matrix
 from ...engine.crowds import figure
 from ...engine.crowds.frames import frame_bytes
 from ...engine.crowds.settings import PRESSING, STROLLING, SYSTEM, Settings
+from ...engine.directing.settings import RATE
 from .. import ui, units
 from ..edits import edited
 from ..meshes import built_in_object
@@ -32,7 +33,10 @@ def _read(population: bpy.types.Object, timeline: Timeline) -> dict[str, Any]:
     for entry in entries:  # The bake does not need this, but should not start with a model that can't be shown.
         person_survey(entry.group, entry.choices, entry.actions)
     figures["shares"] = tuple(entry.weight for entry in entries)
-    return Settings(own.count, own.once, places, own.pavements, centre, time_gap=gap, **figures).as_dict()
+    timeline.ticks_a_second = RATE
+    count = timeline.track(own, "count")
+    count = count if isinstance(count, list) else round(count)
+    return Settings(count, own.once, places, own.pavements, centre, time_gap=gap, **figures).as_dict()
 
 
 def _models(population: bpy.types.Object) -> list[Model]:

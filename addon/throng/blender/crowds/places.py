@@ -5,6 +5,8 @@ import numpy as np
 
 from ...engine.crowds.settings import GOAL, OBSTACLE, SOURCE, TREAD, WALKABLE, Place
 from ...engine.errors import ThrongError
+from ..animation import curves_of
+from ..motion import may_move, movers_of
 from ..passages.floors import floors_of, rock_of
 from ..shapes import SHAPED, array_of, mesh_of
 from ..timeline import Timeline, enabled
@@ -13,7 +15,12 @@ NO_ROLE = "none"
 ROLES = [
     (NO_ROLE, "Nothing", "People ignore it", 0),
     (WALKABLE, "Walkable", "People walk on its faces that are no steeper than 45 degrees", 1),
-    (OBSTACLE, "Obstacle", "People walk round whatever of it is between their feet and their heads", 2),
+    (
+        OBSTACLE,
+        "Obstacle",
+        "People walk round whatever of it is between their feet and their heads, even as it moves",
+        2,
+    ),
     (SOURCE, "Source", "People appear on the ground that it covers", 3),
     (GOAL, "Goal", "People walk to the nearest ground that it covers, and leave there if the scene has a source", 4),
 ]
@@ -21,9 +28,25 @@ MAX_TRIANGLES = 200_000
 _SIDES = 16
 
 
+def moving_obstacles(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    """Those marked for people that are animated. They belong with the World's obstacles, not with the places."""
+    marked = (obj for obj in scene.objects if obj.type in SHAPED and obj.throng_role == OBSTACLE)
+    return sorted(filter(_is_animated, marked), key=lambda obj: obj.name)
+
+
+def _is_animated(obj: bpy.types.Object) -> bool:
+    """One that is only held by a constraint, or only collided with, keeps its own shape."""
+    movers = movers_of(obj)
+    is_keyed = any(curves_of(own) for mover in movers for own in (mover, mover.data) if own)
+    falls = any(own.rigid_body and own.rigid_body.type == "ACTIVE" for own in movers)
+    return (may_move(obj) and (is_keyed or falls)) or any(own.data_path == "hide_render" for own in curves_of(obj))
+
+
 def read_places(timeline: Timeline) -> tuple[Place, ...]:
     """Sorted by shape, so that their names do not change a bake."""
     marked = [obj for obj in timeline.scene.objects if obj.type in SHAPED and obj.throng_role != NO_ROLE]
+    moving = moving_obstacles(timeline.scene)
+    marked = [obj for obj in marked if obj not in moving]
     carved, places, count = [obj for obj in marked if obj.throng_role == WALKABLE and rock_of(obj)], [], 0
     for floors in floors_of(carved, timeline):
         for role, triangles in ((TREAD, floors.inside), (WALKABLE, floors.outside)):

@@ -17,7 +17,9 @@ _MANNERS = [
 
 @units.in_metres
 class ThrongCrowds(bpy.types.PropertyGroup):
-    count: whole("People", "How many there are", 50, *LIMITS["count"], soft_max=5000)
+    count: whole(
+        "People", "How many there are. If it is keyframed, they come and go unseen", 50, *LIMITS["count"], soft_max=5000
+    )
     once: switch("Leave Once", "All start in the sources, and nobody replaces those who reach a goal")
     pavements: switch("Pavements", "They walk on the roads' pavements too", True)
     centre: FloatVectorProperty(

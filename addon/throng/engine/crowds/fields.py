@@ -3,15 +3,34 @@
 import numpy as np
 
 from ..compute.device import Buffer, Device
-from .layout import CONSTANTS, SQUARE, TILE, TWIN
+from .layout import BARRED, CONSTANTS, SQUARE, TILE, TWIN
 from .raster import Raster
 
 _PASSES_A_CHECK = 8
+_AT_ONCE = 40  # Fields.
 _FAR = 1e9
 
 
-def solve_ways(device: Device, raster: Raster, goals: list[np.ndarray], twins: np.ndarray) -> Buffer:
-    """`goals` has the squares of each. The result has a word for each goal and square: see fields.cl."""
+def solve_ways(
+    device: Device, raster: Raster, goals: list[np.ndarray], twins: np.ndarray, layouts: list[np.ndarray]
+) -> Buffer:
+    """`goals` has the squares of each, and `layouts` those that are barred in each. The result has a word for each
+    layout, goal and square: see fields.cl."""
+    ways = device.empty(4 * len(layouts) * len(goals) * len(raster.squares))
+    for number, barred in enumerate(layouts):
+        ground = raster.buffer
+        if len(barred):
+            squares = raster.squares.copy()
+            squares["crossing"][barred] = BARRED
+            ground = device.upload(squares)
+        for first in range(0, len(goals), _AT_ONCE):
+            _solve(device, raster, ground, goals[first : first + _AT_ONCE], twins, number * len(goals) + first, ways)
+    return ways
+
+
+def _solve(
+    device: Device, raster: Raster, ground: Buffer, goals: list[np.ndarray], twins: np.ndarray, first: int, ways: Buffer
+) -> None:
     count, tiles = len(raster.squares), len(raster.tiles)
     distances, active = np.full((len(goals), count), _FAR, np.float32), np.zeros((len(goals), tiles), np.int32)
     column, row = raster.tiles.T
@@ -28,9 +47,7 @@ def solve_ways(device: Device, raster: Raster, goals: list[np.ndarray], twins: n
         for _ in range(_PASSES_A_CHECK):
             device.clear(changed)
             for own, listed in zip(colours, lists, strict=True):
-                shared = (tiles, listed, on_sides, raster.buffer, on_distances, on_active, changed)
+                shared = (tiles, listed, on_sides, ground, on_distances, on_active, changed)
                 kernels["spread"](len(own) * len(goals), len(own), *shared)
             kernels["link_twins"](len(twins) * len(goals), count, on_sides, on_twins, on_distances, on_active, changed)
-    ways = device.empty(distances.nbytes)
-    kernels["point_the_way"](distances.size, count, on_sides, on_distances, ways)
-    return ways
+    kernels["point_the_way"](distances.size, count, on_sides, on_distances, first, ways)

@@ -1,5 +1,7 @@
 """What a frame holds of a crowd."""
 
+import numpy as np
+
 from ..cache.rows import Row, up_to
 from ..compute.layout import floats
 from ..world import Population, World
@@ -15,4 +17,5 @@ def row(kinds: int, zones: int) -> Row:
 
 def frame_bytes(world: World, population: Population) -> float:
     settings, zones = population.settings, sum(len(road.zones) + _KERBS_A_ROAD for road in world.streets.roads)
-    return settings["count"] * row(len(settings["shares"]), zones).stored.itemsize
+    count = float(np.mean(settings["count"])) + sum(hero.system == population.system for hero in world.heroes)
+    return count * row(len(settings["shares"]), zones).stored.itemsize

@@ -1,6 +1,7 @@
 """The ground that people walk on, in plan."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -13,12 +14,20 @@ from ..zones.placing import Placed
 from . import faces
 from .crossings import MARGIN, Crossing, cross_driveways, lay_crossings
 from .settings import OBSTACLE, TREAD, WALKABLE, Settings
-from .streetside import streetside
+from .streetside import Streetside, streetside
 
 _CRACK = 0.03  # Faces this near each other are joined.
 _NARROWEST = 0.56  # Nobody fits through less.
 _STEP = 0.6  # The greatest drop from one face to the next.
 _NONE = np.zeros((0, 4, 3))
+
+
+class Bounds(NamedTuple):
+    """What the ground was cut from."""
+
+    ground: shapely.Polygon  # With no roads or obstacles taken out.
+    area: shapely.Polygon  # That is within reach.
+    side: Streetside | None
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,7 @@ class Plan:
     floors: np.ndarray  # The faces that give its heights. The first that holds a place counts.
     crossings: list[Crossing]
     zones: list[Placed]
+    bounds: Bounds
     shifts: tuple[float, ...] = (0.0,)  # Of the ordinary ground, and then of each storey: see storeys.py.
     storeys_from: float = np.inf
 
@@ -44,14 +54,14 @@ def make_plan(streets: Streets, settings: Settings, sizes: np.ndarray | None) ->
     if len(own):
         area |= shapely.box(*own[..., :2].min(axis=(0, 1)), *own[..., :2].max(axis=(0, 1)))
     network = compiled(streets) if streets.roads else None
-    side = network and streetside(network, all_zones(network), area, sizes)
+    side = streetside(network, all_zones(network), area, sizes) if network else None
     floors = _one_level(np.concatenate([own, faces.gentle(side.pavements) if side and settings.pavements else _NONE]))
     if not len(floors) and len(marked(settings, TREAD)):
-        return Plan(shapely.MultiPolygon(), floors, [], [])
+        return Plan(shapely.MultiPolygon(), floors, [], [], Bounds(shapely.MultiPolygon(), area, None))
     if not len(floors):
         raise ThrongError("People have nowhere to walk, so mark a mesh as walkable or bring a pavement within reach.")
 
-    shape = faces.joined(floors, _CRACK).buffer(-_CRACK, join_style="mitre")
+    shape = ground = faces.joined(floors, _CRACK).buffer(-_CRACK, join_style="mitre")
     crossings: list[Crossing] = []
     if network and side:
         _, near, drop = faces.neighbours(floors, side.exposed, MARGIN)
@@ -64,7 +74,8 @@ def make_plan(streets: Streets, settings: Settings, sizes: np.ndarray | None) ->
         floors = np.concatenate([floors, faces.gentle(side.medians), faces.gentle(under)])
     shape = (shape & area.buffer(1)) - blocked(obstacles, floors, streets, shape)
     shape = without_gaps(shape)
-    return Plan(shape, floors, crossings, _in_reach(side.zones if side else [], area, shape))
+    zones = _in_reach(side.zones if side else [], area, shape)
+    return Plan(shape, floors, crossings, zones, Bounds(ground, area.buffer(1), side))
 
 
 def without_gaps(shape: shapely.Polygon) -> shapely.Polygon:
