@@ -5,11 +5,13 @@ import bpy
 import pytest
 
 from blender_support import census, key, throng
-from throng.blender import versions
+from throng.blender import versions, watch
 from throng.blender.cli.command import main
+from throng.blender.comparing.designs import read_design
 from throng.blender.comparing.running import Last
 from throng.engine.comparing.settings import MEASURES
 from throng.engine.presets import read_preset
+from throng.engine.world import digest
 
 PAIR = ("junction-signals", "junction-roundabout")
 
@@ -57,6 +59,15 @@ def test_the_command_names_a_file_that_it_cannot_compare(traffic, tmp_path, capf
         assert main(["compare", good, other]) == 1
         assert cause in capfd.readouterr().err
     assert not list(tmp_path.glob("*.html"))
+
+
+def test_a_full_copy_keeps_its_junctions_settings(tmp_path):
+    assert main(["new", "junction-roundabout", str(tmp_path / "ring.blend")]) == 0
+    scene = bpy.context.scene
+    bpy.ops.scene.new(type="FULL_COPY")
+    watch.refresh(copy := bpy.context.scene)
+    a, b = (read_design(own, "", 60).world for own in (scene, copy))
+    assert (scene != copy, digest(a), len(b.streets.rules)) == (True, digest(b), 1)
 
 
 def test_the_panel_compares_a_scene_with_its_copy(scene, traffic, tmp_path):

@@ -218,6 +218,11 @@ def test_counts_as_spreadsheets_save_them(tmp_path, text):
     assert read_counts(path, TURNS) == {TURNS[0]: 1200.5, TURNS[1]: 0}
 
 
+def test_another_count_tells_thousands_from_decimals(tmp_path):
+    (path := tmp_path / "counts.csv").write_text("from;to;count\nW;N;1.234\nW;E;2,5\nN;E;1,125", encoding="utf-8")
+    assert list(read_counts(path, TURNS).values()) == [1234, 2.5, 1.125]
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [

@@ -51,7 +51,12 @@ def _draw_result(context: bpy.types.Context, layout: bpy.types.UILayout, result:
     for key, label, unit, *_ in MEASURES:
         values = ["none" if (mean := result[side][key]) is None else figure(mean) for side in "ab"]
         rows.append(
-            (f"{label} ({unit})", _ICONS.get(result["difference"][key]["verdict"], "BLANK1"), values[0], values[1])
+            (
+                label + f" ({unit})" * (unit != "veh"),
+                _ICONS.get(result["difference"][key]["verdict"], "BLANK1"),
+                values[0],
+                values[1],
+            )
         )
     column = layout.column(align=True)
     for label, icon, *values in rows:

@@ -18,11 +18,19 @@ def bars(finding: Finding) -> Element:
     sides = {side: own for side, own in (("a", finding.a), ("b", finding.b)) if own is not None}
     halves = {side: float(np.nan_to_num(margin(own))) for side, own in sides.items()}
     most = max((max(own.max(), own.mean() + halves[side]) for side, own in sides.items()), default=0) or 1
-    left, scale, parts = 20.0, 176 / most, []
+    left, scale, parts = 20.0, 150 / most, []
     for row, (side, values) in enumerate((("a", finding.a), ("b", finding.b))):
         y = 6.0 + 34 * row
         parts.append(tag(f"text.side.{side}", side.upper(), x=0, y=y + 14))
-        parts.append(tag("text.value", with_margin(values), x=300, y=y + 14, text_anchor="end"))
+        parts.append(
+            tag(
+                "text.value",
+                with_margin(values) + f" {finding.measure.unit}" * (values is not None),
+                x=300,
+                y=y + 14,
+                text_anchor="end",
+            )
+        )
         if values is None:
             continue
         mean, half = float(values.mean()), halves[side]

@@ -46,7 +46,9 @@ def read_counts(path: Path, turns: Iterable[Name]) -> dict[Name, float]:
         for spelling in product(("", _plain(name.junction)), _spellings(name.source), _spellings(name.target)):
             spellings[spelling].add(name)
     counts: dict[Name, float] = {}
-    for line, row in _rows(path):
+    rows = list(_rows(path))
+    decimal = {own[1] for _, row in rows if (own := re.search(r"\d([.,])\d{1,2}$", row.get("count", "")))}
+    for line, row in rows:
         junction, source, target, count, minutes = (row.get(column, "") for column in _COLUMNS)
         where = f"Line {line} of {path}"
         if count.casefold() in ("", "-", "n/a") or (not target and _plain(source) in ("", "total", "sum")):
@@ -62,9 +64,9 @@ def read_counts(path: Path, turns: Iterable[Name]) -> dict[Name, float]:
             raise ThrongError(f"{where} could mean {len(found)} turns {turn}, so use the names in a blank counts file.")
         if (name := min(found)) in counts:
             raise ThrongError(f"{where} counts the turn {turn} again, so add its rows up into one.")
-        if not (length := _number(minutes or "60", where)):
+        if not (length := _number(minutes or "60", decimal, where)):
             raise ThrongError(f"{where} has a count that lasted 0 minutes.")
-        counts[name] = _number(count, where) * 60 / length
+        counts[name] = _number(count, decimal, where) * 60 / length
     if not counts:
         raise ThrongError(f'The file {path} has no counts yet, so fill in its column "count".')
     return counts
@@ -102,7 +104,7 @@ def _below(
         if any(cell.strip() for cell in cells[len(header) :]):
             raise ThrongError(f"Line {line} of {path} has more cells than its header, so put quotes round any comma.")
         if [_heading(cell) for cell in cells] != header:
-            yield line, {column: cell.strip() for column, cell in zip(header, cells, strict=False)}
+            yield line, {column: " ".join(cell.split()) for column, cell in zip(header, cells, strict=False)}
 
 
 def _heading(cell: str) -> str:
@@ -123,11 +125,16 @@ def _spellings(arm: str) -> set[str]:
     return {_plain(own) for own in (arm, road, side, "".join(word[0] for word in side.split("-")))}
 
 
-def _number(cell: str, where: str) -> float:
-    """A point or a comma may mark the decimals, and then the other, or a space, may mark the thousands."""
+def _number(cell: str, decimal: set[str], where: str) -> float:
+    """A point or a comma may mark the decimals, and then the other, or a space, may mark the thousands.
+
+    `decimal` has the marks that the file is seen to use for decimals.
+    """
     text = re.sub(r"(?<=\d)[ '](?=\d{3}\b)", "", _plain(cell)).removeprefix("+")
-    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
-        raise ThrongError(f'{where} has "{cell}", which may be thousands or a fraction, so write it with no separator.')
+    if unsure := re.fullmatch(r"[1-9]\d{0,2}([.,])\d{3}", text):
+        if len(decimal) != 1:
+            raise ThrongError(f'{where} has "{cell}", which may be thousands or a fraction, so leave out the mark.')
+        text = text if unsure[1] in decimal else text.replace(unsure[1], "")
     if grouped := re.fullmatch(r"\d{1,3}([.,])\d{3}(?!\1)[.,]\d+", text):
         text = text.replace(grouped[1], "")
     if not re.fullmatch(r"(\d{1,9}[.,]?\d*|[.,]\d+)(e[+-]?0?\d)?", text) or len(text) > 30:

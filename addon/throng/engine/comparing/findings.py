@@ -10,7 +10,7 @@ from .counts import geh
 from .intervals import margin
 from .settings import DEMAND, Comparison, Measure
 from .turns import Name
-from .words import BETTER, NOISE, ONE_SEED, SAME, UNKNOWN, WORSE, figure
+from .words import BETTER, NOISE, ONE_SEED, SAME, UNKNOWN, WORSE, figure, give_or_take
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,7 @@ class Counted:
 
 
 def with_margin(values: np.ndarray | None) -> str:
-    if values is None:
-        return "none"
-    return figure(values.mean()) + (f" ± {figure(float(margin(values)))}" if len(values) > 1 else "")
+    return "none" if values is None else give_or_take(float(values.mean()), float(margin(values)))
 
 
 def headline(findings: list[Finding], seeds: int) -> str:
@@ -78,7 +76,8 @@ def headline(findings: list[Finding], seeds: int) -> str:
         return ONE_SEED
     if not (clear := [f"{own} for {listed(own)}" for own in (BETTER, WORSE) if own in verdicts]):
         return "Every difference between A and B is within the noise."
-    return f"B is {', and '.join(clear)}."
+    rest = f" Any difference in {listed(NOISE)} is within the noise." if NOISE in verdicts else ""
+    return f"B is {', and '.join(clear)}.{rest}"
 
 
 def as_data(

@@ -12,12 +12,19 @@ def figure(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:.2f}" if 0 < abs(value) < 0.095 else f"{value:.1f}"
 
 
+def give_or_take(mean: float, margin: float) -> str:
+    """A margin that is zero or not a number is left out."""
+    if not margin > 0:
+        return figure(mean)
+    return f"{figure(mean)} ± {f'{margin:,.0f}' if mean >= 99.95 and margin >= 1 else figure(margin)}"
+
+
 def as_text(data: dict[str, Any]) -> str:
     """Of what `compare` returns."""
 
     def cell(side: str, key: str) -> str:
         mean, interval = data[side][key], data[side]["intervals"][key]
-        return "none" if mean is None else figure(mean) + (f" ± {figure(interval[1] - mean)}" if interval else "")
+        return "none" if mean is None else give_or_take(mean, interval[1] - mean if interval else 0)
 
     rows = [("", "A", "B", "")]
     for key, label, unit, *_ in MEASURES:
