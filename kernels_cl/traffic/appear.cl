@@ -1,6 +1,7 @@
 // Bringing vehicles onto the map: spread over the lanes at first, and then at its edges and from buildings.
 
 #define LEAST_WILLING 0.002f  // So that the number is kept even when every way in is jammed.
+#define FEW_ENTRIES 16
 
 // One of the kinds whose class is among `classes`, by their shares.
 int draw_kind(Map m, int classes, float draw) {
@@ -70,9 +71,17 @@ int place_at_entry(Map m, global const Motion *motions, Entry entry, Kind kind) 
     return place >= m->queues[entry.lane].served && can_finish && unhurried ? place : -1;
 }
 
+// With demand by flow, most slots are empty and usually nobody is waiting. Looking at a few gates is quicker than a draw.
+bool may_be_waiting(Map m) {
+    if (!m->setup->by_flow || m->setup->entries > FEW_ENTRIES) return true;
+    uint waiting = 0;
+    for (int entry = 0; entry < m->setup->entries; entry++) waiting |= m->gates[entry].waiting;
+    return waiting;
+}
+
 // An empty slot draws an entry and a kind of vehicle, and claims that carriageway if the vehicle could come in now.
 void ask_to_appear(Map m, global const Motion *motions, int slot, uint tick, global uint *claims) {
-    if (m->setup->entries == 0 || !is_wanted(m, slot)) return;
+    if (m->setup->entries == 0 || !may_be_waiting(m) || !is_wanted(m, slot)) return;
     float4 draws = random4(m->setup->seed, STREAM_ENTER, slot, tick);
     int first = 0, last = m->setup->entries - 1;
     float odds = draws.x * m->entries[last].odds;
