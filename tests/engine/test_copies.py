@@ -56,6 +56,11 @@ def test_a_team_of_work_items_gets_them_too_in_zones(device):
     assert_as_alone(device, SCENES["zones"](), team=8)
 
 
+def test_keyframed_demand_and_closures_play_on_every_copy(device):
+    keys = {"flow": [300.0] * 50 + [1500.0], "closures": {"y": [0] * 60 + [1] * 40 + [0]}}
+    assert_as_alone(device, with_people(world(crossroads(60), 0, **keys), 5))
+
+
 def test_a_tape_can_upload_write_and_read_back(device):
     def start(value):
         taped = TapedDevice(device)

@@ -12,13 +12,13 @@ from .intervals import margin
 from .markup import picture, tag
 from .running import Plan
 from .squares import as_places
-from .turns import origin_of
+from .turns import name_of, origin_of
 from .words import BETTER, NOISE, WORSE, figure
 
 _SIZE = 320
 _LEAST_VIEW = 130.0
 _IN_VIEW = 0.02  # Of the most in any square. Less does not widen the view.
-_MOST_LABELS = 6
+_MOST_LABELS, _LABELS_APART = 6, 80
 _LARGEST = 24  # A circle's radius.
 
 
@@ -29,7 +29,7 @@ class Atlas:
         self._squares = squares = plans[0].squares
         self._tracks = [[as_places(own) + origin_of(plan.world) for own in _tracks(plan.network)] for plan in plans]
         self._roads = [
-            (road.name, as_places(np.array(road.points)) + origin_of(plan.world))
+            (name_of(road), as_places(np.array(road.points)) + origin_of(plan.world))
             for plan in plans
             for road in plan.world.streets.roads
             if len(road.points) > 1
@@ -85,18 +85,20 @@ class Atlas:
         x, y = view.middle.real, view.middle.imag
         seen = shapely.clip_by_rect(self._lines, x - half, y - half, x + half, y + half)
         labels: dict[str, Element] = {}
+        taken: list[complex] = []
         for road in np.argsort(-shapely.length(seen), kind="stable"):
             name, line = self._roads[road][0], max(shapely.get_parts(seen[road]), key=shapely.length, default=None)
-            if len(labels) == _MOST_LABELS or line is None or line.length < 0.8 * half:
+            if len(labels) == _MOST_LABELS or line is None or line.length < 0.45 * half:
                 break
             start, end = (view.of(complex(*line.interpolate(own, normalized=True).coords[0])) for own in (0.76, 0.94))
             angle, at = (float(np.angle(end - start, deg=True)) + 90) % 180 - 90, (start + end) / 2
+            if name in labels or any(abs(at - other) < _LABELS_APART for other in taken):
+                continue
+            taken.append(at)
             angle = -90 if abs(angle) > 89 else angle
             place = f"translate({at.real:.0f} {at.imag:.0f}) rotate({angle:.0f})"
             text = name if len(name) <= 22 else f"{name[:21]}…"
-            labels.setdefault(
-                name, tag("text.name", text, transform=place, y=-6 - 4 * view.scale, text_anchor="middle")
-            )
+            labels[name] = tag("text.name", text, transform=place, y=-6 - 4 * view.scale, text_anchor="middle")
         return list(labels.values())
 
 

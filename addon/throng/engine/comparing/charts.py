@@ -11,6 +11,7 @@ from .intervals import margin
 from .markup import picture, tag
 
 _MOST_DOTS = 50
+_LETTER = 8  # About how wide one is.
 
 
 def bars(finding: Finding) -> Element:
@@ -18,14 +19,15 @@ def bars(finding: Finding) -> Element:
     sides = {side: own for side, own in (("a", finding.a), ("b", finding.b)) if own is not None}
     halves = {side: float(np.nan_to_num(margin(own))) for side, own in sides.items()}
     most = max((max(own.max(), own.mean() + halves[side]) for side, own in sides.items()), default=0) or 1
-    left, scale, parts = 20.0, 150 / most, []
+    texts = {side: f"{with_margin(own)} {finding.measure.unit}" for side, own in sides.items()}
+    left, scale, parts = 20.0, (268 - _LETTER * max(map(len, texts.values()), default=0)) / most, []
     for row, (side, values) in enumerate((("a", finding.a), ("b", finding.b))):
         y = 6.0 + 34 * row
         parts.append(tag(f"text.side.{side}", side.upper(), x=0, y=y + 14))
         parts.append(
             tag(
                 "text.value",
-                with_margin(values) + f" {finding.measure.unit}" * (values is not None),
+                texts.get(side, "none"),
                 x=300,
                 y=y + 14,
                 text_anchor="end",

@@ -79,9 +79,9 @@ def _signed(value: float) -> str:
     return ("+" if value > 0 else "\N{MINUS SIGN}" if value else "") + figure(abs(value))
 
 
-def _change(values: np.ndarray, unit: str = "") -> str:
+def _change(values: np.ndarray) -> str:
     mean, half = float(values.mean()), float(margin(values))
-    return _signed(mean) + unit + (f" ({_signed(mean - half)} to {_signed(mean + half)})" if half > 0 else "")
+    return _signed(mean) + (f" ({_signed(mean - half)} to {_signed(mean + half)})" if half > 0 else "")
 
 
 def _card(finding: Finding) -> Element:
@@ -91,7 +91,7 @@ def _card(finding: Finding) -> Element:
         "section.card",
         tag("header", tag("h3", measure.label), *pills),
         charts.bars(finding),
-        tag("p", finding.words if change is None else f"Change: {_change(change, f' {measure.unit}')}"),
+        tag("p", finding.words if change is None else f"Change: {_change(change)}"),
         tag("p.about", f"{measure.meaning}."),
     )
 

@@ -1,6 +1,7 @@
 """Turns as someone who counts them sees them: from one arm to another, with a whole roundabout as one junction."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 from ..roads.lanes import Carriageway
 from ..roads.network import Network
 from ..roads.turns import Layout
+from ..streets import Road
 from ..world import World
 
 SIDES = ("east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east")
@@ -41,6 +43,11 @@ class Site:
 
 def origin_of(world: World) -> complex:
     return complex(*world.origin[:2])
+
+
+def name_of(road: Road) -> str:
+    """Without the number by which Blender tells pieces of one street, or copies of it, apart."""
+    return re.sub(r"(?<=.)\.\d{3,}$", "", road.name)
 
 
 def is_ring(way: Carriageway) -> bool:
@@ -129,7 +136,7 @@ def _site(layouts: list[Layout], onward: dict[Carriageway, list[Carriageway]], o
             reached += [own for own in onward[way] if own not in reached] if is_ring(way) else []
         turns += [(entry.way, arm.way) for arm in exits if arm.way in reached]
     x, y, _ = np.mean([leaving.link.points[0] for _, leaving in arms], axis=0)
-    roads = sorted({entry.link.runs[-1].road.name for entry, _ in arms})
+    roads = sorted({name_of(entry.link.runs[-1].road) for entry, _ in arms})
     return Site(" / ".join(roads), complex(x, y) + origin, entries, exits, turns)
 
 
@@ -140,7 +147,7 @@ def _arms(ways: list[Carriageway], leaving: bool) -> list[Arm]:
         link = way.link if leaving else way.link.reversed
         outward = complex(*link.directions[0, :2])
         side = SIDES[round(np.angle(outward) / math.tau * 8) % 8]
-        arms.append(Arm(f"{link.runs[0].road.name} ({side})", way, outward / abs(outward)))
+        arms.append(Arm(f"{name_of(link.runs[0].road)} ({side})", way, outward / abs(outward)))
     arms.sort(key=lambda arm: (5 * math.pi / 8 - np.angle(arm.outward)) % math.tau)
     return [replace(arm, name=name) for arm, name in zip(arms, _numbered([arm.name for arm in arms]), strict=True)]
 
