@@ -40,6 +40,12 @@ class ThrongScene(bpy.types.PropertyGroup):
         precision=0,
         unit="TIME_ABSOLUTE",
     )
+    loop: BoolProperty(
+        name="Loop",
+        description="Make the bake's last frame lead into its first, and repeat it past its end",
+        options=set(),
+        update=edited,
+    )
     use_seconds: BoolProperty(name="Own Length", description="Bake a set time instead of the scene's frame range")
     seconds: FloatProperty(
         name="Length",

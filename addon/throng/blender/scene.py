@@ -30,6 +30,7 @@ def read_world(scene: bpy.types.Scene, timeline: Timeline | None = None) -> Worl
         scene.throng.seed,
         round(scene.throng.warm_up, 1),
         timeline.space.origin,
+        loop=scene.throng.loop,
     )
     return Direction(timeline).put_in(world)
 

@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from .cache import checkpoint
@@ -13,6 +14,8 @@ from .cache.recorder import Recorder
 from .cache.removal import abandon, remove_bake
 from .compute.device import Device
 from .errors import ThrongError
+from .looping.baking import bake_loop
+from .looping.checks import check_loop
 from .schedule import Schedule
 from .world import World, digest
 
@@ -30,7 +33,7 @@ def bake(
     """Fill an empty folder. `progress` is told often how many frames are on disk, and may raise to stop the bake.
 
     With a checkpoint every so many seconds, it goes on from a stopped or shorter bake of the same world in a folder
-    beside its own. A bake that stops before its first checkpoint leaves nothing.
+    beside its own. A bake that stops before its first checkpoint leaves nothing, and a loop has none.
     """
     if (folder / FILE).exists() or (folder / DRAFT).exists():
         raise ThrongError(f"The folder {folder} holds a bake already.")
@@ -39,6 +42,8 @@ def bake(
             raise ThrongError("There is nothing to bake, so add a population first.")
         if world.frame_count > MAX_FRAMES:
             raise ThrongError(f"This bake has {world.frame_count:,} frames, and the most is {MAX_FRAMES:,}.")
+        if world.loop:
+            return _bake_loop(device, world, folder, owner, progress)
         return _Baking(device, world, folder, owner, progress).run(checkpoint_every)
     except BaseException as error:
         abandon(folder)
@@ -49,10 +54,21 @@ def bake(
         device.finish()
 
 
+def _bake_loop(device: Device, world: World, folder: Path, owner: str, progress: Callable[[int], None]) -> Manifest:
+    check_loop(world)
+    outset = _outset(device, world, owner)
+    _write_manifest(folder, outset, DRAFT, [0] * len(world.populations))
+    sizes = bake_loop(device, world, [folder / own.folder for own in outset.populations], progress)
+    manifest = _write_manifest(folder, outset, FILE, sizes)
+    (folder / DRAFT).unlink()
+    return manifest
+
+
 class _Baking:
     def __init__(self, device: Device, world: World, folder: Path, owner: str, progress: Callable[[int], None]) -> None:
         self._device, self._world, self._folder, self._owner, self._progress = device, world, folder, owner, progress
-        self._schedule, self._names, self._inputs = Schedule(device, world), population_folders(world), digest(world)
+        self._schedule, self._names = Schedule(device, world), population_folders(world)
+        self._outset = _outset(device, world, owner)
         self._write_manifest(DRAFT, [0] * len(self._names))
         self._recorders = [
             Recorder(device, simulation, folder / name, world.fps)
@@ -117,14 +133,20 @@ class _Baking:
         self._write_manifest(DRAFT, self._sizes())
 
     def _write_manifest(self, name: str, sizes: list[int]) -> Manifest:
-        world, folder = self._world, self._folder
-        extras = [folder / CHECKPOINT, *(path for own in self._names for path in folder.glob(f"{own}.*"))]
-        paths = sorted(path for own in extras for path in (own.iterdir() if own.is_dir() else [own]) if path.is_file())
-        files = {path.relative_to(folder).as_posix(): path.stat().st_size for path in paths}
-        stored = [
-            Stored(own.name, own.system, frames, size)
-            for own, frames, size in zip(world.populations, self._names, sizes, strict=True)
-        ]
-        about = (world.seed, self._inputs, world.fps, world.frame_count, self._device.name)
-        write_manifest(folder, manifest := Manifest(*about, stored, world.origin, self._owner, files), name)
-        return manifest
+        return _write_manifest(self._folder, self._outset, name, sizes)
+
+
+def _outset(device: Device, world: World, owner: str) -> Manifest:
+    """Before anything is stored."""
+    names = population_folders(world)
+    stored = [Stored(own.name, own.system, name, 0) for own, name in zip(world.populations, names, strict=True)]
+    return Manifest(world.seed, digest(world), world.fps, world.frame_count, device.name, stored, world.origin, owner)
+
+
+def _write_manifest(folder: Path, outset: Manifest, name: str, sizes: list[int]) -> Manifest:
+    extras = [folder / CHECKPOINT, *(path for own in outset.populations for path in folder.glob(f"{own.folder}.*"))]
+    paths = sorted(path for own in extras for path in (own.iterdir() if own.is_dir() else [own]) if path.is_file())
+    files = {path.relative_to(folder).as_posix(): path.stat().st_size for path in paths}
+    stored = [replace(own, size=size) for own, size in zip(outset.populations, sizes, strict=True)]
+    write_manifest(folder, manifest := replace(outset, populations=stored, files=files), name)
+    return manifest

@@ -1,5 +1,7 @@
 """Takes one population's frames from the device to disk, while the next ticks run."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +17,16 @@ from .rows import Row
 class Recorder:
     """A frame is finished once the next is sampled, and written while the one after that is computed."""
 
-    def __init__(self, device: Device, simulation: Simulation, folder: Path, fps: float) -> None:
-        self.size = 0
+    def __init__(
+        self,
+        device: Device,
+        simulation: Simulation,
+        folder: Path,
+        fps: float,
+        store: Callable[[int, np.ndarray], int] | None = None,
+    ) -> None:
+        """`store` may take each frame's number and rows in place of the disk, and must copy what it keeps."""
+        self.size, self._store = 0, store or partial(write_frame, folder)
         self._device, self._simulation, self._folder, self._fps = device, simulation, folder, float(fps)
         row, slots = simulation.row, simulation.slots or 1
         self._kernels = device.program("common/maths.cl", "common/frames.cl", constants=_constants(row))
@@ -27,8 +37,9 @@ class Recorder:
         self._finished: tuple[np.ndarray, list[cl.Event]] | None = None
         self._sampled = self.written = 0
         self._has_rows = False
-        folder.mkdir()
-        reserve_props(folder)
+        if not folder.exists():
+            folder.mkdir()
+            reserve_props(folder)
 
     def record(self, fraction: float) -> None:
         self._simulation.sample(fraction, self._next)
@@ -66,7 +77,7 @@ class Recorder:
             (rows, events), self._finished = self._finished, None
             self._device.queue.flush()
             cl.wait_for_events(events)
-            self.size += write_frame(self._folder, self.written + 1, rows[: self._count[0]])
+            self.size += self._store(self.written + 1, rows[: self._count[0]])
             self.written += 1
             self._device.unmap(rows)
 

@@ -11,7 +11,13 @@ from .frames import FIELDS, PROPS, extra_path
 from .manifest import DRAFT, FILE, Manifest, manifest_or_draft
 from .tables import RESULTS
 
-_IMPLIED = (PROPS, RESULTS, "heat.npz")  # Beside each population, whether or not `files` names them.
+_IMPLIED = (
+    PROPS,
+    RESULTS,
+    "heat.npz",
+    "direction.json",
+    "loop.json",
+)  # Beside each population, whether or not `files` names them.
 
 
 def remove_bake(folder: Path) -> None:

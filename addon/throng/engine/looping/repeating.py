@@ -1,0 +1,64 @@
+"""A longer World in which signals, obstacles and the camera do the same in every lap."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..directing.settings import RATE
+from ..directing.view import SIDES
+from ..errors import ThrongError
+from ..roads.network import compiled
+from ..roads.signals import Plan
+from ..streets import JunctionRule, Streets
+from ..world import World
+
+_LEAST_PHASE = 1.25  # Seconds. No driver would start on less.
+_AMPLE_GREEN = 4.0  # Seconds a phase, below which the all-red and then the amber give way.
+
+
+def repeating(world: World, lap: float, seconds: float) -> World:
+    return replace(
+        world,
+        streets=_with_whole_cycles(world.streets, lap),
+        seconds=seconds,
+        obstacles=tuple(replace(own, poses=_repeated(own.poses, 12, lap, seconds)) for own in world.obstacles),
+        view=_repeated(world.view, 4 * SIDES, lap, seconds),
+        loop=False,
+    )
+
+
+def _repeated(values: Sequence[float], each: int, lap: float, seconds: float) -> tuple[float, ...]:
+    samples = np.reshape(values, (-1, each))
+    if len(samples) < 2:
+        return tuple(values)
+    within = np.rint(np.arange(math.ceil(seconds * RATE) + 1) % (lap * RATE)).astype(int)
+    return tuple(samples.take(within, axis=0, mode="clip").ravel().tolist())
+
+
+def _with_whole_cycles(streets: Streets, lap: float) -> Streets:
+    rules = {rule.id: rule for rule in streets.rules}
+    for junction in compiled(streets).junctions if streets.roads else ():
+        if plan := junction.control.plan:
+            if lap < (least := len(plan.greens) * _LEAST_PHASE):
+                raise ThrongError(
+                    f"The signals at {junction.layout.name} need a loop of at least {least:g} s, so lengthen it."
+                )
+            rule = next((rules[name] for name in junction.ids if name in rules), JunctionRule(junction.ids[0]))
+            rules[rule.id] = _refitted(rule, plan, lap / max(1, round(lap / plan.cycle)))
+    return replace(streets, rules=tuple(rules.values()))
+
+
+def _refitted(rule: JunctionRule, plan: Plan, cycle: float) -> JunctionRule:
+    """Drivers keep time in milliseconds, so only the first green has any finer part, and lamps stay in step."""
+    phase = cycle / len(plan.greens)
+    between = min(plan.amber + plan.all_red, max(phase - min(_AMPLE_GREEN, *plan.greens), phase / 3))
+    amber = round(min(plan.amber, between), 3)
+    all_red = round(max(between - amber, 0), 3)
+    lit = cycle - len(plan.greens) * (amber + all_red)
+    even = min(_AMPLE_GREEN, *plan.greens, lit / len(plan.greens))
+    weights = [green - even + 1e-6 for green in plan.greens]
+    later = [round(even + (lit - even * len(weights)) * own / sum(weights), 3) for own in weights[1:]]
+    turns = rule.turns if rule.greens else tuple(replace(turn, phases=0) for turn in rule.turns)
+    return replace(rule, turns=turns, greens=(lit - sum(later), *later), amber=amber, all_red=all_red)

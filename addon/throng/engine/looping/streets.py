@@ -1,0 +1,152 @@
+"""A loop of traffic and people: survey the trips, choose among them, and play those that are chosen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..cache.recorder import Recorder
+from ..compute.device import Device
+from ..errors import ThrongError
+from ..schedule import Schedule
+from ..world import World
+from .census import write_census
+from .checks import comes_and_goes
+from .choosing import Candidates, choose
+from .contacts import Contacts, people_steps, vehicle_steps
+from .dodging import dodge
+from .ids import Ids, with_trip
+from .lap import Lap
+from .repeating import repeating
+from .rounds import rounds_of
+from .spool import Spool, write_frames
+from .survey import Found, longest_survey, survey
+from .trips import Trips
+from .walking import Walking
+
+_WINDOWS = 8
+_PARTS = 1 << 30  # Of a whole population.
+_SPARE_PEOPLE = 1.15  # Some can't get past the others.
+_SURVEYED, _CHOSEN = 0.35, 0.55  # Shares of the work.
+
+
+class _Offer(NamedTuple):
+    """One population's candidates."""
+
+    trips: Trips
+    steps: np.ndarray
+    heroes: np.ndarray
+    merit: np.ndarray
+
+
+def loop_streets(device: Device, world: World, folders: Sequence[Path], progress: Callable[[float], None]) -> list[int]:
+    """Returns the size of each population's frames."""
+    lap, draws = Lap.of(world), np.random.PCG64(world.seed)
+    longer = repeating(world, float(lap.seconds), longest_survey(lap))
+    found = survey(device, longer, lap, folders, lambda done: progress(_SURVEYED * done))
+    chosen = _choose(device, found, lap, draws, lambda: progress(_SURVEYED))
+    sizes = []
+    for number, (own, trips) in enumerate(zip(found, chosen, strict=True)):
+        if own.usual >= 1 and not len(trips):
+            raise ThrongError(
+                f'No trip of "{own.population.name}" fits a loop of {float(lap.seconds):.3g} s. '
+                "Each must come to an end, and never wait as long as the loop, so add a way out or lengthen the loop."
+            )
+        if own.ground:
+            rows_of = Walking(trips, lap, own.stored, not own.population.settings["shares"]).frame
+        else:
+            spool = Spool(own.folder, lap.frames, with_trip(own.stored))
+            _replay(device, longer, number, own.folder, trips, spool, lambda done: progress(_CHOSEN + 0.4 * done), lap)
+            rows_of = spool.rows
+        size, counts = write_frames(own.folder, lap.frames, rows_of, lambda: progress(_CHOSEN))
+        write_census(own.folder, own.usual, counts)
+        sizes.append(size)
+    return sizes
+
+
+def _choose(
+    device: Device, found: Sequence[Found], lap: Lap, draws: np.random.PCG64, pause: Callable[[], None]
+) -> list[Trips]:
+    offers = [_people(device, own, lap, draws, pause) if own.ground else _vehicles(own, lap) for own in found]
+    population = np.repeat(np.arange(len(offers)), [len(own.trips) for own in offers])
+    for number, offer in enumerate(offers):
+        offer.steps["trip"] += np.searchsorted(population, number)
+    rivals = Contacts(device, np.concatenate([own.steps for own in offers]), lap).rivals(len(population), pause)
+    heroes, merit = np.concatenate([own.heroes for own in offers]), np.concatenate([own.merit for own in offers])
+    if any(heroes[rivals[hero]].any() for hero in np.flatnonzero(heroes)):
+        raise ThrongError(
+            f"In a loop of {float(lap.seconds):.3g} s, a hero would run into itself or another hero from the lap "
+            "before, so lengthen the loop or shorten its waits."
+        )
+    counts, born = (np.concatenate([getattr(own.trips, name) for own in offers]) for name in ("counts", "born"))
+    worth = np.ceil(counts * _PARTS / np.array([max(own.usual, 1) * lap.knots for own in found])[population])
+    walks = np.array([bool(own.ground) for own in found])[population]
+    # Heroes, and people who come and go, have met the vehicles of the first lap.
+    tied = heroes.any() or any(own.ground and comes_and_goes(own.population) for own in found)
+    starts = np.linspace(0, max(born.max(initial=0) - lap.knots, 0), 1 if tied else _WINDOWS, endpoint=False)
+    windows = [np.flatnonzero(walks | ((born > start) & (born <= start + lap.knots))) for start in starts.astype(int)]
+    taken = choose(Candidates(rivals, population, worth.astype(np.int64), merit, heroes, _PARTS), windows, draws, pause)
+    return [own.trips.only(taken[population == number]) for number, own in enumerate(offers)]
+
+
+def _vehicles(found: Found, lap: Lap) -> _Offer:
+    """One that stands has a reason, such as a queue, which may not be in the loop."""
+    trips = found.trips.only(found.whole | np.isin(found.trips.agents, found.heroes))
+    moving = trips.sums(np.abs(trips.rows["vx"]) + np.abs(trips.rows["vy"]) > 1) / trips.counts
+    return _Offer(trips, vehicle_steps(trips, lap), np.isin(trips.agents, found.heroes), 0.05 + 0.95 * moving)
+
+
+def _people(device: Device, found: Found, lap: Lap, draws: np.random.PCG64, pause: Callable[[], None]) -> _Offer:
+    assert found.ground
+    every, wanted = found.trips, _SPARE_PEOPLE * found.usual
+    if comes_and_goes(found.population):
+        others = np.flatnonzero(found.whole & ~np.isin(every.agents, found.heroes) & (every.counts > 1))
+        others = others[np.argsort(every.born[others], kind="stable")]
+        earlier = np.cumsum(every.counts[others]) - every.counts[others]
+        trips = every.only(others[earlier < wanted * lap.knots])
+    else:
+        trips = rounds_of(every, found.ground, lap, wanted, draws)
+        trips.rows["agent"] += found.heroes.max(initial=-1) + 1
+    trips += every.only(np.isin(every.agents, found.heroes))
+    heroes = np.isin(trips.agents, found.heroes)
+    shifts, clear = dodge(device, trips, heroes, found.ground, lap, pause)
+    rows = trips.rows.copy()
+    rows["x"] += shifts[:, 0]
+    rows["y"] += shifts[:, 1]
+    simulated = (trips.each(~trips.closed) & ~shifts.any(axis=1))[trips.each(clear)]
+    trips = replace(trips, rows=rows).only(clear)
+    steps = people_steps(trips, np.column_stack([trips.rows["x"], trips.rows["y"]]), simulated)
+    return _Offer(trips, steps, heroes[clear], np.ones(len(trips)))
+
+
+def _replay(
+    device: Device,
+    world: World,
+    number: int,
+    folder: Path,
+    trips: Trips,
+    spool: Spool,
+    progress: Callable[[float], None],
+    lap: Lap,
+) -> None:
+    """Simulate again, and keep every frame of these trips of one population."""
+    if not len(trips):
+        return
+    schedule, ids, agents = Schedule(device, world), Ids(trips, lap), trips.agents
+    first = max(
+        (int(trips.born.min()) - 1) * lap.frames // lap.knots, -int(world.time_of(0) * lap.frames / lap.seconds)
+    )
+    end = int((trips.born + trips.counts).max()) * lap.frames // lap.knots + 2
+
+    def keep(count: int, rows: np.ndarray) -> int:
+        spool.add(frame := first + count - 1, ids.label(rows[np.isin(rows["agent"], agents)], frame))
+        return 0
+
+    recorder = Recorder(device, schedule.simulations[number], folder, world.fps, keep)
+    for frame in range(first, end):
+        done = (frame - first) / (end - first)
+        recorder.record(schedule.advance(world.time_of(frame), lambda: progress(0))[number])
+        progress(done)
+    recorder.flush()

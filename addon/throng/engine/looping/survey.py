@@ -1,0 +1,116 @@
+"""Simulating streets well past a loop's end, to have many trips to choose from."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.lib.recfunctions import repack_fields
+
+from ..cache.recorder import Recorder
+from ..compute.device import Device
+from ..crowds.plan import Plan
+from ..crowds.simulation import Crowd
+from ..directing.report import read_report
+from ..errors import ThrongError
+from ..schedule import Schedule
+from ..world import Population, World
+from .checks import comes_and_goes
+from .lap import Lap
+from .trips import Trips
+
+_SPARE, _LONGEST_TRIP = 240.0, 900.0  # Seconds. Trips that begin in the spare time fill gaps.
+_STRAGGLERS = 0.1  # The share of trips that are not waited for.
+_AMPLE_ROWS, _MOST_ROWS = 4_000_000, 24_000_000
+_OF_VEHICLES = ["agent", "x", "y", "z", "vx", "vy", "yaw", "yaw_rate", "length", "width"]
+_OF_PEOPLE = ["agent", "x", "y", "z", "yaw", "radius", "size", "tint", "kind", "waiting", "zone", "cell"]
+
+
+@dataclass(frozen=True)
+class Found:
+    """Of one population."""
+
+    population: Population
+    folder: Path
+    stored: np.dtype
+    trips: Trips
+    whole: np.ndarray  # For each trip: it began after the first frame, and it ended.
+    heroes: np.ndarray  # Their agents.
+    usual: float  # How many were there at once, in the mean.
+    ground: Plan | None  # A crowd's.
+
+
+def longest_survey(lap: Lap) -> float:
+    return 2 * float(lap.seconds) + _SPARE + _LONGEST_TRIP
+
+
+def survey(
+    device: Device, world: World, lap: Lap, folders: Sequence[Path], progress: Callable[[float], None]
+) -> list[Found]:
+    """It also writes each population's props and results."""
+    schedule, step = Schedule(device, world), lap.seconds / lap.knots
+    if sum(own.settings["count"] for own in world.populations) * lap.knots > _MOST_ROWS:
+        raise _too_large()
+    first = -math.floor(world.time_of(0) / step) if world.heroes else 0  # A hero may set out in the warm-up.
+    logs = [_Log(_OF_PEOPLE if isinstance(own, Crowd) else _OF_VEHICLES) for own in schedule.simulations]
+    recorders = [
+        Recorder(device, simulation, folder, lap.rate, log.add)
+        for simulation, folder, log in zip(schedule.simulations, folders, logs, strict=True)
+    ]
+    leaving = [log for log, own in zip(logs, world.populations, strict=True) if comes_and_goes(own)]
+    spare = lap.knots + lap.knots_in(_SPARE)
+    knot, end, drained = first, math.floor(world.seconds * lap.rate), False
+    while knot < end:
+        done = max(knot, 0) / (end if drained else max(knot, lap.knots) + spare + lap.knots_in(30))
+        fractions = schedule.advance(world.time_of(0) + knot * step, lambda done=done: progress(done))  # type: ignore[misc]
+        for recorder, fraction in zip(recorders, fractions, strict=True):
+            recorder.record(fraction)
+        progress(done)
+        knot, rows = knot + 1, sum(log.rows for log in logs)
+        if not drained and knot > lap.knots + 2 and all(log.has_lost_most_of(lap.knots - first) for log in leaving):
+            end, drained = min(end, knot + spare), True
+        if rows > _MOST_ROWS:
+            raise _too_large()
+        if drained and rows > _AMPLE_ROWS and knot > lap.knots_in(_SPARE / 4):
+            break
+    found = []
+    for population, simulation, recorder, folder, log in zip(
+        world.populations, schedule.simulations, recorders, folders, logs, strict=True
+    ):
+        recorder.close()
+        usual, trips = float(np.mean([len(own) for own in log.frames[-first:]])), Trips.of(log.frames, first)
+        log.frames.clear()
+        ended = trips.born + trips.counts < knot
+        cast = [own for own in read_report(folder).cast if own.agent >= 0]
+        if endless := [own.hero for own in cast if own.agent not in trips.agents[ended]]:
+            raise ThrongError(
+                f'The hero "{endless[0]}" never leaves, so it can\'t loop. Give it a way out of the scene.'
+            )
+        heroes, ground = np.array([own.agent for own in cast], int), getattr(simulation, "plan", None)
+        found.append(
+            Found(population, folder, simulation.row.stored, trips, ended & (trips.born > 0), heroes, usual, ground)
+        )
+    return found
+
+
+class _Log:
+    def __init__(self, names: list[str]) -> None:
+        self._names, self.frames, self.rows = names, list[np.ndarray](), 0
+
+    def add(self, number: int, rows: np.ndarray) -> int:
+        self.frames.append(repack_fields(rows[self._names]))
+        self.rows += len(rows)
+        return 0
+
+    def has_lost_most_of(self, index: int) -> bool:
+        """Of those who were in this frame."""
+        then = self.frames[index]["agent"]
+        return bool(np.isin(then, self.frames[-1]["agent"]).sum() <= _STRAGGLERS * len(then))
+
+
+def _too_large() -> ThrongError:
+    most = _MOST_ROWS // 4 // 60
+    return ThrongError(
+        f"This loop and its trips take over {most:,} agent-minutes to simulate, so use fewer agents or a shorter loop."
+    )
