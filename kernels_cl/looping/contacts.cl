@@ -110,8 +110,9 @@ BRANCHY kernel void mark_rivals(uint count, GRID_PARAMETERS, uint first_step, ui
     Step own = steps[first_step + get_global_id(0)];
     volatile global uint *row = bits + (size_t)(own.trip - first_trip) * words;
     FOR_EACH_NEAR(own, other) {
+        bool first = own.trip < other.trip;  // So that both round alike, and agree.
         uint bit = 1u << (other.trip & 31);
-        if (!(row[other.trip >> 5] & bit) && touch(own, other)) atomic_or(row + (other.trip >> 5), bit);
+        if (!(row[other.trip >> 5] & bit) && touch(first ? own : other, first ? other : own)) atomic_or(row + (other.trip >> 5), bit);
     }
 }
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import bpy
 
+from ..engine.looping.census import read_census
 from . import ui, watch
 from .bake_operators import THRONG_OT_bake
 from .baking import Bake
@@ -12,6 +13,8 @@ from .devices import AUTOMATIC, Listing
 from .old_bakes import Old, old_bakes, summary
 from .playback.modifier import frames_folder
 from .systems import baked_populations
+
+_FULL = 0.9
 
 
 class THRONG_PT_bake(ui.Panel, bpy.types.Panel):
@@ -30,8 +33,9 @@ class THRONG_PT_bake(ui.Panel, bpy.types.Panel):
             row.operator("throng.free_bake", text="", icon="TRASH")
         row = self.layout.row()
         row.prop(context.scene, "throng_auto_bake")
+        row.prop(settings, "loop")
         if size := watch.estimated_size(context.scene):
-            row.label(text=f"≈ {ui.size_text(size)}", icon="DISK_DRIVE")
+            self.layout.label(text=f"≈ {ui.size_text(size)}", icon="DISK_DRIVE")
         old = old_bakes()
         for text, icon in [] if Bake.running else notices(context.scene, old):
             ui.notice(context, self.layout, text, icon)
@@ -70,10 +74,23 @@ def notices(scene: bpy.types.Scene, old: Sequence[Old] = ()) -> list[tuple[str, 
     elif watch.changed_since_bake(scene):
         found.append(("The scene has changed since the bake.", "ERROR"))
     elif baked:
-        found.append((f"{baked[0].throng_population.frames} frames baked.", "CHECKMARK"))
+        record = baked[0].throng_population
+        found.append((f"{record.frames} frames baked{', as a loop' * record.loop}.", "CHECKMARK"))
+        found += [(text, "INFO") for obj in baked if obj.throng_population.loop and (text := _thinned(obj))]
     if any(own.is_stopped and own.manifest.owner == Path(bpy.data.filepath).name for own in old):
         found.append(("A bake was stopped. Bake goes on from there, if the scene is still the same.", "PAUSE"))
     return found
+
+
+def _thinned(population: bpy.types.Object) -> str:
+    """Empty if its loop is about as busy as an ordinary bake."""
+    try:
+        census = read_census(frames_folder(population))
+    except (OSError, ValueError, TypeError):  # The check for damage tells of it.
+        return ""
+    if census.mean >= _FULL * census.simulated:
+        return ""
+    return f'The loop has room for {census.mean:,.0f} of the {census.simulated:,.0f} in "{population.name}".'
 
 
 CLASSES = (THRONG_PT_bake,)

@@ -10,6 +10,7 @@ import bpy
 from ..engine.cache.folders import new_bake_folder, population_folders
 from ..engine.cache.removal import abandon
 from ..engine.errors import ThrongError
+from ..engine.looping.checks import check_loop
 from ..engine.world import digest
 from . import storage, versions
 from .agents.cameras import key_cameras
@@ -45,6 +46,8 @@ class Bake:
         if all(map(is_linked, populations_of(scene))):
             raise ThrongError("Every population here is linked, so bake in its own file, or make it local.")
         self.world = played_through(replace(world, seconds=seconds or world.seconds, fps=fps or world.fps), timeline)
+        if self.world.loop:
+            check_loop(self.world)
         self.made_from = content(world), timing(scene)
         self.scene_uid, self._start = scene.session_uid, scene.frame_start
         self._rate = self.world.fps / frame_rate(scene)
@@ -94,8 +97,8 @@ class Bake:
         return True
 
     def preview(self) -> None:
-        """Play the frames that are ready."""
-        if self.frames_done:
+        """Play the frames that are ready. None of a loop's is, until all are."""
+        if self.frames_done and not self.world.loop:
             for obj, name in self._populations():
                 if not obj.throng_population.folder and not obj.throng_population.parts:
                     use_models(obj, system_of(obj).models(obj))
@@ -130,7 +133,7 @@ class Bake:
             record = obj.throng_population
             record.folder, record.frames, record.fps = path, self.world.frame_count, self.world.fps
             record.inputs, record.rate, record.start = digest(self.world), self._rate, self._start
-            record.origin, record.unit = self.world.origin, unit_of(scene_of(obj))
+            record.origin, record.unit, record.loop = self.world.origin, unit_of(scene_of(obj)), self.world.loop
             carry_over(obj, models)
             show_bake(obj)
             key_cameras(obj)

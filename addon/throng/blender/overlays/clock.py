@@ -4,7 +4,7 @@ import bpy
 
 from ..playback.inputs import get_input
 from ..playback.modifier import find_modifier
-from ..playback.tree import TIME_INPUTS
+from ..playback.tree import FRAME_TOLERANCE, TIME_INPUTS
 from ..scene import frame_rate
 
 
@@ -17,4 +17,6 @@ def seconds_shown(scene: bpy.types.Scene, population: bpy.types.Object | None) -
     seconds = (
         keyed if use_keyed else (scene.frame_current_final - record.start) * speed * record.rate / record.fps + offset
     )
+    if record.loop:
+        return (seconds + FRAME_TOLERANCE / record.fps) % (record.frames / record.fps)
     return min(max(seconds, 0.0), (record.frames - 1) / record.fps)

@@ -15,6 +15,7 @@ from .images import show_images
 from .inputs import set_input
 from .keyed import hide_keyed_agents
 from .models import is_tree_of, models_tree
+from .repeat import set_repeat
 from .tree import MODELS_NODE, playback_tree, swap_group, wire_models
 
 _MARK = "throng_playback"
@@ -59,6 +60,7 @@ def show_frames(
         values = {"Folder": folder, "Frames": frames, "FPS": float(fps), "Rate": float(rate), "Start": start}
         for name, value in values.items():
             set_input(modifier, name, value)
+        set_repeat(modifier, record.loop and folder == record.folder)
         if frames and (system := SYSTEMS.get(population.throng_population.system)) and system.shown:
             system.shown(population, Path(bpy.path.abspath(folder, library=population.library)))
         show_images(population, folder)

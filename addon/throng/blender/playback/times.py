@@ -17,9 +17,10 @@ def stored_times(
     speed, offset, use_keyed, keyed = _inputs(scene, population, frames)
     fps, rate = np.float32(record.fps), np.float32(record.rate)
     running = (frames - record.start).astype(np.float32) * speed * rate + offset * fps
-    time = np.clip(np.where(use_keyed > 0, keyed * fps, running), 0, record.frames - 1)
+    time = np.where(use_keyed > 0, keyed * fps, running)
+    time = time if record.loop else np.clip(time, 0, record.frames - 1)
     whole = np.floor(time + np.float32(FRAME_TOLERANCE))
-    return whole.astype(int) + 1, (time - whole) / fps
+    return whole.astype(int) % record.frames + 1, (time - whole) / fps
 
 
 def _inputs(scene: bpy.types.Scene, population: bpy.types.Object, frames: np.ndarray) -> np.ndarray:

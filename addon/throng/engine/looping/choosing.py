@@ -43,7 +43,7 @@ class _Choice:
         self.taken = np.zeros(count, bool)
         self._totals = np.zeros(candidates.population.max(initial=0) + 1, np.int64)
         self._against = np.zeros(count, np.int64)  # The worth of each one's rivals that are taken.
-        self._usable = np.array([trip not in own for trip, own in enumerate(candidates.rivals)][:count], bool)
+        self._usable = np.array([trip not in own for trip, own in enumerate(candidates.rivals)], bool)
         for hero in np.flatnonzero(candidates.heroes):
             self._set(hero, True)
         self._usable &= (self._against == 0) & ~candidates.heroes

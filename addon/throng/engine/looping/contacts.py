@@ -79,11 +79,7 @@ class Contacts:
             rows = self._device.download(bits, np.uint8, bits.size).reshape(end - first, -1)
             found += [np.flatnonzero(np.unpackbits(row, bitorder="little")).astype(np.int32) for row in rows]
             pause()
-        # Rounding may let only one of two see the other.
-        counts = np.array([len(own) for own in found], np.int64)
-        ones, others = np.repeat(np.arange(trips), counts), np.concatenate([counts[:0], *found])
-        pairs = np.unique(np.concatenate([ones * trips + others, others * trips + ones]))
-        return np.split((pairs % max(trips, 1)).astype(np.int32), np.searchsorted(pairs, np.arange(1, trips) * trips))
+        return found
 
     def pushes(self) -> np.ndarray:
         """Of people: for each step, the move that would take it clear of the others."""

@@ -13,7 +13,7 @@ class Spool:
     """Rows wait under their frame's partial name, which deleting a bake knows."""
 
     def __init__(self, folder: Path, frames: int, stored: np.dtype) -> None:
-        self._folder, self._frames, self._stored = folder, frames, stored
+        self.folder, self._frames, self._stored = folder, frames, stored
 
     def add(self, frame: int, rows: np.ndarray) -> None:
         """`frame` counts from 0, and on through every lap."""
@@ -26,7 +26,7 @@ class Spool:
         return np.frombuffer(path.read_bytes() if path.exists() else b"", self._stored)
 
     def _path(self, frame: int) -> Path:
-        return frame_path(self._folder, frame % self._frames + 1).with_suffix(PARTIAL)
+        return frame_path(self.folder, frame % self._frames + 1).with_suffix(PARTIAL)
 
 
 def write_frames(

@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..cache.recorder import Recorder
 from ..compute.device import Device
 from ..errors import ThrongError
-from ..schedule import Schedule
+from ..ragged import ranks
 from ..world import World
 from .census import write_census
 from .checks import comes_and_goes
 from .choosing import Candidates, choose
 from .contacts import Contacts, people_steps, vehicle_steps
 from .dodging import dodge
-from .ids import Ids, with_trip
+from .ids import with_trip
 from .lap import Lap
 from .repeating import repeating
+from .replay import replay
 from .rounds import rounds_of
 from .spool import Spool, write_frames
 from .survey import Found, longest_survey, survey
@@ -58,7 +58,7 @@ def loop_streets(device: Device, world: World, folders: Sequence[Path], progress
             rows_of = Walking(trips, lap, own.stored, not own.population.settings["shares"]).frame
         else:
             spool = Spool(own.folder, lap.frames, with_trip(own.stored))
-            _replay(device, longer, number, own.folder, trips, spool, lambda done: progress(_CHOSEN + 0.4 * done), lap)
+            replay(device, longer, lap, number, trips, spool, lambda done: progress(_CHOSEN + 0.4 * done))
             rows_of = spool.rows
         size, counts = write_frames(own.folder, lap.frames, rows_of, lambda: progress(_CHOSEN))
         write_census(own.folder, own.usual, counts)
@@ -93,7 +93,12 @@ def _choose(
 
 def _vehicles(found: Found, lap: Lap) -> _Offer:
     """One that stands has a reason, such as a queue, which may not be in the loop."""
-    trips = found.trips.only(found.whole | np.isin(found.trips.agents, found.heroes))
+    every = found.trips
+    later = np.minimum(np.arange(len(every.rows)) + lap.knots, len(every.rows) - 1)
+    apart = sum(np.abs(every.rows[axis][later] - every.rows[axis]) for axis in "xyz")
+    # One that stands for a whole lap would meet itself. Most in a jam do, and they are slow to compare.
+    jammed = every.sums((ranks(every.counts) + lap.knots < every.each(every.counts)) & (apart < 0.5)) > 0
+    trips = every.only((found.whole & ~jammed) | np.isin(every.agents, found.heroes))
     moving = trips.sums(np.abs(trips.rows["vx"]) + np.abs(trips.rows["vy"]) > 1) / trips.counts
     return _Offer(trips, vehicle_steps(trips, lap), np.isin(trips.agents, found.heroes), 0.05 + 0.95 * moving)
 
@@ -121,32 +126,3 @@ def _people(device: Device, found: Found, lap: Lap, draws: np.random.PCG64, paus
     return _Offer(trips, steps, heroes[clear], np.ones(len(trips)))
 
 
-def _replay(
-    device: Device,
-    world: World,
-    number: int,
-    folder: Path,
-    trips: Trips,
-    spool: Spool,
-    progress: Callable[[float], None],
-    lap: Lap,
-) -> None:
-    """Simulate again, and keep every frame of these trips of one population."""
-    if not len(trips):
-        return
-    schedule, ids, agents = Schedule(device, world), Ids(trips, lap), trips.agents
-    first = max(
-        (int(trips.born.min()) - 1) * lap.frames // lap.knots, -int(world.time_of(0) * lap.frames / lap.seconds)
-    )
-    end = int((trips.born + trips.counts).max()) * lap.frames // lap.knots + 2
-
-    def keep(count: int, rows: np.ndarray) -> int:
-        spool.add(frame := first + count - 1, ids.label(rows[np.isin(rows["agent"], agents)], frame))
-        return 0
-
-    recorder = Recorder(device, schedule.simulations[number], folder, world.fps, keep)
-    for frame in range(first, end):
-        done = (frame - first) / (end - first)
-        recorder.record(schedule.advance(world.time_of(frame), lambda: progress(0))[number])
-        progress(done)
-    recorder.flush()

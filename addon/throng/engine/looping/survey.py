@@ -20,8 +20,10 @@ from .checks import comes_and_goes
 from .lap import Lap
 from .trips import Trips
 
-_SPARE, _LONGEST_TRIP = 240.0, 900.0  # Seconds. Trips that begin in the spare time fill gaps.
-_STRAGGLERS = 0.1  # The share of trips that are not waited for.
+_SPARE, _LONGEST_TRIP = 240.0, 420.0  # Seconds. Trips that begin in the spare time fill gaps.
+_STRAGGLERS = 0.25  # The share of trips that are not waited for.
+_LOOK_EVERY = 8  # Knots.
+_USUAL = 30.0  # The least seconds over which agents are counted.
 _AMPLE_ROWS, _MOST_ROWS = 4_000_000, 24_000_000
 _OF_VEHICLES = ["agent", "x", "y", "z", "vx", "vy", "yaw", "yaw_rate", "length", "width"]
 _OF_PEOPLE = ["agent", "x", "y", "z", "yaw", "radius", "size", "tint", "kind", "waiting", "zone", "cell"]
@@ -68,18 +70,19 @@ def survey(
             recorder.record(fraction)
         progress(done)
         knot, rows = knot + 1, sum(log.rows for log in logs)
-        if not drained and knot > lap.knots + 2 and all(log.has_lost_most_of(lap.knots - first) for log in leaving):
+        looks = not drained and knot > lap.knots + 2 and knot % _LOOK_EVERY == 0
+        if looks and all(log.has_lost_most_of(lap.knots - first) for log in leaving):
             end, drained = min(end, knot + spare), True
         if rows > _MOST_ROWS:
             raise _too_large()
         if drained and rows > _AMPLE_ROWS and knot > lap.knots_in(_SPARE / 4):
             break
-    found = []
+    found, counted = [], max(lap.knots, lap.knots_in(_USUAL))
     for population, simulation, recorder, folder, log in zip(
         world.populations, schedule.simulations, recorders, folders, logs, strict=True
     ):
         recorder.close()
-        usual, trips = float(np.mean([len(own) for own in log.frames[-first:]])), Trips.of(log.frames, first)
+        usual, trips = float(np.mean([len(own) for own in log.frames[-first:][:counted]])), Trips.of(log.frames, first)
         log.frames.clear()
         ended = trips.born + trips.counts < knot
         cast = [own for own in read_report(folder).cast if own.agent >= 0]
