@@ -51,6 +51,8 @@ def convert(
     rows = fixed_rows(population, np.concatenate(batches))
     kinds, when = shown_kinds(population, rows), np.repeat(np.arange(len(batches)), list(map(len, batches)))
     steps = np.diff(numbers / population.throng_population.fps + seconds)
+    if (record := population.throng_population).loop:
+        steps -= np.rint(steps * record.fps / record.frames) * record.frames / record.fps
     collection = _collection(scene, population, alone)
     order = np.argsort(rows["agent"], kind="stable")
     made = []
@@ -59,12 +61,12 @@ def convert(
         builder = builder_of(int(kinds[own[0]]))
         root, objects, joints, posed = builder.build(int(first["agent"]))
         root.parent, root[AGENT], root[BAKE] = population, int(first["agent"]), population.throng_population.inputs
-        keys = _Keys(frames[when[own]], rows[own], seconds[when[own]], steps[when[own][-1]])
+        keys = _Keys(frames[when[own]], rows[own], seconds[when[own]], steps[when[own]])
         for obj in objects:
             obj["tint"] = float(keys.column("tint")[0])
             collection.objects.link(obj)
             curves = new_curves(obj)
-            _key_visibility(curves, keys.frames[:-1], scene)
+            _key_visibility(curves, keys.shown, scene)
             if obj is root:
                 keys.motion(curves)
                 keys.size(curves, root)
@@ -91,11 +93,14 @@ def _collection(scene: bpy.types.Scene, population: bpy.types.Object, alone: str
 
 
 class _Keys:
-    """One agent's rows, with a key more after its last frame so that it keeps moving until it vanishes."""
+    """One agent's rows, with a key more after each time that it is seen, so that it keeps moving until it vanishes."""
 
-    def __init__(self, frames: np.ndarray, rows: np.ndarray, seconds: np.ndarray, last_step: float) -> None:
-        self.frames, self._rows = np.append(frames, frames[-1] + 1), np.append(rows, rows[-1:])
-        self._seconds = np.append(seconds, seconds[-1] + last_step)
+    def __init__(self, frames: np.ndarray, rows: np.ndarray, seconds: np.ndarray, steps: np.ndarray) -> None:
+        lasts = np.flatnonzero(np.diff(frames, append=frames[-1]) != 1)
+        self.shown, self.frames = frames, np.insert(frames, lasts + 1, frames[lasts] + 1)
+        self._rows = np.insert(rows, lasts + 1, rows[lasts])
+        self._seconds = np.insert(seconds, lasts + 1, seconds[lasts] + steps[lasts])
+        self._returns = (lasts + 2 + np.arange(len(lasts)))[:-1]  # As it does in a loop.
 
     def column(self, name: str) -> np.ndarray:
         return self._rows[name].astype(float) if name in (self._rows.dtype.names or ()) else np.zeros(len(self._rows))
@@ -106,7 +111,7 @@ class _Keys:
     def motion(self, curves: bpy.types.bpy_prop_collection) -> None:
         angles = (-self._moving("lean"), -self._moving("pitch"), np.unwrap(self._moving("yaw")))
         # It snaps halfway between two frames, while the shutter is closed.
-        snaps = np.flatnonzero(np.diff(self.column("snaps"))) + 1
+        snaps = np.union1d(np.flatnonzero(np.diff(self.column("snaps"))) + 1, self._returns)
         frames, shapes = (
             np.insert(self.frames.astype(float), snaps, self.frames[snaps] - 0.5),
             np.full(len(self.frames), LINEAR),

@@ -58,10 +58,11 @@ class Recorder:
         """Write all that is finished."""
         self._write()
 
-    def close(self) -> None:
+    def close(self, extras: bool = True) -> None:
         self._finish(has_next=False)
         self._write()
-        self._simulation.write_extras(self._folder)
+        if extras:
+            self._simulation.write_extras(self._folder)
 
     def _finish(self, has_next: bool) -> None:
         self._write()

@@ -1,12 +1,13 @@
 """Bending people's paths a little, so that those from different laps pass each other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import shapely
 
 from ..compute.device import Device
 from ..crowds.plan import Plan
+from ..directing.settings import RATE, Obstacle
 from .contacts import Contacts, people_steps
 from .lap import Lap
 from .trips import Trips
@@ -14,6 +15,7 @@ from .trips import Trips
 _PASSES, _SPREAD = 40, 8  # A push is spread over about two seconds.
 _GAIN, _HARDEST, _FURTHEST = 1.5, 0.3, 1.0
 _WALL_ROOM, _LEAST_WALL_ROOM = 0.17, 0.05
+_WAIST = 0.85
 _SLIGHT = 0.03  # Metres of a shift that can't take anyone into a wall.
 
 
@@ -36,6 +38,23 @@ def dodge(
         shifts = _at_most(shifts + _GAIN * pushes * free, _FURTHEST)
         pause()
     return shifts, trips.sums(floor.strays(shifts, _LEAST_WALL_ROOM)) == 0
+
+
+def in_boxes(trips: Trips, obstacles: Sequence[Obstacle], lap: Lap) -> np.ndarray:
+    """For each row, whether the person is in one of the user's obstacles at that time in the loop."""
+    rows, found = trips.rows, np.zeros(len(trips.rows), bool)
+    waists = np.column_stack([rows["x"], rows["y"], rows["z"] + _WAIST]).astype(float)
+    samples = np.rint(trips.knots() % lap.knots * RATE / lap.rate).astype(int)
+    for obstacle in obstacles:
+        poses = np.reshape(obstacle.poses, (-1, 4, 3))
+        squares = poses[:, :3] * poses[:, :3]
+        room = _WALL_ROOM * np.sqrt(squares[..., :2].sum(axis=2)) + _WAIST * np.abs(poses[:, :3, 2])
+        near = np.arange(len(rows))
+        for axis, reach in enumerate((squares.sum(axis=2) + room).T):
+            at = np.minimum(samples[near], len(poses) - 1)
+            near = near[np.abs(((waists[near] - poses[at, 3]) * poses[at, axis]).sum(axis=1)) < reach[at]]
+        found[near] = True
+    return found
 
 
 def _at_most(moves: np.ndarray, most: float) -> np.ndarray:

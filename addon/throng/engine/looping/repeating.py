@@ -1,8 +1,9 @@
-"""A longer World in which signals, obstacles and the camera do the same in every lap."""
+"""A longer World in which signals, the camera and all that is keyframed do the same in every lap."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +13,11 @@ from ..errors import ThrongError
 from ..roads.network import compiled
 from ..roads.signals import Plan
 from ..streets import JunctionRule, Streets
-from ..world import World
+from ..traffic.settings import SYSTEM as TRAFFIC
+from ..world import Population, World
 
+_DEMAND = ("count", "flow", "inflows")
+_KEYED = (*_DEMAND, "closures", "holds")
 _LEAST_PHASE = 1.25  # Seconds. No driver would start on less.
 _AMPLE_GREEN = 4.0  # Seconds a phase, below which the all-red and then the amber give way.
 
@@ -22,11 +26,37 @@ def repeating(world: World, lap: float, seconds: float) -> World:
     return replace(
         world,
         streets=_with_whole_cycles(world.streets, lap),
+        populations=tuple(_with_tracks(own, lambda track: _lapped(track, lap, seconds)) for own in world.populations),
         seconds=seconds,
         obstacles=tuple(replace(own, poses=_repeated(own.poses, 12, lap, seconds)) for own in world.obstacles),
         view=_repeated(world.view, 4 * SIDES, lap, seconds),
         loop=False,
     )
+
+
+def thinned(world: World, share: float) -> World:
+    """With this share of its traffic."""
+
+    def less(track: Any) -> Any:
+        return np.ceil(np.multiply(track, share)).astype(int).tolist()
+
+    roads = (replace(own, inflow=own.inflow * share) if own.inflow else own for own in world.streets.roads)
+    populations = (_with_tracks(own, less, _DEMAND) if own.system == TRAFFIC else own for own in world.populations)
+    return replace(world, streets=replace(world.streets, roads=tuple(roads)), populations=tuple(populations))
+
+
+def _with_tracks(population: Population, change: Callable[[Any], Any], names: Sequence[str] = _KEYED) -> Population:
+    """A setting is a track, or a table of them."""
+    changed = {
+        name: {key: change(track) for key, track in own.items()} if isinstance(own, dict) else change(own)
+        for name in names
+        if (own := population.settings.get(name))
+    }
+    return replace(population, settings=population.settings | changed)
+
+
+def _lapped(track: Any, lap: float, seconds: float) -> Any:
+    return list(_repeated(track, 1, lap, seconds)) if isinstance(track, list | tuple) else track
 
 
 def _repeated(values: Sequence[float], each: int, lap: float, seconds: float) -> tuple[float, ...]:

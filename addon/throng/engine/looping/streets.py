@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,10 +16,10 @@ from .census import write_census
 from .checks import comes_and_goes
 from .choosing import Candidates, choose
 from .contacts import Contacts, people_steps, vehicle_steps
-from .dodging import dodge
+from .dodging import dodge, in_boxes
 from .ids import with_trip
 from .lap import Lap
-from .repeating import repeating
+from .repeating import repeating, thinned
 from .replay import replay
 from .rounds import rounds_of
 from .spool import Spool, write_frames
@@ -29,7 +30,10 @@ from .walking import Walking
 _WINDOWS = 8
 _PARTS = 1 << 30  # Of a whole population.
 _SPARE_PEOPLE = 1.15  # Some can't get past the others.
-_SURVEYED, _CHOSEN = 0.35, 0.55  # Shares of the work.
+_FULL = 0.85
+_CHOSEN = 0.55  # The share of the work that is done by then.
+# The share of the traffic in each, and where in the work it begins and ends.
+_ATTEMPTS = ((1.0, (0.0, 0.4)), (0.6, (0.4, 0.5)), (0.3, (0.5, _CHOSEN)))
 
 
 class _Offer(NamedTuple):
@@ -41,14 +45,19 @@ class _Offer(NamedTuple):
     merit: np.ndarray
 
 
+class _Attempt(NamedTuple):
+    world: World
+    chosen: list[Trips]
+    fullness: list[float]  # Of each population, against an ordinary bake.
+
+
 def loop_streets(device: Device, world: World, folders: Sequence[Path], progress: Callable[[float], None]) -> list[int]:
     """Returns the size of each population's frames."""
-    lap, draws = Lap.of(world), np.random.PCG64(world.seed)
-    longer = repeating(world, float(lap.seconds), longest_survey(lap))
-    found = survey(device, longer, lap, folders, lambda done: progress(_SURVEYED * done))
-    chosen = _choose(device, found, lap, draws, lambda: progress(_SURVEYED))
-    sizes = []
-    for number, (own, trips) in enumerate(zip(found, chosen, strict=True)):
+    lap, sizes = Lap.of(world), []
+    found, best = _best_attempt(
+        device, repeating(world, float(lap.seconds), longest_survey(lap)), lap, folders, progress
+    )
+    for number, (own, trips) in enumerate(zip(found, best.chosen, strict=True)):
         if own.usual >= 1 and not len(trips):
             raise ThrongError(
                 f'No trip of "{own.population.name}" fits a loop of {float(lap.seconds):.3g} s. '
@@ -58,7 +67,7 @@ def loop_streets(device: Device, world: World, folders: Sequence[Path], progress
             rows_of = Walking(trips, lap, own.stored, not own.population.settings["shares"]).frame
         else:
             spool = Spool(own.folder, lap.frames, with_trip(own.stored))
-            replay(device, longer, lap, number, trips, spool, lambda done: progress(_CHOSEN + 0.4 * done))
+            replay(device, best.world, lap, number, trips, spool, lambda done: progress(_CHOSEN + 0.4 * done))
             rows_of = spool.rows
         size, counts = write_frames(own.folder, lap.frames, rows_of, lambda: progress(_CHOSEN))
         write_census(own.folder, own.usual, counts)
@@ -66,10 +75,34 @@ def loop_streets(device: Device, world: World, folders: Sequence[Path], progress
     return sizes
 
 
-def _choose(
-    device: Device, found: Sequence[Found], lap: Lap, draws: np.random.PCG64, pause: Callable[[], None]
-) -> list[Trips]:
-    offers = [_people(device, own, lap, draws, pause) if own.ground else _vehicles(own, lap) for own in found]
+def _best_attempt(
+    device: Device, world: World, lap: Lap, folders: Sequence[Path], progress: Callable[[float], None]
+) -> tuple[list[Found], _Attempt]:
+    """Trips from a jam wait too long to be wrapped, so lighter traffic can give a fuller loop. A hero has its own."""
+    first, attempts = list[Found](), list[_Attempt]()
+    for share, span in _ATTEMPTS:
+        own_world = thinned(world, share) if attempts else world
+        tell = partial(_within, progress, span)
+        found = survey(device, own_world, lap, folders, tell, extras=not attempts)
+        first = first or found
+        found = [replace(own, usual=usual.usual) for own, usual in zip(found, first, strict=True)]
+        chosen = _choose(device, world, found, lap, partial(tell, 1))
+        fullness = [min((len(a.rows) / lap.knots + 1) / (b.usual + 1), 1) for a, b in zip(chosen, found, strict=True)]
+        attempts.append(latest := _Attempt(own_world, chosen, fullness))
+        best = max(attempts, key=lambda own: sum(own.fullness))
+        is_full = all(own.ground or full >= _FULL for own, full in zip(found, fullness, strict=True))
+        if is_full or world.heroes or (best is not latest and min(best.fullness) > _FULL / 2):
+            break
+    return first, best
+
+
+def _within(progress: Callable[[float], None], span: tuple[float, float], done: float) -> None:
+    progress(span[0] + (span[1] - span[0]) * done)
+
+
+def _choose(device: Device, world: World, found: Sequence[Found], lap: Lap, pause: Callable[[], None]) -> list[Trips]:
+    draws = np.random.PCG64(world.seed)
+    offers = [_people(device, world, own, lap, draws, pause) if own.ground else _vehicles(own, lap) for own in found]
     population = np.repeat(np.arange(len(offers)), [len(own.trips) for own in offers])
     for number, offer in enumerate(offers):
         offer.steps["trip"] += np.searchsorted(population, number)
@@ -103,7 +136,9 @@ def _vehicles(found: Found, lap: Lap) -> _Offer:
     return _Offer(trips, vehicle_steps(trips, lap), np.isin(trips.agents, found.heroes), 0.05 + 0.95 * moving)
 
 
-def _people(device: Device, found: Found, lap: Lap, draws: np.random.PCG64, pause: Callable[[], None]) -> _Offer:
+def _people(
+    device: Device, world: World, found: Found, lap: Lap, draws: np.random.PCG64, pause: Callable[[], None]
+) -> _Offer:
     assert found.ground
     every, wanted = found.trips, _SPARE_PEOPLE * found.usual
     if comes_and_goes(found.population):
@@ -120,9 +155,8 @@ def _people(device: Device, found: Found, lap: Lap, draws: np.random.PCG64, paus
     rows = trips.rows.copy()
     rows["x"] += shifts[:, 0]
     rows["y"] += shifts[:, 1]
-    simulated = (trips.each(~trips.closed) & ~shifts.any(axis=1))[trips.each(clear)]
-    trips = replace(trips, rows=rows).only(clear)
+    trips, simulated = replace(trips, rows=rows), trips.each(~trips.closed) & ~shifts.any(axis=1)
+    clear &= trips.sums(in_boxes(trips, world.obstacles, lap) & ~simulated) == 0
+    trips, simulated = trips.only(clear), simulated[trips.each(clear)]
     steps = people_steps(trips, np.column_stack([trips.rows["x"], trips.rows["y"]]), simulated)
     return _Offer(trips, steps, heroes[clear], np.ones(len(trips)))
-
-

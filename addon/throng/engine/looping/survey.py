@@ -48,11 +48,11 @@ def longest_survey(lap: Lap) -> float:
 
 
 def survey(
-    device: Device, world: World, lap: Lap, folders: Sequence[Path], progress: Callable[[float], None]
+    device: Device, world: World, lap: Lap, folders: Sequence[Path], progress: Callable[[float], None], extras: bool
 ) -> list[Found]:
-    """It also writes each population's props and results."""
+    """With `extras`, it writes each population's props and results."""
     schedule, step = Schedule(device, world), lap.seconds / lap.knots
-    if sum(own.settings["count"] for own in world.populations) * lap.knots > _MOST_ROWS:
+    if sum(np.mean(own.settings["count"]) for own in world.populations) * lap.knots > _MOST_ROWS:
         raise _too_large()
     first = -math.floor(world.time_of(0) / step) if world.heroes else 0  # A hero may set out in the warm-up.
     logs = [_Log(_OF_PEOPLE if isinstance(own, Crowd) else _OF_VEHICLES) for own in schedule.simulations]
@@ -81,7 +81,7 @@ def survey(
     for population, simulation, recorder, folder, log in zip(
         world.populations, schedule.simulations, recorders, folders, logs, strict=True
     ):
-        recorder.close()
+        recorder.close(extras)
         usual, trips = float(np.mean([len(own) for own in log.frames[-first:][:counted]])), Trips.of(log.frames, first)
         log.frames.clear()
         ended = trips.born + trips.counts < knot

@@ -1,0 +1,56 @@
+import bpy
+import numpy as np
+import pytest
+
+from blender_support import go_to, played, stored
+from support import places
+from throng.blender.bake_panel import notices
+from throng.blender.playback.keyed import AGENT
+from throng.blender.playback.keyframes import convert
+from throng.blender.playback.times import stored_times
+from throng.blender.watch import changed_since_bake
+
+
+@pytest.fixture
+def looping(scene, traffic):
+    scene.frame_end, scene.throng.loop, traffic.throng_traffic.count = 72, True, 4
+    scene.throng.use_fps, scene.throng.fps = True, 12
+    assert bpy.ops.throng.bake() == {"FINISHED"}
+    return traffic
+
+
+def test_playback_repeats_with_smooth_sub_frames(scene, looping):
+    assert ("36 frames baked, as a loop.", "CHECKMARK") in notices(scene) and not changed_since_bake(scene)
+    for frame in (73, 145, -71):
+        assert np.allclose(played(frame)["place"], places(stored(1)), atol=1e-3)
+    assert np.allclose(played(72 * 5 + 10.25)["place"], played(10.25)["place"], atol=1e-3)
+    before, seam, after = (played(73 + offset) for offset in (-0.4, 0, 0.4))
+    agents = np.intersect1d(before["agent"], after["agent"])
+    before, seam, after = (own["place"][np.isin(own["agent"], agents)] for own in (before, seam, after))
+    assert len(agents) >= 2 and np.abs(after - before).max() > 0.05
+    assert np.allclose((before + after) / 2, seam, atol=0.01)
+    assert stored_times(scene, looping, np.array([0, 72, 73, 75]))[0].tolist() == [36, 36, 1, 2]
+
+    scene.throng.loop = False
+    assert bpy.ops.throng.bake() == {"FINISHED"}
+    assert np.allclose(played(200)["place"], places(stored(36)), atol=1e-3)
+
+
+def test_a_keyframed_agent_comes_round_again(scene, looping):
+    scene.frame_end, agent = 160, stored(1)["agent"][0]
+    frames = np.arange(1.0, 160, 3)
+    wanted = [own["place"][own["agent"] == agent] for own in map(played, frames)]
+    (made,) = convert(scene, looping, lambda ids: ids == agent)
+    assert made[AGENT] == agent and sum(map(len, wanted)) > 4
+    for frame, place in zip(frames, wanted, strict=True):
+        go_to(frame)
+        assert made.hide_viewport != bool(len(place))
+        assert not len(place) or np.allclose(made.location, place[0], atol=1e-3)
+
+
+def test_ants_are_refused_before_anything_is_baked(scene, tmp_path):
+    bpy.ops.throng.add_population(system="colonies")
+    scene.throng.loop = True
+    with pytest.raises(RuntimeError, match="can't loop"):
+        bpy.ops.throng.bake()
+    assert not list(tmp_path.rglob("throng_bakes"))

@@ -1,0 +1,250 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+
+from support import (
+    assert_apart,
+    assert_sound,
+    ball,
+    circle,
+    crossroads,
+    digest,
+    frames_in,
+    outside_audit,
+    places,
+    road,
+    simulate,
+    simulate_all,
+    with_people,
+    world,
+    wrapped,
+)
+from throng.engine.bake import bake
+from throng.engine.cache.frames import read_frame, write_frame
+from throng.engine.cache.manifest import verify
+from throng.engine.cache.removal import remove_bake
+from throng.engine.cache.rows import PLY_TYPES
+from throng.engine.compute.devices import installed, open_device
+from throng.engine.crowds import settings as crowds
+from throng.engine.directing.settings import Obstacle
+from throng.engine.errors import ThrongError
+from throng.engine.looping.census import read_census
+from throng.engine.looping.repeating import repeating
+from throng.engine.particles.settings import Settings as Cluster
+from throng.engine.particles.settings import Space, particle_populations
+from throng.engine.roads.network import compiled
+from throng.engine.streets import SIGNAL, Marker, Streets
+from throng.engine.world import Population, World
+
+FPS = 8
+SIGNALLED = Streets(tuple(crossroads(90)), markers=(Marker(SIGNAL, (0.0, 0.0, 0.0)),))
+TOWN = replace(with_people(world(SIGNALLED, 14, 10.5, FPS, warm_up=20), 30, reach=50), loop=True)
+
+
+def patch(role, west, south, east, north):
+    corners = [(west, south), (east, south), (east, north), (west, south), (east, north), (west, north)]
+    return crowds.Place(role, role, [float(own) for x, y in corners for own in (x, y, 0)])
+
+
+def square(*more, seconds=6, **settings):
+    ground = (patch(crowds.WALKABLE, -15, -6, 15, 6), *more)
+    people = crowds.Settings(50, places=ground, pavements=False, **settings).as_dict()
+    return World(Streets(), (Population("People", "crowds", people),), seconds, FPS, warm_up=20, loop=True)
+
+
+GATES = [patch(crowds.SOURCE, x - 1, -5, x + 1, 5) for x in (-12, 12)]
+GATES += [patch(crowds.GOAL, x - 0.5, -6, x + 0.5, 6) for x in (-14.4, 14.4)]
+
+
+def cloud(**settings):
+    cluster = Cluster(ball(1.0), random_speed=1.0, **settings)
+    return World(Streets(), particle_populations([cluster], Space()), 4, 24, loop=True)
+
+
+def successors(frames, fps=FPS):
+    """For each frame round the loop: its rows that go on, the rows that they become, those that end, and those that
+    begin. They are matched as an eye would, by where their velocities lead, and not by id."""
+    for rows, then in zip(frames, [*frames[1:], frames[0]], strict=True):
+        led = places(rows) + np.column_stack([rows[f"v{axis}"] for axis in "xyz"]) / fps
+        ones, others = np.nonzero(np.linalg.norm(led[:, None] - places(then), axis=2) < 1e-3)
+        yield rows[ones], then[others], np.delete(rows, ones), np.delete(then, others)
+
+
+def assert_ids_hold(frames):
+    for rows in frames:
+        assert len(np.unique(rows["agent"])) == len(rows)
+    steps = list(successors(frames))
+    for (rows, then, ended, _), following in zip(steps, [*frames[1:], frames[0]], strict=True):
+        assert np.array_equal(rows["trip"], then["trip"]) and np.array_equal(rows["tint"], then["tint"])
+        given_up = np.concatenate([rows["agent"][rows["agent"] != then["agent"]], ended["agent"]])
+        assert not np.isin(given_up, following["agent"]).any()
+    assert np.array_equal(steps[-1][0]["agent"], steps[-1][1]["agent"])
+
+
+def assert_people_apart(frames):
+    for rows in frames:
+        gaps = np.linalg.norm(places(rows)[:, None] - places(rows), axis=2) + 9 * np.eye(len(rows))
+        assert (gaps > rows["radius"][:, None] + rows["radius"] - 0.06).all()
+
+
+def assert_walking(frames):
+    for rows, then, *_ in successors(frames):
+        assert (np.linalg.norm(places(then) - places(rows), axis=1) * FPS < 2.6).all()
+        assert np.allclose(rows["swing"] + rows["swing_rate"] / FPS, then["swing"], atol=1e-4)
+        assert (np.abs(then["swing"] - rows["swing"]) * FPS < 3).all()
+        assert (np.abs(wrapped(rows["yaw"] + rows["yaw_rate"] / FPS - then["yaw"])) < 1e-4).all()
+    assert np.concatenate(frames)["swing"].std() > 0.1
+
+
+@pytest.fixture(scope="module")
+def town(device, tmp_path_factory):
+    folder, told = tmp_path_factory.mktemp("loop"), []
+    bake(device, TOWN, folder, told.append)
+    return folder, frames_in(folder / "crowds-1"), frames_in(folder / "traffic-1"), told
+
+
+def test_a_short_loop_is_as_busy_as_an_ordinary_bake(town):
+    folder, people, vehicles, _ = town
+    assert len(people) == len(vehicles) == TOWN.frame_count
+    assert 27 <= min(map(len, people)) == max(map(len, people)) <= 32
+    assert 12 <= np.mean(list(map(len, vehicles))) <= 16 and len(vehicles[0]) >= 11
+    assert read_census(folder / "traffic-1").mean == pytest.approx(np.mean(list(map(len, vehicles))), abs=0.1)
+
+
+def test_nothing_touches(town):
+    _, people, vehicles, _ = town
+    for rows in vehicles:
+        assert_sound([rows], FPS)
+    assert_apart(people, vehicles)
+    assert_people_apart(people)
+
+
+def test_vehicles_come_and_go_only_at_the_edge_and_wheels_roll_on(town):
+    for rows, then, ended, begun in successors(town[2]):
+        assert (np.abs(places(np.concatenate([ended, begun]))).max(axis=1) > 75).all()
+        assert np.allclose(rows["wheel"] + rows["wheel_rate"] / FPS, then["wheel"], atol=1e-2)
+    assert_ids_hold(town[2])
+    assert max(np.bincount(town[2][0]["trip"])) > 1
+
+
+def test_people_on_errands_never_come_or_go(town):
+    assert not any(len(ended) + len(begun) for *_, ended, begun in successors(town[1]))
+    assert_ids_hold(town[1])
+    assert_walking(town[1])
+
+
+def test_the_auditor_passes_it_played_twice(town, shared, tmp_path):
+    for number, rows in enumerate(town[2] * 2, 1):
+        write_frame(tmp_path, number, rows)
+    report = outside_audit(tmp_path, FPS)
+    assert report["first_cases"] == {} and report["mean_kmh"] > 10
+
+
+def test_lamps_fit_the_loop_and_nobody_runs_a_red(town):
+    header, _, body = (town[0] / "traffic-1.props.ply").read_bytes().partition(b"end_header\n")
+    names = [line.split() for line in header.decode().splitlines() if line.startswith("property")]
+    lamps = np.frombuffer(body, [(name, PLY_TYPES[kind]) for _, kind, name in names])
+    assert np.allclose(lamps["period"], TOWN.seconds)
+    reds, crossed = lamps[lamps["kind"] == 0], 0
+    for number, (rows, then, *_) in enumerate(successors(town[2])):
+        for lamp in reds:
+            ahead = np.exp(-1j * lamp["yaw"])
+            before, after = (
+                (own["x"] + 1j * own["y"] + own["length"] / 2 * np.exp(1j * own["yaw"]) - lamp["x"] - 1j * lamp["y"])
+                * ahead
+                + 3  # The head hangs this far past the line.
+                for own in (rows, then)
+            )
+            if ((before.real < 0) & (after.real >= 0) & (np.abs(before.imag) < 1)).any():
+                crossed += 1
+                assert (number / FPS - lamp["start"]) % lamp["period"] >= lamp["lasts"]
+    assert crossed >= 3
+
+
+@pytest.mark.parametrize("seconds", [2.5, 250 / 24, 45, 100, 600])
+def test_cycles_fit_any_loop(seconds):
+    (junction,) = (own for own in compiled(repeating(TOWN, seconds, 1).streets).junctions if own.control.plan)
+    plan = junction.control.plan
+    assert seconds / plan.cycle == pytest.approx(max(1, round(seconds / 60))) and min(plan.greens) > 0.5
+    assert seconds < 45 or (plan.amber, plan.all_red) == (3, 2)
+
+
+def test_progress_rises_to_the_end_and_the_bake_is_whole(town):
+    folder, *_, told = town
+    assert told == sorted(told) and told[-1] == TOWN.frame_count and len(set(told)) > 30
+    assert verify(folder).frames == TOWN.frame_count and not list(folder.rglob("*.part"))
+
+
+def test_every_device_gives_the_same_loop(town):
+    again = simulate_all(open_device(max(installed())), TOWN)
+    assert list(map(digest, again)) == list(map(digest, town[1:3]))
+
+
+def test_a_crowd_that_comes_and_goes_loops(device):
+    frames = simulate(device, square(*GATES))
+    assert 44 <= np.mean(list(map(len, frames))) <= 53
+    for *_, ended, begun in successors(frames):
+        assert (np.abs(ended["x"]) > 13).all() and (np.abs(begun["x"]) > 10).all()
+    assert_ids_hold(frames)
+    assert_people_apart(frames)
+    assert_walking(frames)
+
+
+def test_people_keep_out_of_walls_and_obstacles(device):
+    box = Obstacle("Crate", (1.5, 0, 0, 0, 1.5, 0, 0, 0, 1, 6.0, 0, 1))
+    wall = patch(crowds.OBSTACLE, -6, -2, -2, 2)
+    wall = replace(wall, triangles=[1.0 if i % 3 == 2 else own for i, own in enumerate(wall.triangles)])
+    rows = np.concatenate(simulate(device, replace(square(wall), obstacles=(box,))))
+    floor = shapely.box(-15, -6, 15, 6) - shapely.box(-6, -2, -2, 2) - shapely.box(4.5, -1.5, 7.5, 1.5)
+    assert len(rows) > 30 * 6 * FPS and shapely.contains_xy(floor, rows["x"], rows["y"]).all()
+
+
+def test_short_lived_particles_are_wrapped_whole(device):
+    frames = simulate(device, cloud(rate=100.0, lifetime=1.5))
+    assert all(145 <= len(rows) <= 155 and np.ptp(rows["size"]) == 0 for rows in frames)
+    for rows, then, _, begun in successors(frames, 24):
+        assert np.array_equal(rows["agent"], then["agent"]) and len(rows) > 140
+        assert (np.linalg.norm(places(begun), axis=1) < 1.1).all()
+
+
+def test_lasting_particles_shrink_away_and_grow_again(device):
+    frames = simulate(device, cloud(count=200))
+    full = frames[60]["size"].max()
+    assert min((rows["size"] > full / 2).sum() for rows in frames) > 160 and len(frames[60]) == 200
+    for rows, then, ended, begun in successors(frames, 24):
+        assert np.array_equal(rows["agent"], then["agent"]) and len(np.unique(rows["agent"])) == len(rows)
+        assert (np.concatenate([ended, begun])["size"] < full / 10).all()
+
+
+@pytest.mark.parametrize(
+    ("scene", "message"),
+    [
+        (replace(TOWN, populations=(Population("Ants", "colonies", {}),)), '"Ants" can\'t loop'),
+        (square(*GATES, once=True), "Turn Once off"),
+        (square(seconds=0.5), "at least 1 s"),
+        (replace(TOWN, seconds=2), "signals at .* need a loop of at least 2.5 s"),
+        (replace(world([road(*circle(40), backward=0)], 5, 5, 2), loop=True), 'No trip of "Traffic" fits'),
+        (replace(world(crossroads(), 5, 1e7, 0.01), loop=True), "fewer agents or a shorter loop"),
+    ],
+)
+def test_a_loop_that_cannot_be_made_says_why_and_leaves_nothing(device, tmp_path, scene, message):
+    with pytest.raises(ThrongError, match=message):
+        bake(device, scene, tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_stopping_and_deleting_leave_nothing(device, tmp_path):
+    def stop(frames):
+        if frames > 50:
+            assert list(tmp_path.rglob("*.part"))
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        bake(device, cloud(count=20), tmp_path, stop, checkpoint_every=0)
+    assert not list(tmp_path.iterdir())
+    bake(device, cloud(count=20), tmp_path)
+    assert len(read_frame(tmp_path / "particles-1", 96)) == 20
+    remove_bake(tmp_path)
+    assert not list(tmp_path.iterdir())
