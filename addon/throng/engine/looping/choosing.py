@@ -20,9 +20,7 @@ class Candidates:
     need: int  # The parts that make a population whole.
 
 
-def choose(
-    candidates: Candidates, windows: Sequence[np.ndarray], draws: np.random.PCG64, pause: Callable[[], None]
-) -> np.ndarray:
+def choose(candidates: Candidates, windows: Sequence[np.ndarray], seed: int, pause: Callable[[], None]) -> np.ndarray:
     """The heroes, as much as can be kept of the best of these sets of trips, and then others in the gaps.
 
     Trips that were simulated together have reacted to each other, so they look best together.
@@ -33,7 +31,7 @@ def choose(
         pause()
     best = max(choices, key=lambda own: own.score)
     best.fill(np.arange(len(candidates.worth)), candidates.merit)
-    best.improve(draws, pause)
+    best.improve(np.random.PCG64(seed), pause)
     return best.taken
 
 

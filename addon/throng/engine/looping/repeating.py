@@ -45,6 +45,16 @@ def thinned(world: World, share: float) -> World:
     return replace(world, streets=replace(world.streets, roads=tuple(roads)), populations=tuple(populations))
 
 
+def without_vehicles(world: World) -> World:
+    """Its traffic still tells people how large a vehicle could be."""
+    none = {"count": 0, "flow": None, "inflows": {}}
+    populations = (
+        replace(own, settings=own.settings | none) if own.system == TRAFFIC else own for own in world.populations
+    )
+    heroes = tuple(own for own in world.heroes if own.system != TRAFFIC)
+    return replace(world, populations=tuple(populations), heroes=heroes)
+
+
 def _with_tracks(population: Population, change: Callable[[Any], Any], names: Sequence[str] = _KEYED) -> Population:
     """A setting is a track, or a table of them."""
     changed = {

@@ -20,7 +20,7 @@ from .checks import comes_and_goes
 from .lap import Lap
 from .trips import Trips
 
-_SPARE, _LONGEST_TRIP = 240.0, 420.0  # Seconds. Trips that begin in the spare time fill gaps.
+_SPARE, _LONGEST_TRIP = 240.0, 600.0  # Seconds. Trips that begin in the spare time fill gaps.
 _STRAGGLERS = 0.25  # The share of trips that are not waited for.
 _LOOK_EVERY = 8  # Knots.
 _USUAL = 30.0  # The least seconds over which agents are counted.
@@ -48,9 +48,9 @@ def longest_survey(lap: Lap) -> float:
 
 
 def survey(
-    device: Device, world: World, lap: Lap, folders: Sequence[Path], progress: Callable[[float], None], extras: bool
+    device: Device, world: World, lap: Lap, folders: Sequence[Path], progress: Callable[[float], None], again: bool
 ) -> list[Found]:
-    """With `extras`, it writes each population's props and results."""
+    """It writes each population's props and results, unless it is made `again`, when it looks further instead."""
     schedule, step = Schedule(device, world), lap.seconds / lap.knots
     if sum(np.mean(own.settings["count"]) for own in world.populations) * lap.knots > _MOST_ROWS:
         raise _too_large()
@@ -61,7 +61,7 @@ def survey(
         for simulation, folder, log in zip(schedule.simulations, folders, logs, strict=True)
     ]
     leaving = [log for log, own in zip(logs, world.populations, strict=True) if comes_and_goes(own)]
-    spare = lap.knots + lap.knots_in(_SPARE)
+    spare = lap.knots + lap.knots_in(_SPARE + _LONGEST_TRIP * again)
     knot, end, drained = first, math.floor(world.seconds * lap.rate), False
     while knot < end:
         done = max(knot, 0) / (end if drained else max(knot, lap.knots) + spare + lap.knots_in(30))
@@ -81,7 +81,7 @@ def survey(
     for population, simulation, recorder, folder, log in zip(
         world.populations, schedule.simulations, recorders, folders, logs, strict=True
     ):
-        recorder.close(extras)
+        recorder.close(extras=not again)
         usual, trips = float(np.mean([len(own) for own in log.frames[-first:][:counted]])), Trips.of(log.frames, first)
         log.frames.clear()
         ended = trips.born + trips.counts < knot
