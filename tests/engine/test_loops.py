@@ -22,10 +22,9 @@ from support import (
     wrapped,
 )
 from throng.engine.bake import bake
-from throng.engine.cache.frames import read_frame, write_frame
+from throng.engine.cache.frames import read_frame, read_props, write_frame
 from throng.engine.cache.manifest import verify
 from throng.engine.cache.removal import remove_bake
-from throng.engine.cache.rows import PLY_TYPES
 from throng.engine.compute.devices import installed, open_device
 from throng.engine.crowds import settings as crowds
 from throng.engine.directing.settings import Obstacle
@@ -37,6 +36,7 @@ from throng.engine.particles.settings import Space, particle_populations
 from throng.engine.roads.network import compiled
 from throng.engine.streets import SIGNAL, Marker, Streets
 from throng.engine.world import Population, World
+from traffic_shots import box, hero, keyed, shoot, touches
 
 FPS = 8
 SIGNALLED = Streets(tuple(crossroads(90)), markers=(Marker(SIGNAL, (0.0, 0.0, 0.0)),))
@@ -142,13 +142,10 @@ def test_the_auditor_passes_it_played_twice(town, shared, tmp_path):
     assert report["first_cases"] == {} and report["mean_kmh"] > 10
 
 
-def test_lamps_fit_the_loop_and_nobody_runs_a_red(town):
-    header, _, body = (town[0] / "traffic-1.props.ply").read_bytes().partition(b"end_header\n")
-    names = [line.split() for line in header.decode().splitlines() if line.startswith("property")]
-    lamps = np.frombuffer(body, [(name, PLY_TYPES[kind]) for _, kind, name in names])
-    assert np.allclose(lamps["period"], TOWN.seconds)
+def passings_on_green(frames, lamps):
+    """How many pass a stop line. None may while its lamp is red."""
     reds, crossed = lamps[lamps["kind"] == 0], 0
-    for number, (rows, then, *_) in enumerate(successors(town[2])):
+    for number, (rows, then, *_) in enumerate(successors(frames)):
         for lamp in reds:
             ahead = np.exp(-1j * lamp["yaw"])
             before, after = (
@@ -160,7 +157,37 @@ def test_lamps_fit_the_loop_and_nobody_runs_a_red(town):
             if ((before.real < 0) & (after.real >= 0) & (np.abs(before.imag) < 1)).any():
                 crossed += 1
                 assert (number / FPS - lamp["start"]) % lamp["period"] >= lamp["lasts"]
-    assert crossed >= 3
+    return crossed
+
+
+def test_lamps_fit_the_loop_and_nobody_runs_a_red(town):
+    lamps = read_props(town[0] / "traffic-1")
+    assert np.allclose(lamps["period"], TOWN.seconds) and passings_on_green(town[2], lamps) >= 3
+
+
+def test_keyed_signals_change_in_step_across_the_seam(device):
+    (name,) = (own.ids[0] for own in compiled(SIGNALLED).junctions if own.control.plan)
+    scene = world(SIGNALLED, 10, 30, FPS, warm_up=20, holds={name: keyed(30, (0, 1), (15, 2))})
+    frames, _, lamps = shoot(device, scene, read_props, loop=True)
+    first, last = ((time - lamps["start"]) % lamps["period"] < lamps["lasts"] for time in (0.5, 29.9))
+    assert sorted(lamps["kind"][first]) == [0, 0, 1, 1] and sorted(lamps["kind"][last]) == [0, 0, 2, 2]
+    assert set(lamps["yaw"][first & (lamps["kind"] == 1)]) == set(lamps["yaw"][last & (lamps["kind"] == 2)])
+    assert passings_on_green(frames, lamps) >= 4
+
+
+def test_a_hero_meets_its_marks_and_every_lap_heeds_an_obstacle(device):
+    avenue = [road((-120, 0), (120, 0), forward=2, backward=2)]
+    star = hero([(-80, -4.875), (80, -4.875)], ((-40, -4.875), 5), ((0, -4.875), 11, 12))
+    crate = box((4, 2, 2), (0, 0, 14), (4, 0, 4.875), (8, 0, 4.875), (12, 0, 14), (14, 0, 14))
+    scene = replace(world(avenue, 8, 14, FPS, warm_up=10), loop=True)
+    frames, report, _ = shoot(device, scene, heroes=(star,), obstacles=(crate,))
+    for mark in star.marks:
+        rows = frames[round(mark.at * FPS)]
+        assert np.linalg.norm(places(rows[rows["trip"] == report.cast[0].agent]) - mark.place, axis=1).min() < 0.5
+    assert all(own.is_met for own in report.outcomes) and not len(touches(frames, FPS, crate))
+    assert np.mean(list(map(len, frames))) > 6.5
+    with pytest.raises(ThrongError, match="a hero would run into itself"):
+        shoot(device, replace(scene, seconds=1), heroes=(star,))
 
 
 @pytest.mark.parametrize("seconds", [2.5, 250 / 24, 45, 100, 600])
@@ -193,10 +220,10 @@ def test_a_crowd_that_comes_and_goes_loops(device):
 
 
 def test_people_keep_out_of_walls_and_obstacles(device):
-    box = Obstacle("Crate", (1.5, 0, 0, 0, 1.5, 0, 0, 0, 1, 6.0, 0, 1))
+    crate = Obstacle("Crate", (1.5, 0, 0, 0, 1.5, 0, 0, 0, 1, 6.0, 0, 1))
     wall = patch(crowds.OBSTACLE, -6, -2, -2, 2)
     wall = replace(wall, triangles=[1.0 if i % 3 == 2 else own for i, own in enumerate(wall.triangles)])
-    rows = np.concatenate(simulate(device, replace(square(wall), obstacles=(box,))))
+    rows = np.concatenate(simulate(device, replace(square(wall), obstacles=(crate,))))
     floor = shapely.box(-15, -6, 15, 6) - shapely.box(-6, -2, -2, 2) - shapely.box(4.5, -1.5, 7.5, 1.5)
     assert len(rows) > 30 * 6 * FPS and shapely.contains_xy(floor, rows["x"], rows["y"]).all()
 
@@ -222,7 +249,7 @@ def test_lasting_particles_shrink_away_and_grow_again(device):
     ("scene", "message"),
     [
         (replace(TOWN, populations=(Population("Ants", "colonies", {}),)), '"Ants" can\'t loop'),
-        (square(*GATES, once=True), "Turn Once off"),
+        (square(*GATES, once=True), "Turn Leave Once off"),
         (square(seconds=0.5), "at least 1 s"),
         (replace(TOWN, seconds=2), "signals at .* need a loop of at least 2.5 s"),
         (replace(world([road(*circle(40), backward=0)], 5, 5, 2), loop=True), 'No trip of "Traffic" fits'),

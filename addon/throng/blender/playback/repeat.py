@@ -25,6 +25,7 @@ def _wire(tree: bpy.types.NodeTree) -> None:
     one smooth motion. Timing that the user has rewired is left as it is."""
     nodes, kept = Nodes(tree), set(tree.nodes)
     loops = nodes.new_input(LOOP, "Bool", False, _TOOLTIP)
+    frames = nodes.add("NodeGroupInput").outputs["Frames"]
     panel = tree.interface.items_tree["Frames"].parent
     tree.interface.move_to_parent(tree.interface.items_tree[LOOP], panel, len(panel.interface_items))
     for node in [node for node in tree.nodes if node in kept]:
@@ -32,7 +33,7 @@ def _wire(tree: bpy.types.NodeTree) -> None:
             _insert(nodes, node, loops, least.inputs[0].links[0].from_socket)
         elif (added := _chain(node, "ADD", "FLOOR", "ADD")) and _is_tolerance(added.inputs[1]):
             whole = node.inputs[0].links[0].from_socket
-            wrapped = nodes.math("FLOORED_MODULO", whole, loops.node.outputs["Frames"])
+            wrapped = nodes.math("FLOORED_MODULO", whole, frames)
             nodes.feed(node, {0: nodes.either(loops, whole, wrapped, "FLOAT")})
     left, top = min(own.location.x for own in kept), max(own.location.y for own in kept) + 300
     for place, own in enumerate(own for own in tree.nodes if own not in kept):

@@ -84,7 +84,15 @@ def write_ply(path: Path, rows: np.ndarray, faces: np.ndarray | None = None) -> 
 
 def read_frame(folder: Path, number: int) -> np.ndarray:
     """The frame's agents as a record array, without the placeholder."""
-    header, _, body = frame_path(folder, number).read_bytes().partition(b"end_header\n")
-    lines = [line.split() for line in header.decode().splitlines()]
-    rows = np.frombuffer(body, [(line[2], PLY_TYPES[line[1]]) for line in lines if line[0] == "property"])
+    rows = _read_ply(frame_path(folder, number))
     return rows[rows["agent"] >= 0]
+
+
+def read_props(folder: Path) -> np.ndarray:
+    return _read_ply(extra_path(folder, PROPS))
+
+
+def _read_ply(path: Path) -> np.ndarray:
+    header, _, body = path.read_bytes().partition(b"end_header\n")
+    lines = [line.split() for line in header.decode().splitlines()]
+    return np.frombuffer(body, [(line[2], PLY_TYPES[line[1]]) for line in lines if line[0] == "property"])

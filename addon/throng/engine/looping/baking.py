@@ -17,7 +17,7 @@ def bake_loop(device: Device, world: World, folders: Sequence[Path], progress: C
     groups: dict[Callable[..., list[int]], list[int]] = {}
     for index, population in enumerate(world.populations):
         groups.setdefault(loop_particles if population.system == PARTICLES else loop_streets, []).append(index)
-    sizes, finished, furthest = {}, 0, 0.0
+    sizes, finished, furthest = dict[int, int](), 0, 0.0
 
     def tell(done: float) -> None:
         nonlocal furthest

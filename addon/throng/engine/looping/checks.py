@@ -16,7 +16,9 @@ def check_loop(world: World) -> None:
                 f'"{own.name}" can\'t loop, as only traffic, people and particles can. Turn Loop off, or remove it.'
             )
         if own.system == crowds.SYSTEM and own.settings["once"] and comes_and_goes(own):
-            raise ThrongError(f'"{own.name}" can\'t loop, because nobody replaces those who leave. Turn Once off.')
+            raise ThrongError(
+                f'"{own.name}" can\'t loop, because nobody replaces those who leave. Turn Leave Once off.'
+            )
     if world.frame_count < max(LEAST_FRAMES, LEAST_SECONDS * world.fps - 1e-3):
         raise ThrongError(f"A loop needs at least {LEAST_SECONDS} s and {LEAST_FRAMES} stored frames, so lengthen it.")
 

@@ -49,7 +49,6 @@ def offer_people(device: Device, world: World, found: Found, lap: Lap, pause: Ca
         trips = every.only(others[earlier < wanted * lap.knots])
     else:
         trips = rounds_of(every, found.ground, lap, wanted, np.random.PCG64(world.seed))
-        trips.rows["agent"] += found.heroes.max(initial=-1) + 1
     trips += every.only(np.isin(every.agents, found.heroes))
     heroes = np.isin(trips.agents, found.heroes)
     shifts, clear = dodge(device, trips, heroes, found.ground, lap, pause)

@@ -55,7 +55,7 @@ def loop_particles(
     sizes = []
     for recorder, folder, spool, total in zip(recorders, folders, spools, simulated, strict=True):
         recorder.close()
-        size, counts = write_frames(folder, frames, spool.rows, lambda: progress(0.9))
+        size, counts = write_frames(folder, frames, spool.frame, lambda: progress(0.9))
         write_census(folder, total / frames, counts)
         sizes.append(size)
     return sizes

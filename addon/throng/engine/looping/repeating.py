@@ -47,7 +47,7 @@ def thinned(world: World, share: float) -> World:
 
 def without_vehicles(world: World) -> World:
     """Its traffic still tells people how large a vehicle could be."""
-    none = {"count": 0, "flow": None, "inflows": {}}
+    none: dict[str, Any] = {"count": 0, "flow": None, "inflows": {}}
     populations = (
         replace(own, settings=own.settings | none) if own.system == TRAFFIC else own for own in world.populations
     )

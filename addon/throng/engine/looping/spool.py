@@ -21,8 +21,8 @@ class Spool:
             with self._path(frame).open("ab") as file:
                 file.write(rows.tobytes())
 
-    def rows(self, frame: int) -> np.ndarray:
-        path = self._path(frame)
+    def frame(self, number: int) -> np.ndarray:
+        path = self._path(number)
         return np.frombuffer(path.read_bytes() if path.exists() else b"", self._stored)
 
     def _path(self, frame: int) -> Path:

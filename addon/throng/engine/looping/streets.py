@@ -56,7 +56,7 @@ def loop_streets(device: Device, world: World, folders: Sequence[Path], progress
         else:
             spool = Spool(own.folder, lap.frames, with_trip(own.stored))
             replay(device, best.world, lap, number, trips, spool, partial(_within, progress, (_CHOSEN, 0.95)))
-            rows_of = spool.rows
+            rows_of = spool.frame
         sizes[own.folder], counts = write_frames(own.folder, lap.frames, rows_of, lambda: progress(_CHOSEN))
         write_census(own.folder, own.usual, counts)
     return [sizes[folder] for folder in folders]

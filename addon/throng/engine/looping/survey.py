@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.recfunctions import repack_fields
 
+from ..cache.frames import read_props, write_props
 from ..cache.recorder import Recorder
 from ..compute.device import Device
 from ..crowds.plan import Plan
 from ..crowds.simulation import Crowd
 from ..directing.report import read_report
 from ..errors import ThrongError
+from ..roads.holds import NO_CYCLE
 from ..schedule import Schedule
 from ..world import Population, World
 from .checks import comes_and_goes
@@ -22,6 +24,7 @@ from .trips import Trips
 
 _SPARE, _LONGEST_TRIP = 240.0, 600.0  # Seconds. Trips that begin in the spare time fill gaps.
 _STRAGGLERS = 0.25  # The share of trips that are not waited for.
+_SETTLING = 20.0  # Seconds in which signals that are held by keys may differ from later laps.
 _LOOK_EVERY = 8  # Knots.
 _USUAL = 30.0  # The least seconds over which agents are counted.
 _AMPLE_ROWS, _MOST_ROWS = 4_000_000, 24_000_000
@@ -77,6 +80,7 @@ def survey(
             raise _too_large()
         if drained and rows > _AMPLE_ROWS and knot > lap.knots_in(_SPARE / 4):
             break
+    settled = lap.knots_in(_SETTLING) * any(own.settings.get("holds") for own in world.populations)
     found, counted = [], max(lap.knots, lap.knots_in(_USUAL))
     for population, simulation, recorder, folder, log in zip(
         world.populations, schedule.simulations, recorders, folders, logs, strict=True
@@ -84,17 +88,30 @@ def survey(
         recorder.close(extras=not again)
         usual, trips = float(np.mean([len(own) for own in log.frames[-first:][:counted]])), Trips.of(log.frames, first)
         log.frames.clear()
+        if not again:
+            _light_second_lap(folder, lap)
         ended = trips.born + trips.counts < knot
         cast = [own for own in read_report(folder).cast if own.agent >= 0]
         if endless := [own.hero for own in cast if own.agent not in trips.agents[ended]]:
             raise ThrongError(
-                f'The hero "{endless[0]}" never leaves, so it can\'t loop. Give it a way out of the scene.'
+                f'The hero "{endless[0]}" never leaves, so it can\'t loop. '
+                "A vehicle needs a way out of the map, and a person needs sources and goals."
             )
         heroes, ground = np.array([own.agent for own in cast], int), getattr(simulation, "plan", None)
         found.append(
-            Found(population, folder, simulation.row.stored, trips, ended & (trips.born > 0), heroes, usual, ground)
+            Found(
+                population, folder, simulation.row.stored, trips, ended & (trips.born > settled), heroes, usual, ground
+            )
         )
     return found
+
+
+def _light_second_lap(folder: Path, lap: Lap) -> None:
+    """Lamps that are held by keys have no cycle, and only a later lap starts as the one before it ends."""
+    lamps = read_props(folder).copy()
+    if (held := lamps["period"] == NO_CYCLE).any():
+        lamps["start"][held] -= float(lap.seconds)
+        write_props(folder, lamps.tolist())
 
 
 class _Log:
