@@ -4,7 +4,10 @@ import pytest
 
 from blender_support import go_to, played, stored
 from support import places
+from throng.blender.agents.cameras import life_of
+from throng.blender.agents.fixes import pick
 from throng.blender.bake_panel import notices
+from throng.blender.playback.fixed import ids_of
 from throng.blender.playback.keyed import AGENT
 from throng.blender.playback.keyframes import convert
 from throng.blender.playback.times import stored_times
@@ -46,6 +49,17 @@ def test_a_keyframed_agent_comes_round_again(scene, looping):
         go_to(frame)
         assert made.hide_viewport != bool(len(place))
         assert not len(place) or np.allclose(made.location, place[0], atol=1e-3)
+
+
+def test_a_camera_follows_a_trip_through_all_its_ids(scene, looping):
+    scene.frame_end, trip = 1500, stored(1)["trip"][0]
+    rows = np.concatenate([own[own["trip"] == trip] for own in map(stored, range(1, 37))])
+    fix = pick(scene, looping, int(trip))
+    assert sorted(ids_of(fix)) == np.unique(rows["agent"]).tolist() and len(ids_of(fix)) > 2
+    life = life_of(scene, fix)
+    first = life.rows[: np.argmax(np.diff(life.frames, append=0) != 1) + 1]
+    assert len(np.unique(first["agent"])) == len(ids_of(fix))
+    assert np.linalg.norm(np.diff(places(first), axis=0), axis=1).max() < 2
 
 
 def test_ants_are_refused_before_anything_is_baked(scene, tmp_path):

@@ -225,7 +225,7 @@ def test_people_keep_out_of_walls_and_obstacles(device):
     wall = replace(wall, triangles=[1.0 if i % 3 == 2 else own for i, own in enumerate(wall.triangles)])
     rows = np.concatenate(simulate(device, replace(square(wall), obstacles=(crate,))))
     floor = shapely.box(-15, -6, 15, 6) - shapely.box(-6, -2, -2, 2) - shapely.box(4.5, -1.5, 7.5, 1.5)
-    assert len(rows) > 30 * 6 * FPS and shapely.contains_xy(floor, rows["x"], rows["y"]).all()
+    assert len(rows) > 44 * 6 * FPS and shapely.contains_xy(floor, rows["x"], rows["y"]).all()
 
 
 def test_short_lived_particles_are_wrapped_whole(device):

@@ -25,6 +25,7 @@ from .smoothing import shots_of, steadied
 
 # Seconds over which the place and the heading are averaged. A rider keeps its seat, so its place is the agent's own.
 _FOLLOWING, _RIDING = (0.25, 0.7), (0.0, 0.25)
+_FASTEST = 60.0  # Metres a second.
 
 
 class _Life(NamedTuple):
@@ -45,12 +46,18 @@ def life_of(scene: bpy.types.Scene, fix: bpy.types.PropertyGroup) -> _Life:
     found = {
         own: (rows := read_frame(folder, own))[np.isin(rows["agent"], ids_of(fix))] for own in set(numbers.tolist())
     }
+    record = fix.id_data.throng_population
     chosen: dict[int, np.ndarray] = {}
     for index, rows in enumerate(map(found.__getitem__, numbers)):
-        if (last := chosen.get(index - 1)) is not None and len(rows):  # At a loop's seam, it goes on under another id.
-            gaps = np.linalg.norm(places_of(rows, 0) - places_of(last, 0), axis=1)
-            if abs(numbers[index] - numbers[index - 1]) > len(found) / 2 or last["agent"][0] in rows["agent"]:
-                chosen[index] = rows[[gaps.argmin()]]
+        if (last := chosen.get(index - 1)) is not None and len(rows):
+            # In a loop, it goes on under another id, which is new in this frame. The trip's other copies are not.
+            before = found[numbers[index - 1]]["agent"]
+            own = rows[(rows["agent"] == last["agent"][0]) | ~np.isin(rows["agent"], before)]
+            gaps = np.linalg.norm(places_of(own, 0) - places_of(last, 0), axis=1)
+            passed = abs(numbers[index] - numbers[index - 1])
+            reach = _FASTEST * min(passed, record.frames - passed) / record.fps
+            if len(own) and (last["agent"][0] in own["agent"] or gaps.min() < reach):
+                chosen[index] = own[[gaps.argmin()]]
         elif len(own := rows[rows["agent"] == fix.agent]):
             chosen[index] = own[:1]
     if not chosen:

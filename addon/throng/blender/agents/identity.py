@@ -50,14 +50,12 @@ def sighting(folder: Path, frames: int, agent: int, likely: int = 1) -> tuple[in
 
 
 def others_of_its_trip(folder: Path, frames: int, agent: int, seen_in: int) -> list[int]:
-    """In a loop, each leg of a trip that crosses the seam has its own id, and so is in the first frame or the last."""
+    """In a loop, a trip has another id for each lap that it lasts."""
     rows = read_frame(folder, seen_in)
     if "trip" not in (rows.dtype.names or ()):
         return []
-    at_seam = np.concatenate([read_frame(folder, 1), read_frame(folder, frames)])
-    return sorted(
-        set(at_seam["agent"][np.isin(at_seam["trip"], rows["trip"][rows["agent"] == agent])].tolist()) - {agent}
-    )
+    trip, every = rows["trip"][rows["agent"] == agent], (read_frame(folder, number + 1) for number in range(frames))
+    return sorted({own for rows in every for own in rows["agent"][np.isin(rows["trip"], trip)].tolist()} - {agent})
 
 
 def report_in(folder: Path) -> Report:

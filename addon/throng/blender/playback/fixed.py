@@ -21,7 +21,7 @@ def applied(population: bpy.types.Object) -> list[bpy.types.PropertyGroup]:
 
 
 def ids_of(fix: bpy.types.PropertyGroup) -> list[int]:
-    """In a loop, a trip goes on past the seam under another id."""
+    """In a loop, a trip that outlasts a lap has several."""
     return [fix.agent, *map(int, fix.other_ids.split())]
 
 

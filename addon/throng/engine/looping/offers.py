@@ -9,15 +9,17 @@ import numpy as np
 from ..compute.device import Device
 from ..ragged import ranks
 from ..world import World
+from .boxes import Boxes
 from .checks import comes_and_goes
 from .contacts import people_steps, vehicle_steps
-from .dodging import dodge, in_boxes
+from .dodging import dodge
 from .lap import Lap
 from .rounds import rounds_of
 from .survey import Found
 from .trips import Trips
 
 _SPARE_PEOPLE = 1.15  # Some can't get past the others.
+_SPARE_ROUNDS = 4  # Some would meet an obstacle on the way back.
 
 
 class Offer(NamedTuple):
@@ -44,19 +46,18 @@ def offer_people(device: Device, world: World, found: Found, lap: Lap, pause: Ca
     every, wanted = found.trips, _SPARE_PEOPLE * found.usual
     if comes_and_goes(found.population):
         others = np.flatnonzero(found.whole & ~np.isin(every.agents, found.heroes) & (every.counts > 1))
-        others = others[np.argsort(every.born[others], kind="stable")]
-        earlier = np.cumsum(every.counts[others]) - every.counts[others]
-        trips = every.only(others[earlier < wanted * lap.knots])
+        trips = every.only(others[np.argsort(every.born[others], kind="stable")])
     else:
-        trips = rounds_of(every, found.ground, lap, wanted, np.random.PCG64(world.seed))
+        trips = rounds_of(every, found.ground, lap, _SPARE_ROUNDS * wanted, np.random.PCG64(world.seed))
+        trips = trips.only(trips.sums(Boxes(trips, world.obstacles, lap).hold(trips.places())) == 0)
+    trips = trips.only(trips.firsts < wanted * lap.knots)
     trips += every.only(np.isin(every.agents, found.heroes))
     heroes = np.isin(trips.agents, found.heroes)
-    shifts, clear = dodge(device, trips, heroes, found.ground, lap, pause)
+    shifts, clear = dodge(device, trips, heroes, found.ground, world.obstacles, lap, pause)
     rows = trips.rows.copy()
     rows["x"] += shifts[:, 0]
     rows["y"] += shifts[:, 1]
     trips, simulated = replace(trips, rows=rows), trips.each(~trips.closed) & ~shifts.any(axis=1)
-    clear &= trips.sums(in_boxes(trips, world.obstacles, lap) & ~simulated) == 0
     trips, simulated = trips.only(clear), simulated[trips.each(clear)]
-    steps = people_steps(trips, np.column_stack([trips.rows["x"], trips.rows["y"]]), simulated)
+    steps = people_steps(trips, trips.places(), simulated)
     return Offer(trips, steps, heroes[clear], np.ones(len(trips)))

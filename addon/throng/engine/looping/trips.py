@@ -40,6 +40,10 @@ class Trips:
         """For each row, its trip's value."""
         return np.repeat(values, self.counts)
 
+    def places(self) -> np.ndarray:
+        """Of each row, in plan."""
+        return np.column_stack([self.rows["x"], self.rows["y"]]).astype(float)
+
     def knots(self) -> np.ndarray:
         return self.each(self.born) + ranks(self.counts)
 
