@@ -1,4 +1,5 @@
 import math
+import re
 
 import bpy
 import numpy as np
@@ -9,6 +10,7 @@ from mathutils import Euler, Vector
 from blender_support import key, stored
 from throng.blender import watch
 from throng.blender.directing.heroes import new_hero, new_mark
+from throng.blender.directing.misses import missed_marks
 from throng.blender.scene import content, played_through, read_world
 from throng.blender.timeline import Timeline
 from throng.engine.directing.settings import RATE
@@ -198,3 +200,54 @@ def test_a_hero_that_makes_no_sense_is_refused_with_its_place(scene, hero, owner
     with pytest.raises(ThrongError, match=message) as caught:
         read_world(scene)
     assert caught.value.place is not None
+
+
+@pytest.mark.parametrize(("system", "y", "ends"), [("traffic", -1.6, (-30, -12)), ("crowds", -4.2, (-20, -17))])
+def test_a_mark_is_met_or_says_by_how_much_it_is_not(scene, traffic, system, y, ends):
+    scene.frame_end = 120
+    if system == "crowds":
+        bpy.ops.throng.add_population(system=system)
+    hero = new_hero(scene.collection, "Star", np.array([(ends[0], y, 0), (-9, y, 0)], float))
+    hero.throng_hero.system = system
+    mark = new_mark(scene, hero, "Spot", np.array([ends[1] - ends[0], 0, 0]))
+    mark.throng_mark.at = 90
+
+    def problems():
+        bpy.ops.throng.bake()
+        return [own.text for own in watch.status(scene).problems]
+
+    assert problems() == [] and watch.status(scene).outcomes["Spot"].is_met
+    mark.throng_mark.at = 8
+    (text,) = problems()
+    assert re.fullmatch(r'"Star" misses "Spot" by [\d.]+ m, and is \d+ frames late\.', text)
+    assert missed_marks(scene) == [text]
+    mark.name, hero.name = "Door", "Lead"
+    watch.refresh(scene)
+    assert watch.status(scene).problems[0].text.startswith('"Lead" misses "Door"')
+    mark.throng_mark.at = 500
+    watch.refresh(scene)
+    assert not watch.status(scene).problems
+    assert problems() == ['"Door" is set for a frame after the end of the bake.']
+
+
+def test_the_viewport_has_a_vehicle_s_way_or_what_is_wrong_with_it(scene, traffic):
+    hero = new_hero(scene.collection, "Star", np.array([(-30, -1, 0), (1, 30, 0)], float))
+    watch.refresh(scene)
+    line = watch.status(scene).routes["Star"]
+    assert np.abs(line[:, :2]).min(axis=1).max() < 4  # It keeps to the roads.
+    hero.data.splines[0].points[1].co = (90, 90, 0, 1)
+    watch.refresh(scene)
+    assert "from any lane" in watch.status(scene).problem
+
+
+def test_a_bake_with_a_source_in_the_open_goes_out_of_date_with_its_camera(scene):
+    bpy.ops.mesh.primitive_plane_add(size=40)
+    bpy.ops.throng.add_population(system="crowds")
+    for kind, x in (("source", -8), ("goal", 8)):
+        bpy.ops.throng.place(kind=kind, place=(x, 0, 0))
+    camera = add_camera(scene, (0, -30, 15))
+    bpy.ops.throng.bake()
+    assert not watch.changed_since_bake(scene)
+    camera.data.lens = 20
+    watch.refresh(scene)
+    assert watch.changed_since_bake(scene)

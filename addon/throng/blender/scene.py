@@ -78,6 +78,10 @@ def content(world: World) -> str:
     )
 
 
+def is_same_content(now: str, baked: str, heeds_view: bool) -> bool:
+    return now.split()[: 1 + heeds_view] == baked.split()[: 1 + heeds_view]
+
+
 def timing(scene: bpy.types.Scene) -> str:
     """The rest of what decides a bake, quick enough to read while drawing."""
     values = (

@@ -21,6 +21,7 @@ from . import packing, ui, versions
 from .playback.modifier import show_bake
 from .preset_pictures import take_picture
 from .systems import populations_of
+from .takes.keeping import forget
 
 SCENE, PICTURE, _LABEL = "scene.blend", "picture.jpg", "preset.json"
 _FORMAT = 1  # Raise the format with versions.FORMAT too, so that no earlier Throng replaces one.
@@ -118,6 +119,7 @@ def append(preset: UserPreset) -> tuple[bpy.types.Scene, int]:
     scene.name = preset.name
     for population in populations_of(scene):
         population.throng_population.parts.clear()
+        forget(population)
     scene.view_layers[0].update()  # Blender does not store where objects are in the world.
     return scene, scripts
 

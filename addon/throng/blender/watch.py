@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import bpy
+import numpy as np
 from bpy.app.handlers import persistent
 
 from ..engine.directing.report import Outcome
@@ -22,6 +23,7 @@ from .baking import Bake
 from .centre import space_held
 from .damage import damage_in
 from .directing.misses import misses, outcomes_of, reports_of
+from .directing.routes import routes_of
 from .junctions.listing import list_turns
 from .passages.carving import census_of, has_rocks, update_rocks
 from .passages.reading import read_carvings
@@ -29,7 +31,7 @@ from .persistent_data import keep_off
 from .playback.keyed import hide_keyed_agents
 from .roads.streets import read_streets
 from .roads.surface import compile_network, is_current, update_surface
-from .scene import bake_bytes, content, read_world, timing, typical
+from .scene import bake_bytes, content, is_same_content, read_world, timing, typical
 from .systems import baked_populations, is_linked, populations_of, shown_populations
 from .timeline import Timeline
 
@@ -54,6 +56,7 @@ class Status:
     network: "Network | None" = None
     zones: list["Placed"] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
+    routes: dict[str, np.ndarray] = field(default_factory=dict)  # Of heroes.
     heeds_view: bool = False  # The bake does.
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # By their marks' names, while the bake is current.
     seconds: float = 0.0  # That it took to find.
@@ -86,8 +89,8 @@ def changed_since_bake(scene: bpy.types.Scene) -> bool:
 
 
 def _matches_bake(scene: bpy.types.Scene, found: Status) -> bool:
-    now, baked = (own.split()[: 2 if found.heeds_view else 1] for own in (found.content, scene.throng.baked_content))
-    return now == baked and timing(scene) == scene.throng.baked_timing
+    same = is_same_content(found.content, scene.throng.baked_content, found.heeds_view)
+    return same and timing(scene) == scene.throng.baked_timing
 
 
 def estimated_size(scene: bpy.types.Scene) -> float:
@@ -149,6 +152,8 @@ def _refresh_streets(scene: bpy.types.Scene, found: Status) -> None:
         found.zones, faults = placed_zones(found.network)
         found.problems += [*faults, *road_problems(found.network)]
         list_turns(scene, found.network)
+    found.routes, faults = routes_of(world, found.network)
+    found.problems += faults
     if scene.throng.surface and live:
         update_surface(scene, streets)
     else:

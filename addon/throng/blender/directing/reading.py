@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from ...engine.crowds.settings import SYSTEM as PEOPLE
 from ...engine.directing.settings import Obstacle
 from ...engine.world import World
+from ..crowds.places import moving_obstacles
 from ..systems import populations_of
 from ..timeline import Timeline
 from .heroes import read_heroes
@@ -17,8 +19,9 @@ class Direction:
 
     def __init__(self, timeline: Timeline) -> None:
         heeded = any(populations_of(timeline.scene, system) for system, *_ in SYSTEMS)
+        for_people = moving_obstacles(timeline.scene) if populations_of(timeline.scene, PEOPLE) else []
         self._heroes = read_heroes(timeline)
-        self._boxes = read_boxes(timeline, []) if heeded else []
+        self._boxes = read_boxes(timeline, for_people) if heeded else []
         self._view = read_view(timeline) if heeded else []
 
     def put_in(self, world: World) -> World:

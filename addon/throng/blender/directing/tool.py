@@ -20,7 +20,6 @@ from ..viewport.picking import Segments, solids
 from ..viewport.sketch import Sketch
 from .heroes import hero_of, heroes_of, is_hero, marks_of, new_hero, new_mark
 from .properties import FRAMES, SYSTEMS
-from .routes import routes_of
 
 _TO_LANE = 30  # Pixels.
 _EASY_SPEED = {TRAFFIC: 7.0}  # Metres a second. For anything else it is a stroll.
@@ -81,7 +80,7 @@ class THRONG_OT_add_mark(Gesture, bpy.types.Operator):
     def begin(self, context: bpy.types.Context, event: bpy.types.Event, mouse: Vector) -> None:
         """With a hero selected, the mark is its own."""
         chosen = hero_of(context.object)
-        routes = routes_of(context.scene, watch.status(context.scene).network)
+        routes = watch.status(context.scene).routes
         self._routes = {
             name: last_space(context.scene).to_scene(line)
             for name, line in routes.items()

@@ -72,7 +72,7 @@ def paints(context: bpy.types.Context) -> Iterator[tuple[Paint, bool]]:
     if shown.clearance:
         yield kept("clearance", lambda: passages.clearance(status.passages)), False
     met = {name: outcome.is_met for name, outcome in status.outcomes.items()}
-    yield kept("heroes", lambda: paint_routes(scene, status.network, met)), False
+    yield kept("heroes", lambda: paint_routes(scene, status.routes, met)), False
     if shown.radii:
         yield particles.radii(scene, np.array(context.region_data.view_matrix)[:2, :3]), False
 

@@ -5,7 +5,7 @@ import bpy
 from .. import ui, watch
 from ..agents.identity import report_in
 from ..playback.modifier import frames_folder
-from ..scene import timing
+from ..scene import is_same_content, timing
 from ..systems import baked_populations
 from .keeping import Take, is_playing, made_from, takes_of, unkept
 
@@ -17,9 +17,9 @@ def state_of(scene: bpy.types.Scene, take: Take) -> str:
     if not all(frames_folder(part.id_data, part.bake).is_dir() for part in take):
         return MISSING
     facts, folders = made_from(take), (frames_folder(part.id_data, part.bake) for part in take)
-    hashes = 1 + any(report_in(folder).heeds_view for folder in folders)  # The second is the view's.
-    now, then = (own.split()[:hashes] for own in (watch.status(scene).content, facts["baked_content"]))
-    return OUT_OF_DATE * (now != then or timing(scene) != facts["baked_timing"])
+    heeds_view = any(report_in(folder).heeds_view for folder in folders)
+    same = is_same_content(watch.status(scene).content, facts["baked_content"], heeds_view)
+    return OUT_OF_DATE * (not same or timing(scene) != facts["baked_timing"])
 
 
 class THRONG_PT_takes(ui.Panel, bpy.types.Panel):
