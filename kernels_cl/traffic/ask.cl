@@ -41,7 +41,8 @@ void ask_for_turn(Map m, global const Motion *motions, int slot, uint tick, glob
     bool in_box = lane->hold < stop_line(m, slot, leg.lane);
     bool in_range = in_box || to_line < motion.speed * (motion.speed / (2.0f * BRAKING) + 3.0f * m->setup->dt) + ASK_AHEAD;
     bool no_room = in_range && !has_room(m, m->turns[seen->wish].exit, kind.need, slot);
-    if (no_room && is_due(m, 0, vehicle->blocked, 1.0f)) seen->wish = choose_turn(m, vehicle, motion.agent, leg);
+    bool is_unwelcome = in_range && is_for_hero(m, m->turns[seen->wish].exit);
+    if ((no_room || is_unwelcome) && is_due(m, 0, vehicle->blocked, 1.0f)) seen->wish = choose_turn(m, vehicle, motion.agent, leg);
     if (no_room || vehicle->blocked) vehicle->blocked++;
     global const Turn *turn = m->turns + seen->wish;
     // A wait is handed on downstream, or each merge in a row would halve the share of those behind it. It shrinks a

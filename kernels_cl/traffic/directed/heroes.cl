@@ -7,6 +7,7 @@
 #define GIVES_UP 60.0f       // Seconds after its last mark was due.
 #define JUNCTION_AHEAD 10.0f // Seconds before it comes, from when nobody may start across its turn,
 #define CROSSING_AHEAD 25.0f // and no more people onto its crossings.
+#define FOR_EACH_QUEUEING 8.0f
 #define KEPT_WAITING 90.0f   // Seconds that another driver puts up with this.
 
 // The number of the hero in this slot, while it is on its route, and otherwise -1.
@@ -36,9 +37,9 @@ bool has_way(Map m, int slot) {
 
 bool is_patient(Map m, int slot) { return slot < 0 || (float)m->vehicles[slot].blocked * m->setup->dt < KEPT_WAITING; }
 
-bool is_barred(Map m, int track) { return m->stamps[track].barred == m->clock->stamp; }
+bool is_for_hero(Map m, int track) { return m->stamps[track].barred == m->clock->stamp; }
 
-bool is_kept_clear(Map m, int track, int slot) { return is_barred(m, track) && !has_way(m, slot) && is_patient(m, slot); }
+bool is_kept_clear(Map m, int track, int slot) { return is_for_hero(m, track) && !has_way(m, slot) && is_patient(m, slot); }
 
 // Whether a vehicle that came into a lane here would be in front of a hero that has no time to lose.
 bool cuts_in(Map m, int lane, float nose) {
@@ -96,7 +97,9 @@ void keep_way(Map m, int hero, int size, float nose) {
     global const Step *step = step_of(m, hero), *end = m->steps + m->roles[hero].steps.first + m->roles[hero].steps.count;
     float soon = pace_in(m, hero, CROSSING_AHEAD).nose + 30.0f;
     for (; step < end && step->kept_from != NEVER; step++) {
-        if (step->kept_from <= now(m)) {
+        float standing = 0.0f;  // Lately, here and just beyond. A queue takes longer to clear.
+        for (global const Step *own = step; own < end && own < step + 3; own++) standing += m->queues[own->lane].standing;
+        if (seconds_to(m, step->kept_from) <= fmin(FOR_EACH_QUEUEING * standing, KEPT_WAITING - 30.0f)) {
             atomic_max(&m->stamps[step->lane].hurried, m->clock->stamp);
             if (step->lane != m->acts[hero].lane) atomic_max(&m->stamps[step->lane].barred, m->clock->stamp);
         }

@@ -11,6 +11,7 @@ float keyed_open_for(Map m, int junction, int phases);
 float share_of(Map m, int turn);
 // heroes.cl
 bool has_way(Map m, int slot);
+bool is_for_hero(Map m, int track);
 bool is_kept_clear(Map m, int track, int slot);
 int routed_turn(Map m, int slot, int lane);
 // rules.cl
@@ -33,6 +34,7 @@ bool may_start_at(Map m, int lane, Kind kind, float nose);
 #define keyed_open_for(...) 0.0f
 #define share_of(m, turn) (m)->turns[turn].share
 #define has_way(...) false
+#define is_for_hero(...) false
 #define is_kept_clear(...) false
 #define routed_turn(...) -1
 #define toll_of(...) -0.0f

@@ -7,7 +7,7 @@
 float toll_of(Map m, int turn, int access) {
     int exit = m->turns[turn].exit;
     bool is_awkward = toll(m, exit, access) || (m->script->has_boxes && standing_box(m, exit, 0, 0.0f) < FAR);
-    return TOLL_SECONDS * (float)toll(m, m->setup->lanes + turn, access) + (is_awkward ? AWKWARD : 0.0f) + (is_barred(m, exit) ? HEROS_LANE : 0.0f);
+    return TOLL_SECONDS * (float)toll(m, m->setup->lanes + turn, access) + (is_awkward ? AWKWARD : 0.0f) + (is_for_hero(m, exit) ? HEROS_LANE : 0.0f);
 }
 
 float haste_of(const Driver *driver) { return driver->haste; }

@@ -19,10 +19,11 @@ from ..settings import Settings, heroes_of
 from . import layout
 from .boxes import Boxes, find_boxes
 from .heroes import Times, cast_heroes
-from .keys import KeyTable, held_stages, keys_of
+from .keys import KeyTable, keys_of
 from .layout import NEVER, ROWS, SIGNAL_SIGHT
 from .open_ends import OpenEnd, inland_ends, watched_ends
 from .rates import entry_rates
+from .signals import Signals
 from .tolls import WATCHED, Shutting, Tolls, closed_roads
 
 LONGEST = 500_000.0  # Seconds, so that milliseconds fit a word.
@@ -70,8 +71,9 @@ class Direction:
         self._device, self._heroes, self._slots = device, heroes_of(world), prepared.slots
         end = milliseconds(world.seconds + 2 * SIGNAL_SIGHT)
         self._times = times = Times(-milliseconds(world.warm_up), end, milliseconds(settings.tick))
-        self.held = held_stages(network, settings.holds, times.start, times.end)
-        cast = cast_heroes(self._heroes, prepared, self.held, times)
+        signals = Signals(network, settings.holds, times.start, times.end)
+        cast = cast_heroes(self._heroes, prepared, signals, times)
+        self.held = signals.held
         script = layout.SCRIPT.one(
             first_frame=-times.start,
             first_hero=prepared.slots - len(self._heroes),

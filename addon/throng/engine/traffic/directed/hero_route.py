@@ -1,11 +1,11 @@
 """A hero's clicked points and marks, as lanes and turns. This needs no device, so the viewport can draw it too."""
 
 import heapq
-import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -209,7 +209,7 @@ class Finder:
 
     def _laid(self, path: list[Place]) -> Route:
         roads, stretches = self.roads, [Stretch(path[0].track, path[0].along, path[0].along, -path[0].along)]
-        for before, (track, reached) in itertools.pairwise(path):
+        for before, (track, reached) in pairwise(path):
             last = stretches[-1]
             if track == before.track:
                 stretches[-1] = last._replace(ends=reached)

@@ -1,9 +1,9 @@
 """The tables of heroes: each one's steps from lane to lane, and its pace at every tick."""
 
-import itertools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,20 +12,20 @@ from ...compute.layout import quantise
 from ...directing.settings import Hero
 from ...errors import ThrongError
 from ...ragged import firsts_of
-from ...roads.holds import Stage, greens_of, milliseconds, stages_of
+from ...roads.holds import milliseconds
 from ...roads.tracks import BRAKING
-from ...streets import RUN_PLAN
 from ..layout import QUEUE_GAP
 from ..prepare import Prepared
 from .hero_route import Finder, Roads, Stretch, change_room
 from .layout import NEVER, PACE, ROLE, STEP
-from .timetable import AT_LINE, Cue, Planner, Signal, Timetable
+from .signals import Signals
+from .timetable import AT_LINE, ON_TIME, Cue, Planner, Signal, Timetable, passes
 
 _GRID = 0.5  # Metres.
 _RUN_UP = 8.0  # Seconds of the warm-up for which it is under way, where its first lane has the room.
 _BEYOND = 70.0  # Metres past its last mark in which a red light or a queue would slow it.
-_SLOW_DRIVER, _LOST_TIME = 0.75, 6.0  # What is expected of others: their share of the speed limit, and seconds.
-_QUEUE_CLEARS = 20.0  # Seconds of green.
+_SLOW_DRIVER, _LOST_TIME = 0.75, 7.0  # What is expected of others: their share of the speed limit, and seconds.
+_QUEUE_SPEED, _QUEUE_CLEARS = 3.0, 20.0  # Metres of a queue that go in a second of green, and the most seconds.
 
 
 class Cast(NamedTuple):
@@ -43,14 +43,14 @@ class Times:
     tick: int
 
 
-def cast_heroes(heroes: Sequence[Hero], prepared: Prepared, held: dict[int, list[Stage]], times: Times) -> Cast:
+def cast_heroes(heroes: Sequence[Hero], prepared: Prepared, signals: Signals, times: Times) -> Cast:
     roles = ROLE.zeros(len(heroes))
     if not heroes:
         return Cast(roles, STEP.zeros(0), PACE.zeros(0))
     roads, first_kind = Roads(prepared.network), len(prepared.fixed["kinds"]) - len(heroes)
-    parts = [_Part(hero, first_kind + number, roads, prepared, held, times) for number, hero in enumerate(heroes)]
+    parts = [_Part(hero, first_kind + number, roads, prepared, signals, times) for number, hero in enumerate(heroes)]
     order = sorted(range(len(parts)), key=lambda number: (parts[number].first.track, -parts[number].first_nose))
-    for ahead, behind in ((parts[a], parts[b]) for a, b in itertools.pairwise(order)):
+    for ahead, behind in ((parts[a], parts[b]) for a, b in pairwise(order)):
         if (
             ahead.first.track == behind.first.track
             and ahead.first_nose - ahead.length - behind.first_nose < QUEUE_GAP / 2
@@ -69,17 +69,9 @@ def cast_heroes(heroes: Sequence[Hero], prepared: Prepared, held: dict[int, list
 class _Part:
     """Places are those of its nose, along its route."""
 
-    def __init__(
-        self, hero: Hero, kind: int, roads: Roads, prepared: Prepared, held: dict[int, list[Stage]], times: Times
-    ) -> None:
-        self.hero, self._kind, self._roads, self._prepared, self._held, self._times = (
-            hero,
-            kind,
-            roads,
-            prepared,
-            held,
-            times,
-        )
+    def __init__(self, hero: Hero, kind: int, roads: Roads, prepared: Prepared, signals: Signals, times: Times) -> None:
+        self.hero, self._kind, self._roads = hero, kind, roads
+        self._prepared, self._signals, self._times = prepared, signals, times
         fixed, own = prepared.fixed, prepared.fixed["kinds"][kind]
         self._lanes, self._turns, self.length = fixed["lanes"], fixed["turns"], float(own["length"])
         allowed = np.concatenate([self._lanes["classes"], self._turns["classes"]]) >> own["access"] & 1 > 0
@@ -110,12 +102,7 @@ class _Part:
         steps, cues, tick = self._steps(), self._cues(), self._times.tick
         last = max((cue.place for cue in cues), default=self._begins)
         lines = steps["start"] + self._lanes["hold"][steps["lane"]].astype(float) - AT_LINE
-        signals = [
-            Signal(line, greens)
-            for step, line in zip(steps, lines.tolist(), strict=True)
-            if cues and step["turn"] >= 0 and line < last + _BEYOND and (greens := self._greens(step)) is not None
-        ]
-        table = self._planner(steps).plan(cues, signals)
+        table = self._timetable(steps, cues, lines.tolist())
         run_up = min(_RUN_UP, self._behind / max(table.speeds[0], 0.1)) if runs_up else 0
         ticks = max(self._times.start, -milliseconds(run_up)) - self._times.start
         sets_off = self._times.start + (ticks + tick - 1) // tick * tick
@@ -127,9 +114,10 @@ class _Part:
         paces["nose"], paces["speed"] = map(quantise, table.at(moments / 1000))
         paces["speed"][0] = 0
         steps["leaves"] = [min(milliseconds(table.leaves(line + 0.05)[0]), NEVER) for line in lines]
-        steps["kept_from"] = [
-            self._kept_from(step, table, last) if cues and step["start"] < last + _BEYOND else NEVER for step in steps
-        ]
+        onward = NEVER
+        for step in steps[::-1]:
+            is_kept = cues and step["start"] < last + _BEYOND
+            step["kept_from"] = onward = self._kept_from(step, table, last, onward) if is_kept else NEVER
         role["kind"], role["sets_off"], role["paced_until"] = self._kind, sets_off, until
         role["paced_to"], role["end"] = quantise(last - 0.1), quantise(self._ends - 0.1)
         return steps, paces
@@ -168,7 +156,7 @@ class _Part:
             limits[onward] = np.interp(
                 places[onward] - own.start, np.linspace(0, float(track["length"]), len(speeds)), speeds
             )
-        for before, step in itertools.pairwise(steps):
+        for before, step in pairwise(steps):
             if before["turn"] < 0:  # A change takes more road the faster it is, and no ticket is asked for meanwhile.
                 begins, by = (float(step["start"] + step[name]) for name in ("change_from", "change_by"))
                 line = float(step["start"] + self._lanes["hold"][step["lane"]]) - begins - self.length
@@ -186,27 +174,50 @@ class _Part:
                 limits[rows] = np.minimum(limits[rows], np.sqrt(1.5 * BRAKING * left.clip(0.01)))
         return Planner(places, limits, float(self._prepared.fixed["kinds"]["acceleration"][self._kind]))
 
-    def _greens(self, step: np.void) -> list[tuple[float, float]] | None:
-        """Those at the end of its lane, each until red, or None with no signals."""
+    def _signal_of(self, step: np.void) -> tuple[int, int] | None:
+        """The junction at the end of its lane, and the phases in which it has green there."""
         lane = self._lanes[step["lane"]]
-        if lane["junction"] < 0 or not (plan := self._prepared.network.junctions[lane["junction"]].control.plan):
-            return None
-        stages = self._held.get(lane["junction"]) or stages_of(
-            plan, [(0, RUN_PLAN)], self._times.start, self._times.end
-        )
-        phases = self._turns["phases"][step["turn"] if step["turn"] >= 0 else lane["first_turn"]]
-        return [(own.green / 1000, own.red / 1000) for own in greens_of(stages, int(phases))]
+        phases = lane["turns"] and self._turns["phases"][step["turn"] if step["turn"] >= 0 else lane["first_turn"]]
+        return (int(lane["junction"]), int(phases)) if phases else None
 
-    def _kept_from(self, step: np.void, table: Timetable, last: float) -> int:
-        """The last moment at which another could come into the lane, and be out of it in time."""
+    def _timetable(self, steps: np.ndarray, cues: list[Cue], lines: list[float]) -> Timetable:
+        """It fits in with the signals if it can. If not, those that are not settled turn green for it."""
+        planner, signals = self._planner(steps), self._signals
+        ahead = [
+            (own, Signal(line, signals.greens(*own)))
+            for step, line in zip(steps, lines, strict=True)
+            if cues and step["turn"] >= 0 and line < cues[-1].place + _BEYOND and (own := self._signal_of(step))
+        ]
+        table = planner.plan(cues, [signal for _, signal in ahead])
+        if table.missed > ON_TIME:
+            helped = planner.plan(cues, [signal for own, signal in ahead if own[0] in signals.settled])
+            if helped.missed < table.missed - ON_TIME:
+                table = helped
+                for own, (line, _) in ahead:
+                    time, speed = table.leaves(line)
+                    if own[0] not in signals.settled and not passes(signals.greens(*own), time, speed):
+                        signals.call(*own, time - _QUEUE_CLEARS - _LOST_TIME, time + _LOST_TIME)
+        signals.settled |= {own[0] for own, _ in ahead}
+        return table
+
+    def _kept_from(self, step: np.void, table: Timetable, last: float, onward: int) -> int:
+        """The last moment at which another could come into the lane, and be out of it in time.
+
+        With no other way on, that is before the next lane is kept, from `onward`.
+        """
         start, lane, zones = float(step["start"]), self._lanes[step["lane"]], self._prepared.fixed["zones"]
         comes = table.leaves(start + float(step["change_from"]) - self.length)[0]
         gone_by = table.leaves(min(start + float(lane["hold"]), last) - 2 * AT_LINE - _GRID)[0]
         gone_by = min([gone_by, *(table.leaves(mark - _GRID)[0] for mark in self._marks if mark > start)])
-        greens = self._greens(step)
-        if greens is not None and not any(green + _QUEUE_CLEARS < gone_by < red for green, red in greens):
+        exits = self._turns["exit"][lane["first_turn"] :][: lane["turns"]]
+        if step["turn"] >= 0 and len(set(self._lanes["carriageway"][exits].tolist())) == 1:
+            gone_by = min(gone_by, onward / 1000 + _LOST_TIME)
+        greens = (signal := self._signal_of(step)) and self._signals.greens(*signal)
+        clears = min(_QUEUE_CLEARS, _LOST_TIME + float(lane["hold"]) / _QUEUE_SPEED)
+        if greens is not None and not any(green + clears < gone_by < red for green, red in greens):
             gone_by = max((red - _LOST_TIME for _, red in greens if red <= gone_by), default=-NEVER / 1000)
         takes = self._prepared.tracks.seconds[step["lane"]] / _SLOW_DRIVER + sum(
             zones["dwell"][zones["lane"] == step["lane"]].tolist()
         )
+        comes -= takes * max(float(step["change_from"]) - self.length, 0) / float(lane["hold"])
         return max(min(milliseconds(min(comes, gone_by - takes) - _LOST_TIME), NEVER - 1), -NEVER)

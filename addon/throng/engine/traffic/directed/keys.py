@@ -1,14 +1,8 @@
 """Tracks, as the times at which they change."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from ...directing.settings import RATE
-from ...errors import ThrongError
-from ...roads.holds import Keys, Stage, stages_of
-from ...roads.network import Network
-from ...streets import ALL_RED
 from ...tracks import Track
 from ..settings import Settings
 from .layout import KEY, NEVER
@@ -53,20 +47,3 @@ class KeyTable:
 
     def table(self) -> np.ndarray:
         return np.concatenate(self._parts)
-
-
-def held_stages(network: Network, holds: Mapping[str, Track], start: int, end: int) -> dict[int, list[Stage]]:
-    """By the junctions' numbers. A hold means nothing to a junction with no signals."""
-    found = {}
-    for number, junction in enumerate(network.junctions):
-        track = next((holds[name] for name in junction.ids if name in holds), 0)
-        if (plan := junction.control.plan) and np.any(track):
-            keys: Keys = [(since, int(hold)) for since, hold in keys_of(track).tolist()]
-            if beyond := [hold for _, hold in keys if len(plan.greens) < hold != ALL_RED]:
-                raise ThrongError(
-                    f'The signals at "{junction.layout.name}" are held at phase {beyond[0]}, '
-                    f"but have only {len(plan.greens)}.",
-                    junction.layout.middle,
-                )
-            found[number] = stages_of(plan, keys, start, end)
-    return found

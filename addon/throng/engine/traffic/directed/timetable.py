@@ -10,7 +10,7 @@ import numpy as np
 
 from ...roads.tracks import BRAKING
 
-_ON_TIME = 0.02
+ON_TIME = 0.02
 _CRAWL, _FASTEST = 0.002, 70.0
 _HALVINGS, _ROUNDS = 22, 3
 _MOST_TRIES = 40
@@ -74,7 +74,7 @@ class Planner:
         """The first that meets every mark, or else the nearest. A signal at red gets a cue of its own."""
         best, tries = None, 0
         waiting = [(self._timed(marks), marks, signals)]
-        while waiting and (best is None or (best.missed > _ON_TIME and tries < _MOST_TRIES)):
+        while waiting and (best is None or (best.missed > ON_TIME and tries < _MOST_TRIES)):
             table, cues, unsettled = waiting.pop()
             if best and table.missed >= best.missed:
                 continue
@@ -83,7 +83,7 @@ class Planner:
                     rest = [own for own in unsettled if own is not signal]
                     more = [sorted([*cues, own], key=lambda cue: cue.place) for own in options]
                     tables = [(self._timed(own), own, rest) for own in more]
-                    waiting += sorted(tables, key=lambda own: max(own[0].missed, _ON_TIME))[::-1]
+                    waiting += sorted(tables, key=lambda own: max(own[0].missed, ON_TIME))[::-1]
                     tries += len(options)
                     break
             else:
@@ -95,21 +95,29 @@ class Planner:
         tables = []
         for effort in _EFFORTS:
             tables.append(_Fitting(self, cues, effort).timetable())
-            if tables[-1].missed <= _ON_TIME:
+            if tables[-1].missed <= ON_TIME:
                 break
         return min(tables, key=lambda own: own.missed)
 
 
+def _sees_green(speed: float) -> float:
+    """How long before the line it must, since it brakes until it has a ticket."""
+    return speed / (2 * BRAKING) + _AFTER_GREEN
+
+
+def passes(greens: list[tuple[float, float]], time: float, speed: float) -> bool:
+    return any(green + _sees_green(speed) <= time <= red - _BEFORE_RED for green, red in greens)
+
+
 def _ways_past(signal: Signal, time: float, speed: float) -> list[Cue]:
     """Cues that would have it pass at green, the most natural first. None if it does already, or never can."""
-    ticket = speed / (2 * BRAKING) + _AFTER_GREEN  # It must see green from its braking distance.
-    if any(green + ticket <= time <= red - _BEFORE_RED for green, red in signal.greens):
+    if passes(signal.greens, time, speed):
         return []
     greens = [(green, red - _BEFORE_RED) for green, red in signal.greens if red - _BEFORE_RED > max(green, 0)]
     early = [Cue(signal.place, last, None, False) for _, last in greens if last < time][-1:]
     for green, last in greens:
         if last >= time:
-            rolling = Cue(signal.place, min(green + ticket + 1, last), None, False)
+            rolling = Cue(signal.place, min(green + _sees_green(speed) + 1, last), None, False)
             standing = Cue(signal.place, None, green + _AFTER_GREEN, False)
             return [rolling, standing, *early] if green - time < _SHORT_WAIT else [*early, standing, rolling]
     return early
