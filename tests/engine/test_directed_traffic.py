@@ -188,6 +188,21 @@ def test_a_hero_meets_its_marks_in_traffic(device, shared, name, seed, warm_up):
     assert audit["mean_present"] > 25
 
 
+def test_signals_turn_green_for_a_hero_unless_the_user_holds_them(device):
+    streets, star = signalled(crossroads(150)), hero([(2, -120), (2, 120)], ((1.625, -40), 8), ((1.625, 60), 19))
+    plan = compiled(streets).junctions[0].control.plan
+    (own,) = {phases for way, phases in plan.phases.items() if abs(way.entry.link.directions[1][1]) > 0.9}
+    rule = replace(streets.rules[0], offset=0.0 if own == 2 else 30.0)  # It has red from 0 to 30 s.
+    scene = world(replace(streets, rules=(rule,)), 20, seconds=20, warm_up=30)
+    frames, report, lamps = shoot(device, scene, lit_lamps, heroes=(star,))
+    assert_sound(frames, 10)
+    assert misses(frames, 10, report.cast[0].agent, star).max() < 0.5
+    lit = lamps[(11 - lamps["start"]) % lamps["period"] < lamps["lasts"]]
+    assert {(round(abs(np.sin(lamp["yaw"]))), lamp["kind"]) for lamp in lit} == {(1, 2), (0, 0)}
+    held = world(scene.streets, 20, seconds=20, warm_up=30, holds={rule.id: 3 - own})
+    assert shoot(device, held, heroes=(star,))[1].outcomes[1].metres > 65
+
+
 def test_heroes_share_a_junction_with_each_other_and_with_people(device):
     bus = hero([(-130, -2), (130, -2)], ((40, -1.625), 22), kind=2, name="Bus")
     scooter = hero([(2, -130), (2, 130)], ((1.625, 40), 34), kind=3)

@@ -23,9 +23,9 @@ from .timetable import AT_LINE, ON_TIME, Cue, Planner, Signal, Timetable, passes
 
 _GRID = 0.5  # Metres.
 _RUN_UP = 8.0  # Seconds of the warm-up for which it is under way, where its first lane has the room.
-_BEYOND = 70.0  # Metres past its last mark in which a red light or a queue would slow it.
+_BEYOND = 70.0  # Metres ahead within which a red light, or its queue, would slow it.
 _SLOW_DRIVER, _LOST_TIME = 0.75, 7.0  # What is expected of others: their share of the speed limit, and seconds.
-_QUEUE_SPEED, _QUEUE_CLEARS = 3.0, 20.0  # Metres of a queue that go in a second of green, and the most seconds.
+_QUEUE_CLEARS = 15.0  # Seconds of green.
 
 
 class Cast(NamedTuple):
@@ -191,12 +191,15 @@ class _Part:
         table = planner.plan(cues, [signal for _, signal in ahead])
         if table.missed > ON_TIME:
             helped = planner.plan(cues, [signal for own, signal in ahead if own[0] in signals.settled])
-            if helped.missed < table.missed - ON_TIME:
-                table = helped
-                for own, (line, _) in ahead:
-                    time, speed = table.leaves(line)
-                    if own[0] not in signals.settled and not passes(signals.greens(*own), time, speed):
-                        signals.call(*own, time - _QUEUE_CLEARS - _LOST_TIME, time + _LOST_TIME)
+            table = helped if helped.missed < table.missed - ON_TIME else table
+        for own, (line, _) in ahead:
+            time, speed = table.leaves(line)
+            if own[0] in signals.settled:
+                continue
+            if not passes(signals.greens(*own), time, speed):
+                signals.call(*own, table.leaves(line - _BEYOND)[0] - _QUEUE_CLEARS - 1, time + _LOST_TIME)
+            elif not passes(signals.greens(*own), time + _LOST_TIME, speed):  # A moment's delay would cost a whole red.
+                signals.call(*own, time, time + _LOST_TIME)
         signals.settled |= {own[0] for own, _ in ahead}
         return table
 
@@ -213,8 +216,10 @@ class _Part:
         if step["turn"] >= 0 and len(set(self._lanes["carriageway"][exits].tolist())) == 1:
             gone_by = min(gone_by, onward / 1000 + _LOST_TIME)
         greens = (signal := self._signal_of(step)) and self._signals.greens(*signal)
-        clears = min(_QUEUE_CLEARS, _LOST_TIME + float(lane["hold"]) / _QUEUE_SPEED)
-        if greens is not None and not any(green + clears < gone_by < red for green, red in greens):
+        meets_queue = min(table.leaves(start + float(lane["hold"]) - _BEYOND)[0], gone_by)
+        if greens is not None and not any(
+            green + _QUEUE_CLEARS < meets_queue and gone_by < red for green, red in greens
+        ):
             gone_by = max((red - _LOST_TIME for _, red in greens if red <= gone_by), default=-NEVER / 1000)
         takes = self._prepared.tracks.seconds[step["lane"]] / _SLOW_DRIVER + sum(
             zones["dwell"][zones["lane"] == step["lane"]].tolist()

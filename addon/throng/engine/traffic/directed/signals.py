@@ -48,6 +48,11 @@ class Signals:
         """Have green for a turn between these seconds, which come after those of any call before."""
         plan, keys = self._plans[junction], self._keys.setdefault(junction, [(-NEVER, RUN_PLAN)])
         assert plan
-        changing = JUNCTION_LIMITS["green"][0] + 2 * (plan.amber + plan.all_red)
-        begins = max(milliseconds(since - changing), keys[-1][0])
-        keys += [(begins, (phases & -phases).bit_length()), (max(milliseconds(until), begins), RUN_PLAN)]
+        changing = JUNCTION_LIMITS["green"][0] + 2 * (plan.amber + plan.all_red)  # At the worst.
+        shown = [own for own in self._stages(junction) if own.phase & phases and own.green <= since * 1000 < own.red]
+        if shown:  # It need only last longer.
+            begins, phase = min(milliseconds(since), shown[0].amber - 1), shown[0].phase
+        else:
+            begins, phase = milliseconds(since - changing), phases & -phases
+        begins = max(begins, keys[-1][0])
+        keys += [(begins, phase.bit_length()), (max(milliseconds(until), begins), RUN_PLAN)]
