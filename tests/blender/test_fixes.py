@@ -12,14 +12,15 @@ from blender_support import census, drawn, go_to, in_blender, key, played, store
 from support import places, wrapped
 from throng.blender import baking
 from throng.blender.agents import fixes, models
+from throng.blender.agents.identity import heroes_in
 from throng.blender.agents.smoothing import shots_of, steadied
+from throng.blender.directing.heroes import new_hero
 from throng.blender.playback import distant
 from throng.blender.playback.inputs import set_input
 from throng.blender.playback.keyed import AGENT, keyed_agents
 from throng.blender.playback.modifier import find_modifier, frames_folder, show_bake
 from throng.engine.cache.frames import MAX_AGENT, read_frame, write_frame
 from throng.engine.cache.manifest import read_manifest, write_manifest
-from throng.engine.directing.report import Cast, write_report
 
 PINK = (1.0, 0.0, 0.5)
 ops = bpy.ops.throng
@@ -188,28 +189,20 @@ def test_they_wait_out_another_bake_and_go_on_in_a_longer_one(scene, baked):
     assert list(map(len, census()[0])) == list(map(len, before[0]))
 
 
-def test_a_fix_on_a_hero_goes_by_its_name(scene, baked, monkeypatch):
-    """The cast is written here, so that the hero is another id in each bake."""
-    first = cars()[0]
-    write_report(frames_folder(baked), [Cast("Héro / 1", first)], [], False)
-    fix = pick(first)
+def test_a_fix_on_a_hero_goes_by_its_name(scene, traffic):
+    def bake_with(name, y):
+        new_hero(scene.collection, name, np.array([(15 * y, y, 0), (-15 * y, y, 0)], float))
+        ops.bake()
+        return heroes_in(frames_folder(traffic))["Héro / 1"]
+
+    fix = pick(first := bake_with("Héro / 1", -2))
     fix.colour, fix.use_colour = PINK, True
     ops.follow_agent(ride=True)
     assert fix.name == "Héro / 1"
     scene.throng.seed += 1
-    carry_over = baking.carry_over
-
-    def with_a_cast(population, given):
-        write_report(
-            frames_folder(population), [Cast("Héro / 1", next(own for own in cars() if own != first))], [], False
-        )
-        carry_over(population, given)
-
-    monkeypatch.setattr(baking, "carry_over", with_a_cast)
-    ops.bake()
-    (second,) = (agent for agent in stored(5)["agent"] if PINK in shown_at(agent)[1])
-    assert second != first
-    assert scene.camera.parent.matrix_world.translation[:] == pytest.approx(place_of(second, 5), abs=1e-3)
+    assert (second := bake_with("Another", 2)) != first
+    assert [agent for agent in stored(40)["agent"] if PINK in shown_at(agent, 40)[1]] == [second]
+    assert scene.camera.parent.matrix_world.translation[:] == pytest.approx(place_of(second, 40), abs=1e-3)
 
 
 def camera_path(scene):

@@ -10,6 +10,8 @@ from bpy.props import BoolProperty
 from ..engine.cache.removal import remove_bake
 from ..engine.errors import ThrongError
 from . import ui, watch
+from .agents.cameras import camera_of
+from .agents.fixes import fixes_in
 from .bake_operators import THRONG_OT_bake
 from .baking import Bake
 from .playback.modifier import frames_folder
@@ -50,7 +52,7 @@ def _tick() -> float | None:
 
 
 def wait_for_an_edit(scene: bpy.types.Scene) -> None:
-    """The user has chosen to look at this bake, though it may be out of date."""
+    """Leave the bake that is playing, though it may be out of date."""
     if scene.throng_auto_bake:
         watch.refresh(scene)
         _State.tried = (scene.session_uid, watch.status(scene).content, timing(scene))
@@ -67,6 +69,9 @@ def _advance(bake: Bake) -> float:
         if bake.poll():
             _State.tried = None
             _clear_superseded(bake.folder)
+            for scene in (scene for scene in bpy.data.scenes if scene.session_uid == bake.scene_uid):
+                if any(fix.applies and camera_of(fix) for fix in fixes_in(scene)):
+                    wait_for_an_edit(scene)  # The bake has moved that camera, and so might every next one.
         elif bake.frames_done == done:
             return _INTERVAL
         else:

@@ -74,8 +74,8 @@ def add_camera(scene: bpy.types.Scene, fix: bpy.types.PropertyGroup, life: _Life
     mount.parent, mount.empty_display_size, camera.parent = population, extent / 4, mount
     if rides:  # At eye level, and clear of the model, whose windows may not be see-through.
         place, way = Vector((high[0] + 0.02 * extent, 0, low[2] + 0.9 * (high - low)[2])), Vector((1, 0, -0.07))
-    else:
-        place = Vector((-2.5 * extent, 0, high[2] + 0.45 * extent))
+    else:  # High enough to see over those behind it.
+        place = Vector((-2.5 * extent, 0, high[2] + 0.35 * extent + 0.6 * (high - low)[2]))
         way = Vector((high[0], 0, (low[2] + high[2]) / 2)) - place
     camera.location, camera.rotation_euler = place, way.to_track_quat("-Z", "Y").to_euler()
     camera.data.lens, camera.data.display_size = 24 if rides else 35, extent / 5
