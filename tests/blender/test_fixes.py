@@ -8,6 +8,7 @@ import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
+import asset_support as assets
 from blender_support import census, drawn, go_to, in_blender, key, played, stored
 from support import places, wrapped
 from throng.blender import baking
@@ -292,6 +293,28 @@ def test_every_system_takes_every_fix(scene, system):
     (root,) = keyed_agents(population)
     assert root["b"] == PINK[2] if system == "particles" else "Recoloured" in str(root.data.materials[:])
     assert all(0.1 < own < 0.9 for own in world_to_camera_view(scene, scene.camera, root.matrix_world.translation)[:2])
+
+
+def test_a_rigged_person_walks_in_anothers_place_and_only_the_chosen_material_is_repainted(scene):
+    bpy.ops.mesh.primitive_plane_add(size=20)
+    ops.add_population(system="crowds")
+    scene.frame_end, scene.throng.warm_up = 24, 3
+    ops.bake()
+    (skin,) = (rig := assets.person()).children
+    coat, shoes = (bpy.data.materials.new(name) for name in ("Coat", "Shoes"))
+    for material in (shoes, coat):
+        skin.data.materials.append(material)
+    for face in skin.data.polygons:
+        face.material_index = (skin.matrix_world @ face.center).z > 0.1
+    rows = stored(1, "People")
+    fix = pick(rows["agent"][rows["speed"].argmax()], "People")
+    fix.swap, fix.object, fix.use_colour = "OBJECT", rig, True
+    poses = [name for frame in range(1, 25, 3) for name, _ in drawn(frame) if "Walker" in name]
+    assert len(poses) == 8 and len(set(poses)) > 4
+    for fix.material, expected in (("", ["Shoes", "Paint"]), ("Shoes", ["Paint", "Coat"])):
+        (pose,) = (bpy.data.objects[name] for name, _ in drawn(5) if "Walker" in name)
+        assert ["Paint" if own == fix.paint else own.name for own in pose.data.materials] == expected
+    assert skin.data.materials[:] == [shoes, coat]
 
 
 def test_what_cannot_be_done_is_said(baked, monkeypatch):

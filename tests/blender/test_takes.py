@@ -120,6 +120,19 @@ def test_agents_that_were_converted_go_with_their_take(scene, looks, baked):
     assert not len(played(5)["agent"]) and any(root.visible_get() for root in roots)
 
 
+def test_a_loop_stays_one_and_hides_a_whole_trip(scene, baked):
+    ops.keep_take(name="Once")
+    scene.throng.loop, scene.throng.use_fps, scene.throng.fps, baked.throng_traffic.count = True, True, 12, 4
+    ops.bake()
+    ops.keep_take(name="Round")
+    pick(0).hide, trip = True, stored(5)["trip"][0]
+    ops.switch_take(take="Once")
+    assert played(200)["agent"].tolist() == stored(48)["agent"].tolist()
+    ops.switch_take(take="Round")
+    for frame in range(1, 25, 4):
+        assert set(played(2 * frame - 1 + 96).get("trip", ())) == set(stored(frame)["trip"]) - {trip}
+
+
 def test_names_are_text(scene, baked):
     names = ["../ {0} 100% \\ 夜 🚗", "a" * 200, "A"]
     for name in (*names, "A", "", "two\nlines"):
