@@ -23,6 +23,7 @@ Steps = Generator[float, None, Any]
 Place = Sequence[float]  # Two numbers are a pixel of the window, and three a point of the world.
 
 _PACKAGES = {"pyopencl": "pyopencl", "shapely": "shapely", "osmium": "osmium", "pyproj": "pyproj", "OpenEXR": "openexr"}
+_PANEL_HEADER = 28  # Pixels.
 _TURN = 0.02
 _errors: list[str] = []
 
@@ -209,6 +210,13 @@ class Window:
         self.region("UI").active_panel_category = "Throng"
         self.area.tag_redraw()
         yield from self.settle(6)
+
+    def open_only_panel(self, row: int) -> Steps:
+        """Counted from 0 among those in the sidebar. Blender lets no script open one, or tells it where one is."""
+        x, y = self.region("UI").x + 80, self.region("UI").y + self.region("UI").height - 14
+        for down, held in ((0, {"ctrl": True}), (0, {}), (row, {})):
+            yield from self.click((x, y - _PANEL_HEADER * down), **held)
+            yield from self.settle(10)
 
     def button(self, name: str, kind: str = "UI") -> Steps:
         """Moves onto the first button in a region that runs this operator or edits this property."""

@@ -126,7 +126,7 @@ def test_no_bake_is_cleared_beside_a_newer_file(scene, baked):
 def test_a_newer_preset_is_refused_and_kept(scene, traffic, library):
     bpy.ops.throng.save_preset(name="Mine")
     (label,) = library.glob("*/preset.json")
-    label.write_text(json.dumps({"format": 2, "name": "Mine"}))
+    label.write_text(json.dumps({"format": 99, "name": "Mine"}))
     before = census(), files_in(library)
     for action in (
         lambda: bpy.ops.throng.open_preset(preset="own/Mine"),

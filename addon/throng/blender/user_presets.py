@@ -24,7 +24,7 @@ from .systems import populations_of
 from .takes.keeping import forget
 
 SCENE, PICTURE, _LABEL = "scene.blend", "picture.jpg", "preset.json"
-_FORMAT = 1  # Raise the format with versions.FORMAT too, so that no earlier Throng replaces one.
+_FORMAT = 2  # Raise the format with versions.FORMAT too, so that no earlier Throng replaces one.
 _MAIN = "throng_preset"  # Marks the scene that was saved, which may bring others with it.
 
 
