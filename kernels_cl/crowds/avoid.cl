@@ -44,6 +44,9 @@ float2 widest_gap(const float4 *near, int found, float2 wanted, float2 was) {
 Move avoid(Ground g, const Person *person, int slot, Wish wish, float4 ground, global const uint *starts, global const Body *bodies) {
     float2 point = (float2)(person->x, person->y), push = wish.direction, was = (float2)(person->ex, person->ey);
     float squeeze = clamp(0.5f * (person->blocked - STUCK), 0.0f, 1.0f);
+#if HAS_OBSTACLES
+    if (wish.queues) squeeze = 0.0f;
+#endif
     float4 near[MOST_NEAR];  // Where each is, how far, and the least spacing.
     int found = 0;
     for (int i = 0; i < 9; i++) {
@@ -58,7 +61,7 @@ Move avoid(Ground g, const Person *person, int slot, Wish wish, float4 ground, g
             float facing = along((float2)(other.ex, other.ey), wish.direction);
             if (squeeze > 0.0f) least *= 1.0f - squeeze * (facing < 0.01f ? 1.0f : other.distance >= person->distance ? 0.4f : 0.0f);
 #if HAS_HEROES || HAS_OBSTACLES
-            least *= 1.0f - BRUSHING * wish.urgency;
+            least *= 1.0f - wish.urgency * (BRUSHING + (wish.flees ? fmin(2.0f * person->blocked, 0.25f) : 0.0f));
 #endif
             if (least <= 0.0f) continue;
             if (distance - least < 5.0f * RANGE) {
@@ -73,7 +76,7 @@ Move avoid(Ground g, const Person *person, int slot, Wish wish, float4 ground, g
         }
     }
 #if HAS_HEROES || HAS_OBSTACLES
-    if (wish.urgency > 0.0f) push += widest_gap(near, found, wish.direction, was) * (RESOLVE * wish.urgency);
+    if (wish.urgency > 0.0f) push += (wish.flees ? wish.direction : widest_gap(near, found, wish.direction, was)) * (RESOLVE * wish.urgency);
 #endif
     for (int i = 0; found <= FEW && ground.x > 0.45f && i < found; i++) {  // With room to spare, it steps out to pass.
         float aside = across(wish.direction, near[i].xy);

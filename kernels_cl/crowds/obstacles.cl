@@ -1,7 +1,7 @@
 // The user's moving boxes. Those that stand still are in the distance fields. For the rest, a person who would be
 // touched in the next few seconds tries a fan of other velocities against their real tracks, and takes the best.
 
-#define BERTH 0.3f  // Metres that people like to keep from what moves.
+#define BERTH 0.45f  // Metres that people like to keep from what moves.
 #define PATIENCE 4.0f  // Seconds.
 #define FAN 12
 #define MOST_BOXES 8
@@ -85,6 +85,9 @@ Wish dodge(Ground g, global const CrossingState *states, Person *person, Wish wi
             if (room < 0.0f) room = room_toward(g, states, point, wish.direction, speed * horizon);
             float own = danger(g, &obstacle, 1, point, z, person->radius, wish.direction * speed, room, false);
             if ((own > 0.0f) == (pass == 0)) near[found++] = obstacle, risk += own;
+            if (pass == 0 && own == 0.0f && person->blocked > STUCK && box_at(g, obstacle, g->sample).state == STANDING) {
+                wish.queues |= danger(g, &obstacle, 1, point, z, person->radius, wish.direction * speed, room, true) > 0.0f;
+            }
         }
         if (risk == 0.0f) return wish;
     }
@@ -108,6 +111,7 @@ Wish dodge(Ground g, global const CrossingState *states, Person *person, Wish wi
         }
     }
     if (staying > (float)STRETCHES) wish.urgency = 1.0f;
+    wish.flees = true;
     return wish;
 }
 

@@ -10,6 +10,8 @@ typedef struct {
     int zone;     // Where it wants a cell, or -1.
 #if HAS_HEROES || HAS_OBSTACLES
     float urgency;  // From 0 to 1: how far it presses past others.
+    int queues;     // It is waiting for a box to move, so squeezing by would gain nothing.
+    int flees;      // From a box, so it does not make for the gap that others have left in front of that.
 #endif
 } Wish;
 

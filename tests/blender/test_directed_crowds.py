@@ -14,8 +14,10 @@ from throng.blender import watch
 from throng.blender.crowds.places import moving_obstacles, read_places
 from throng.blender.directing.heroes import new_hero, new_mark
 from throng.blender.playback.modifier import frames_folder
+from throng.blender.presets import build_preset
 from throng.blender.scene import read_world
 from throng.blender.timeline import Timeline
+from throng.engine.presets import read_preset
 
 
 @pytest.fixture
@@ -51,8 +53,7 @@ def seen_by_blender(scene, people):
 
 @pytest.mark.parametrize("name", ["plaza", "bus-bay", "scooter-box"])
 def test_nobody_pops_in_a_preset_as_its_camera_swings_round(scene, device, name):
-    assert bpy.ops.throng.load_preset(preset=name) == {"FINISHED"}
-    scene = bpy.context.scene
+    build_preset(scene, read_preset(name))
     scene.throng.device, scene.throng.warm_up, scene.frame_end = device.name, 15, 360
     people, camera = scene.objects["People"], scene.camera
     for obj in [obj for obj in scene.objects if obj.throng_population.system == "traffic"]:
@@ -104,8 +105,8 @@ def test_a_keyframed_obstacle_is_avoided_wherever_it_is(scene, people):
 def test_a_walking_hero_meets_its_mark(scene, people):
     hero = new_hero(scene.collection, "Ann", np.array([(0.0, -6, 0), (0, 8, 0)]))
     hero.throng_hero.system = "crowds"
-    mark = new_mark(scene, hero, "Here", np.array([0, 9.0, 0])).throng_mark
-    mark.use_frame, mark.frame = True, 150
+    new_mark(scene, hero, "Here", np.array([0, 9.0, 0])).throng_mark.at = 150
     baked_frames(people)
-    row = stored(150, "People")[40 == stored(150, "People")["agent"]]
-    assert np.hypot(row["x"], row["y"] - 3) < 0.5
+    row = stored(150, "People")
+    row = row[row["agent"] == 40]
+    assert np.hypot(row["x"], row["y"] - 3).item() < 0.5

@@ -161,6 +161,13 @@ def test_people_keep_clear_of_a_box_and_get_past_it(device, name):
     assert len(trails(frames)) > 125
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_dense_crowd_parts_for_a_car(device, seed):
+    car = (2.2, 0.9, 0.75), lambda time: (80 - 5 * time, 5, 0.75, 0)
+    frames = simulate(device, floor(300, *TWO_WAYS, seconds=18, seed=seed, obstacles=(box(*car, 18),)))
+    assert 0 < gaps_to(frames, 10, *car).min() < 0.5
+
+
 def test_people_pass_under_a_box_until_it_comes_down(device):
     def load(time):
         return 15, 5, 1 + np.clip(22 - time, 0, 4), 0
@@ -190,6 +197,7 @@ def test_at_a_closed_gate_people_take_another_way_or_wait_for_it_to_open(device,
     if not has_other_way:
         assert frames[580]["x"].min() > 11
         assert np.median(frames[580]["speed"]) < 0.1
+        assert (np.linalg.norm(places(frames[580])[:, None] - places(frames[580]), axis=2) + np.eye(40)).min() > 0.3
 
 
 def test_nobody_waits_for_ever_on_an_errand_under_a_box(device):
