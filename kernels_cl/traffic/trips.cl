@@ -17,14 +17,20 @@ float willingness(Map m, int lane, int access, int destination) {
     return m->setup->by_flow ? 1.0f : 1.0f / (1.0f + lost * lost * lost * lost);
 }
 
+// Nobody comes onto the map only to leave by the same road, unless that is the only way out.
+float appeal_of(Map m, int lane, int access, int destination) {
+    float weight = (float)m->appeal[destination].value * willingness(m, lane, access, destination);
+    return destination == m->lanes[lane].home - 1 ? weight * 0x1p-20f : weight;
+}
+
 // One of the destinations that can be reached from a lane, or "any way off the roads" if none can.
 int draw_destination(Map m, int lane, int access, int agent, uint when) {
     int any = m->setup->destinations, chosen = any;
     float total = 0.0f;
-    for (int d = 0; d < any; d++) total += (float)m->appeal[d].value * willingness(m, lane, access, d);
+    for (int d = 0; d < any; d++) total += appeal_of(m, lane, access, d);
     float left = total * random4(m->setup->seed, STREAM_TRIP, agent, when).x;
     for (int d = 0; d < any && left >= 0.0f; d++) {
-        float weight = (float)m->appeal[d].value * willingness(m, lane, access, d);
+        float weight = appeal_of(m, lane, access, d);
         if (weight > 0.0f) chosen = d;
         left -= weight;
     }

@@ -106,6 +106,12 @@ def test_a_jam_outside_the_map_counts_like_one_on_it(device, tmp_path):
         assert 1 <= result["b"][key] / result["a"][key] < 1.45
 
 
+def test_a_roundabout_and_signals_carry_the_same_trips(device, tmp_path):
+    """Nobody goes right round just because they can."""
+    result = compared(device, tmp_path, junction("signals"), junction("roundabout"), seconds=900)
+    assert (result["warnings"], result["a"]["demand_per_h"]) == ([], result["b"]["demand_per_h"])
+
+
 def test_other_turning_shares_are_warned_of(device, tmp_path):
     designs = junction("signals"), junction("signals", turns=(TurnRule("+x", "+x", share=1.0),))
     (warning,) = compared(device, tmp_path, *designs, seconds=900)["warnings"]

@@ -31,7 +31,7 @@ def popularity(network: Network) -> np.ndarray:
 def make_demand(
     network: Network, lanes: np.ndarray, turns: np.ndarray, driveways: list[Driveway], fleet: Fleet, settings: Settings
 ) -> Demand:
-    """Also fills in the lanes' destinations and districts."""
+    """Also fills in the lanes' destinations, homes and districts."""
     weights = popularity(network) * fleet.share_of(lanes["classes"])
     exits = [lane for lane in network.edge_lanes(leaving=True) if weights[lane]]
     lanes["destination"][exits] = numbers = _grouped([network.lanes[lane].points[-1] for lane in exits], MAX_EXITS)
@@ -42,6 +42,10 @@ def make_demand(
     appeal = _mixed(by_exit, np.bincount(districts).astype(float), settings.building_share)
 
     starts = [lane for lane in network.edge_lanes(leaving=False) if weights[lane]]
+    leading_out = {way.link: way for way in network.carriageways}
+    for lane in starts:
+        if back := leading_out.get(network.carriageways[lanes["carriageway"][lane]].link.reversed):
+            lanes["home"][lane] = 1 + lanes["destination"][[network.lane_number[own] for own in back.lanes]].max()
     outward = [index for index, driveway in enumerate(driveways) if driveway.outward]
     at_edges = weights[starts] if settings.flow is None else _flows(network, lanes, turns, starts, weights, settings)
     entries = ENTRY.zeros(len(starts) + len(outward))

@@ -75,6 +75,7 @@ LANE = Struct(
     first_occupant="int",
     ring="uint",  # Room for occupants: a power of two.
     destination="int",  # The one that it leads out to, or -1.
+    home="int",  # Where vehicles enter, one more than the destination that is straight back, and otherwise 0.
     district="int",  # The destination that its driveways belong to, or -1.
     first_driveway="int",
     driveways="int",
