@@ -1,7 +1,9 @@
 import bpy
 import numpy as np
-from scenes import crossroads, marked, undone_and_redone
+from mathutils import Vector
+from scenes import cleared, crossroads, marked, undone_and_redone
 
+from throng.blender import ui
 from throng.blender.agents.fixes import changes_of, fixes_in, picked
 from throng.blender.agents.highlight import highlight
 from throng.blender.baking import Bake
@@ -72,3 +74,31 @@ def test_auto_bake_leaves_a_chosen_take_playing_until_an_edit(window):
     window.scene.throng.seed = 6
     yield from window.until(lambda: not any(map(is_playing, takes_of(window.scene).values())) and not Bake.running)
     assert all(frames_folder(part.id_data, part.bake).is_dir() for (part,) in takes_of(window.scene).values())
+
+
+def test_an_ant_and_a_particle_are_picked_and_a_colour_is_undone(window):
+    yield from cleared(window)
+    window.scene.frame_end, window.scene.throng.warm_up = 24, 3
+    with window.context():
+        for system in ("colonies", "particles"):
+            bpy.ops.throng.add_population(system=system)
+            ui.select_only(bpy.context, None)
+            window.scene.cursor.location.z += 20
+        bpy.ops.throng.bake()
+    window.scene.frame_set(24)
+    yield from marked(window)
+    yield from window.tool("agent")
+    for name, distance in (("Particles", 1.0), ("Ants", 0.1)):
+        rows = read_frame(frames_folder(window.scene.objects[name]), 24)
+        row = rows[np.argmax(rows["z"] if name == "Particles" else rows["x"])]
+        place = window.scene.objects[name].matrix_world @ Vector((row["x"], row["y"], row["z"]))
+        yield from window.look(place, distance=distance)
+        yield from window.click(place)
+        assert (picked(window.scene).id_data.name, chosen(window)) == (name, row["agent"])
+    picked(window.scene).use_colour = True
+    yield from marked(window)
+
+    def recoloured():
+        return any("Recoloured" in own.object.name for own in bpy.context.evaluated_depsgraph_get().object_instances)
+
+    yield from undone_and_redone(window, recoloured, False)
