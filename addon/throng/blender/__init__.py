@@ -139,9 +139,9 @@ _MODULES = (
     # Panels are shown in this order.
     toolbar,
     bake_panel,
+    problems,
     take_panels,
     agent_panels,
-    problems,
     road_panels,
     junction_panels,
     zone_panels,
