@@ -21,6 +21,7 @@ from throng.engine.world import World
 
 SQUARE = place(WALKABLE, (0, 0, 80, 50)), place(SOURCE, (25, 22, 29, 28)), place(GOAL, (50, 22, 53, 28))
 HALL = place(WALKABLE, (0, 0, 30, 10)), place(SOURCE, (0, 0, 6, 10)), place(GOAL, (29, 0, 30, 10))
+RAMP = place(TREAD, *((x / 2, 4, x / 2 + 0.5, 7) for x in range(60, 100)), z=lambda x: (x - 30) / 5)
 TWO_WAYS = HALL[0], place(GOAL, (0, 0, 1, 10)), HALL[2]
 CAMERAS = {
     "still": lambda time: ((40, -5, 14), (40, 22, 0)),
@@ -94,8 +95,7 @@ def test_on_a_street_they_use_a_door_a_loose_end_and_the_limit_of_their_reach(de
 
 
 def test_they_come_and_go_unseen_from_a_passage_above_other_ground(device):
-    ramp = place(TREAD, *((x / 2, 4, x / 2 + 0.5, 7) for x in range(60, 100)), z=lambda x: (x - 30) / 5)
-    own = (HALL[0], ramp, place(SOURCE, (44, 4, 47, 7), z=lambda x: 3.0), place(GOAL, (14, 4, 15, 6)))
+    own = (HALL[0], RAMP, place(SOURCE, (44, 4, 47, 7), z=lambda x: 3.0), place(GOAL, (14, 4, 15, 6)))
     frames = simulate(device, floor(20, *own, seconds=100, fps=4, view=(0, 0, 0, 1) * 4))
     x, y, z = np.array([point for _, point in births_and_deaths(frames)]).T
     assert len(x) > 20
@@ -243,6 +243,14 @@ def test_a_hero_goes_round_walls_and_boxes_and_back_along_its_own_route(device, 
     assert [outcome.is_met for outcome in report.outcomes] == [True] * 3
     assert trail_of(frames, report.cast[0])["x"][180:300].max() > 26.7
     assert gaps_to(frames, 10, *crate).min() > 0
+
+
+def test_a_hero_climbs_a_passage_past_a_box(device, tmp_path):
+    hero, crate = Hero("Eve", "crowds", (20, 2, 0, 48, 5.5, 3.6), (Mark("Up", (45, 6, 3), 25, 30),)), (1, 0.6, 1)
+    obstacles = (box(crate, lambda time: (40, 5, 3, 0), 0),)
+    frames, report = baked(device, floor(20, *HALL, RAMP, heroes=(hero,), obstacles=obstacles), tmp_path)
+    assert places(trail_of(frames, report.cast[0]))[270] == pytest.approx((45, 6, 3), abs=0.2)
+    assert gaps_to(frames, 10, crate, lambda time: (40, 5, 3, 0)).min() > 0
 
 
 @pytest.mark.parametrize("offset", [0, 20, 40])
