@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_TRIES_A_TRIP, _MOST_TRIES = 4, 20_000
+_TRIES_A_TRIP, _MOST_TRIES = 20, 30_000
+_ENOUGH = 0.95  # A fuller population is not worth parting trips that were simulated together.
+_SLACK = 0.3  # Of a trip's worth, what may be lost by taking it. This falls to nothing by the last try.
 
 
 @dataclass(frozen=True)
@@ -62,20 +64,21 @@ class _Choice:
                 self._set(trip, True)
 
     def improve(self, draws: np.random.PCG64, pause: Callable[[], None]) -> None:
-        """Force a trip in, fill the gaps that its rivals leave, and go back if that is worse."""
+        """Force a trip in, fill the gaps that its rivals leave, and go back if that is much worse."""
         own, tries = self._all, min(_TRIES_A_TRIP * len(self.taken), _MOST_TRIES)
+        every = tries
         while tries > 0:
-            wanted = self._usable & ~self.taken & (self._totals < own.need)[own.population]
-            likely = np.flatnonzero(wanted & (self._against <= 2 * own.worth * own.merit))
+            wanted = self._usable & ~self.taken & (self._totals < _ENOUGH * own.need)[own.population]
+            likely = np.flatnonzero(wanted & (self._against <= 2 * own.worth))
             if not len(likely):
                 return
             for trip in likely[np.argsort(draws.random_raw(len(likely)), kind="stable")][: min(tries, 500)]:
                 if not self.taken[trip] and self._is_wanted(trip):
-                    self._try(trip)
+                    self._try(trip, int(_SLACK * own.worth[trip] * tries / every))
             tries -= min(len(likely), 500) + 10
             pause()
 
-    def _try(self, trip: int) -> None:
+    def _try(self, trip: int, slack: int) -> None:
         rivals, before = self._all.rivals, self.score
         dropped, added = rivals[trip][self.taken[rivals[trip]]], [trip]
         for other in dropped:
@@ -86,7 +89,7 @@ class _Choice:
             if not self._against[other] and not self.taken[other] and self._is_wanted(other):
                 self._set(other, True)
                 added.append(other)
-        if self.score <= before:
+        if self.score <= before - slack:
             for other in added:
                 self._set(other, False)
             for other in dropped:
