@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from throng.engine.compute.layout import Struct
 from throng.engine.compute.scan import Scan
 from throng.engine.compute.sort import Sort
 from throng.engine.errors import ThrongError
+from throng.engine.resources import KERNELS
 
 SIZES = [0, 1, 2, 128, 129, 16385, *np.random.default_rng(1).integers(3, 70_000, 4).tolist()]
 
@@ -198,3 +201,10 @@ def test_an_unknown_device_is_refused_with_the_choices(device):
 def test_a_buffer_beyond_the_device_is_refused(device):
     with pytest.raises(ThrongError, match="needs a buffer of"):
         device.empty(1 << 50)
+
+
+def test_no_kernel_has_a_variadic_macro():
+    """CPU runtimes take them, and NVIDIA's refuses the whole program."""
+    sources = {path.name: path.read_text(encoding="utf-8") for path in KERNELS.rglob("*.cl")}
+    assert len(sources) > 50
+    assert [name for name, text in sources.items() if re.search(r"#define \w+\([^)]*\.\.\.\)", text)] == []

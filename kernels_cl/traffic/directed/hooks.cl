@@ -28,25 +28,25 @@ float first_speed(Map m, int lane, int size, float along);
 float place_heroes(Map m, global Motion *motions, int lane);
 bool may_start_at(Map m, int lane, Kind kind, float nose);
 #else
-#define is_wanted(...) true
-#define arrival_rate(...) 1.0f
-#define is_held_by_keys(...) false
-#define keyed_open_for(...) 0.0f
+#define is_wanted(m, slot) true
+#define arrival_rate(m, entry) 1.0f
+#define is_held_by_keys(m, junction) false
+#define keyed_open_for(m, junction, phases) 0.0f
 #define share_of(m, turn) (m)->turns[turn].share
-#define has_way(...) false
-#define is_for_hero(...) false
-#define is_kept_clear(...) false
-#define routed_turn(...) -1
-#define toll_of(...) -0.0f
-#define haste_of(...) 1.0f
-#define mind_direction(...)
-#define is_held_back(...) false
-#define room_to_change(...) FAR
-#define has_detour(...) false
-#define note_guest(...)
-#define is_guest_stranded(...) false
-#define may_come_in(...) true
-#define first_speed(...) FAR
-#define place_heroes(...) FAR
-#define may_start_at(...) true
+#define has_way(m, slot) false
+#define is_for_hero(m, track) false
+#define is_kept_clear(m, track, slot) false
+#define routed_turn(m, slot, lane) -1
+#define toll_of(m, turn, access) -0.0f
+#define haste_of(driver) 1.0f
+#define mind_direction(m, driver, motions, slot)
+#define is_held_back(m, motions, slot, turn, arrival, open) false
+#define room_to_change(m, motions, slot, lane, along) FAR
+#define has_detour(m, motions, slot, request) false
+#define note_guest(m, lane, guest)
+#define is_guest_stranded(m, lane) false
+#define may_come_in(m, entry, kind, nose) true
+#define first_speed(m, lane, size, along) FAR
+#define place_heroes(m, motions, lane) FAR
+#define may_start_at(m, lane, kind, nose) true
 #endif
