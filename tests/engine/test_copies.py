@@ -7,6 +7,7 @@ import pytest
 from support import crossroads, with_people, world
 from throng.engine.compute.copies import Copies, Diverged, TapedDevice
 from throng.engine.compute.scan import Scan
+from throng.engine.directing.settings import Obstacle
 from throng.engine.presets import read_preset
 from throng.engine.schedule import Schedule
 
@@ -56,9 +57,11 @@ def test_a_team_of_work_items_gets_them_too_in_zones(device):
     assert_as_alone(device, SCENES["zones"](), team=8)
 
 
-def test_keyframed_demand_and_closures_play_on_every_copy(device):
+def test_keyframes_and_obstacles_play_on_every_copy(device):
     keys = {"flow": [300.0] * 50 + [1500.0], "closures": {"y": [0] * 60 + [1] * 40 + [0]}}
-    assert_as_alone(device, with_people(world(crossroads(60), 0, **keys), 5))
+    scene = with_people(world(crossroads(60), 0, **keys), [5] * 40 + [20])
+    poses = tuple(own for step in range(90) for own in (1, 0, 0, 0, 1, 0, 0, 0, 1, 25, step / 5 - 9, 1))
+    assert_as_alone(device, replace(scene, obstacles=(Obstacle("Cart", poses),)))
 
 
 def test_a_tape_can_upload_write_and_read_back(device):
