@@ -36,7 +36,7 @@ from throng.engine.particles.settings import Space, particle_populations
 from throng.engine.roads.network import compiled
 from throng.engine.streets import SIGNAL, Marker, Streets
 from throng.engine.world import Population, World
-from traffic_shots import box, hero, keyed, shoot, touches
+from traffic_shots import box, camera, hero, in_view, keyed, shoot, touches
 
 FPS = 8
 SIGNALLED = Streets(tuple(crossroads(90)), markers=(Marker(SIGNAL, (0.0, 0.0, 0.0)),))
@@ -188,6 +188,23 @@ def test_a_hero_meets_its_marks_and_every_lap_heeds_an_obstacle(device):
     assert np.mean(list(map(len, frames))) > 6.5
     with pytest.raises(ThrongError, match="a hero would run into itself"):
         shoot(device, replace(scene, seconds=1), heroes=(star,))
+
+
+def test_nobody_pops_before_a_camera_that_moves_in_every_lap(device):
+    pan = np.interp(np.arange(202) / 10, (0, 4, 8, 14, 18), (-150, -150, 90, 90, -150))
+    view = camera([(0, -60, 60)] * len(pan), [(x, 50, 0) for x in pan], 0.25)
+    scene = replace(world([*crossroads(200), road((90, 0), (90, 60))], 40, 20, FPS, warm_up=10), loop=True)
+
+    def pops(frames):
+        events = enumerate(np.concatenate(step[2:]) for step in successors(frames))
+        return sum(
+            in_view(view, n / FPS, row)
+            for n, rows in events
+            for row in rows
+            if np.hypot(row["x"] - 90, row["y"] - 60) < 20
+        )
+
+    assert pops(simulate(device, scene)) and not pops(simulate(device, replace(scene, view=view)))
 
 
 @pytest.mark.parametrize("seconds", [2.5, 250 / 24, 45, 100, 600])
