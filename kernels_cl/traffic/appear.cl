@@ -62,7 +62,7 @@ int place_at_entry(Map m, global const Motion *motions, Entry entry, Kind kind) 
     Neighbour ahead = neighbour(m, motions, entry.lane, place - 1);
     bool clear = ahead.tail - nose >= 1.5f * QUEUE_GAP + m->setup->headway * ahead.speed;
     if (!clear || !has_room(m, entry.lane, kind.need, -1) || !can_list(m, motions, entry.lane)) return -1;
-    if (!may_come_in(m, entry, kind, nose)) return -1;
+    if (!may_come_in(m, motions, entry, kind, nose)) return -1;
     if (m->setup->crossings && !are_free_between(m, entry.lane, nose - kind.length, nose + 1.0f)) return -1;
     if (entry.driveway < 0) return place;
     if (m->setup->crossings && !are_free_between(m, m->driveways[entry.driveway].track, 0.0f, kind.length + 1.0f)) return -1;

@@ -27,6 +27,7 @@ from throng.engine.bake import bake
 from throng.engine.cache.frames import PROP, PROPS, extra_path
 from throng.engine.errors import ThrongError
 from throng.engine.maps.importing import import_map
+from throng.engine.presets import read_preset
 from throng.engine.roads.holds import lights_of, stages_of
 from throng.engine.roads.network import compiled
 from throng.engine.roads.signals import Plan
@@ -224,6 +225,12 @@ def test_a_hero_drives_its_drawn_route_and_then_goes_on(device):
     assert np.abs(trail[-1]).max() > 145
 
 
+def test_a_mark_counts_from_the_middle_of_its_lane_unless_it_is_off_the_road(device):
+    star = hero([(-150, -2), (150, -2)], ((-100, -2.9), 5), ((-50, -7.625), 10))
+    outcomes = shoot(device, world([STREET], 10, seconds=11), heroes=(star,))[1].outcomes
+    assert [own.metres for own in outcomes] == pytest.approx([0, 6], abs=0.05)
+
+
 def test_a_mark_that_is_too_soon_says_by_how_much(device):
     star = hero([(-150, -2), (150, -2)], ((100, -1.625), 10))
     frames, report, _ = shoot(device, world([STREET], 10, seconds=25, fps=10), heroes=(star,))
@@ -291,6 +298,26 @@ def test_routes_avoid_a_blocked_road(device):
     assert not len(touches(frames, 1, obstacle))
     assert not any(((abs(rows["x"] - 60) < 5) & (abs(rows["y"]) < 45)).any() for rows in frames[30:])
     assert longest_stand(frames, 1) < 100
+
+
+def test_a_few_queue_for_a_box_that_blocks_their_way_in(device):
+    obstacle = box((4, 2, 2), (0, -60, -1.6))
+    frames, *_ = shoot(device, world(crossroads(150), 20, seconds=120, fps=1), obstacles=(obstacle,))
+    queue = frames[-1][(frames[-1]["x"] < -60) & (frames[-1]["y"] < 0)]
+    assert len(queue) == 5
+    assert 0.3 < -62 - (queue["x"] + queue["length"] / 2).max() < 3
+
+
+@pytest.mark.parametrize("leaves", [50, 500])
+def test_buses_keep_off_a_box_in_their_bay(device, leaves):
+    scene = world(read_preset("bus-bay").streets, 8, seconds=100, fps=4, kinds=(CAR, replace(BUILT_IN[2], share=70)))
+    rows = np.concatenate(simulate(device, scene))
+    x, y, _ = places(rows[(rows["cell"] == 0) & (rows["speed"] == 0)])[0]
+    obstacle = box((3, 1, 2), (0, x, y, 9), (1, x, y, 0), (leaves, x, y, 0), (leaves + 1, x, y, 9))
+    frames, *_ = shoot(device, scene, obstacles=(obstacle,))
+    assert_sound(frames, 4)
+    assert not len(touches(frames, 4, obstacle))
+    assert longest_stand(frames, 4) < 60
 
 
 def test_a_box_overhead_or_under_a_bridge_is_no_obstacle(device):

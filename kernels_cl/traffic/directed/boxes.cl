@@ -53,20 +53,42 @@ void mind_boxes_on(Map m, Driver *driver, int track, int size, float along, floa
     }
 }
 
+// Whether it is likely to have to wait for the junction at the end of this leg.
+bool will_queue(Map m, global const Motion *motions, Motion motion, Leg leg) {
+    int first = m->queues[leg.lane].served, ahead = leg.place - first;
+    Motion head = motions[occupant(m, leg.lane, first)->slot];
+    if (head.state == HELD || (ahead > 0 && head.speed < 3.0f) || motion.wish < 0) return true;
+    float comes = (m->lanes[leg.lane].hold - metres(leg.start, motion.odometer)) / (0.7f * m->tracks[leg.lane].speed_limit);
+    return open_for(m, m->lanes[leg.lane].junction, m->turns[motion.wish].phases, m->clock->stamp - 1) < fmax(comes, 2.5f * (float)ahead) + 3.0f;
+}
+
+// Whether any box is on one of a vehicle's tracks, or coming.
+bool has_box_in_sight(Map m, global const Vehicle *vehicle, int size) {
+    for (int i = 0; i < vehicle->legs; i++) {
+        EACH_PASS(pass, vehicle->leg[i].lane, size, BOX_SIGHT) return true;
+        if (i > 0) EACH_PASS(pass, m->setup->lanes + vehicle->leg[i].turn, size, BOX_SIGHT) return true;
+    }
+    return false;
+}
+
 void mind_boxes(Map m, Driver *driver, global const Motion *motions, int slot) {
     global const Vehicle *vehicle = m->vehicles + slot;
     Motion motion = motions[slot];
     int size = m->kinds[vehicle->kind].size;
     float2 room = FAR;  // Soon, and in the longer run.
-    if (!vehicle->off_road && !is_beside_lane(motion.phase)) {
+    if (!vehicle->off_road && !is_beside_lane(motion.phase) && has_box_in_sight(m, vehicle, size)) {
         Leg last = vehicle->leg[vehicle->legs - 1];
         Neighbour ahead = neighbour(m, motions, last.lane, last.place - 1);
         float along = metres(last.start, motion.odometer);
         room = ahead.tail + 3.0f * ahead.speed - QUEUE_GAP - along;
         if (m->lanes[last.lane].junction >= 0) {
-            room.x = fmin(room.x, m->lanes[last.lane].hold - along);
-            if (motion.state == HELD || m->queues[last.lane].served != last.place) room.y = ahead.speed > 8.0f && ahead.tail < m->lanes[last.lane].hold ? room.y : room.x;
+            room.x = fmin(room.x, sure_reach(m, motions, last.lane, last.place) - along);
+            if (will_queue(m, motions, motion, last)) room.y = room.x;
         }
+    }
+    if (motion.phase != OUTSIDE) {
+        Visit visit = m->visits[slot];
+        mind_boxes_on(m, driver, m->script->first_zone_track + visit.zone, size, metres(visit.start, motion.odometer), motion.length, FAR, room);
     }
     for (int i = 0; i < vehicle->legs && !vehicle->off_road; i++) {
         Leg leg = vehicle->leg[i];

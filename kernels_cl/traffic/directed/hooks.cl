@@ -23,7 +23,7 @@ float room_to_change(Map m, global const Motion *motions, int slot, int lane, fl
 bool has_detour(Map m, global const Motion *motions, int slot, int *request);
 void note_guest(Map m, int lane, int guest);
 bool is_guest_stranded(Map m, int lane);
-bool may_come_in(Map m, Entry entry, Kind kind, float nose);
+bool may_come_in(Map m, global const Motion *motions, Entry entry, Kind kind, float nose);
 float first_speed(Map m, int lane, int size, float along);
 float place_heroes(Map m, global Motion *motions, int lane);
 bool may_start_at(Map m, int lane, Kind kind, float nose);

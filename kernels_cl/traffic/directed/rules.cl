@@ -3,6 +3,7 @@
 #define TOLL_SECONDS 3000.0f  // More than any detour.
 #define AWKWARD 30.0f         // Seconds that a lane is felt to cost if it must be left,
 #define HEROS_LANE 400.0f     // or if it is kept for a hero.
+#define QUEUE_FOR_BOX 5
 
 float toll_of(Map m, int turn, int access) {
     int exit = m->turns[turn].exit;
@@ -50,9 +51,21 @@ bool is_held_back(Map m, global const Motion *motions, int slot, int turn, float
 
 bool is_shut(Map m, int lane, Kind kind) { return m->tolls[lane].shut >> kind.access & 1; }
 
-bool may_come_in(Map m, Entry entry, Kind kind, float nose) {
+// Whether there is a box ahead with no way round, on this lane or beyond it.
+bool is_blocked(Map m, int lane, Kind kind, float nose) {
+    float box = standing_box(m, lane, kind.size, nose);
+    return (box < FAR || toll(m, lane, kind.access) >= BLOCKED) && better_lane(m, lane, kind, nose, box) < 0;
+}
+
+bool has_queue(Map m, global const Motion *motions, int lane, Kind kind, float nose) {
+    return neighbour(m, motions, lane, m->queues[lane].next - QUEUE_FOR_BOX).tail < standing_box(m, lane, kind.size, nose);
+}
+
+bool may_come_in(Map m, global const Motion *motions, Entry entry, Kind kind, float nose) {
     if (is_shut(m, entry.lane, kind) || cuts_in(m, entry.lane, nose)) return false;
     if (free_run(m, entry.lane, kind.size, nose, kind.length, LINGERS, true) < QUEUE_GAP) return false;
+    // A kept number would all end up behind a box that stays.
+    if (!m->setup->by_flow && is_blocked(m, entry.lane, kind, nose) && has_queue(m, motions, entry.lane, kind, nose)) return false;
     if (entry.driveway < 0) return !is_watched(m, entry.lane, false);
     return free_run(m, m->driveways[entry.driveway].track, kind.size, kind.length, kind.length, LINGERS, true) == FAR;
 }
@@ -88,7 +101,6 @@ bool may_start_at(Map m, int lane, Kind kind, float nose) {
     }
     float needed = m->carriageways[m->lanes[lane].carriageway].lanes > 1 ? room_from_rest(kind.length) : QUEUE_GAP;
     if (toll(m, lane, kind.access) && nose > m->lanes[lane].hold - 2.0f * needed) return false;
-    float box = standing_box(m, lane, kind.size, nose);
-    if (box < FAR && better_lane(m, lane, kind, nose, box) < 0) return false;
+    if (m->carriageways[m->lanes[lane].carriageway].entries == 0 && is_blocked(m, lane, kind, nose)) return false;
     return !is_shut(m, lane, kind) && free_run(m, lane, kind.size, nose, kind.length, LINGERS, true) > needed;
 }

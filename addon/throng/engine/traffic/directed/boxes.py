@@ -9,13 +9,16 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from ...compute.device import Device
 from ...compute.layout import quantise
 from ...directing.settings import Obstacle
 from ...ragged import firsts_of
-from ...roads.sweeps import LARGE, Discs
+from ...roads.sweeps import LARGE, Discs, swept_discs
+from ..prepare import Prepared
 from .keys import SAMPLE
-from .layout import BOX_SIZES, EXTENT, NEVER, PASS
-from .tolls import BLOCKED, Shutting
+from .layout import BLOCKED, BOX_SIZES, EXTENT, NEVER, PASS
+from .tolls import Shutting
+from .zone_ways import with_zone_ways
 
 _UNDER = 0.12  # Metres above the road that a vehicle drives over.
 _LOW, _HIGH, _LOW_WIDTH = 2.4, 4.0, 2.15  # The height of a vehicle that is no wider than a van, and of any other.
@@ -39,9 +42,14 @@ class _Pass(NamedTuple):
     rows: list[tuple[int, int, float, float]]  # Since, until, enter and clear.
 
 
-def find_boxes(
-    obstacles: Sequence[Obstacle], discs: Discs, lane_widths: np.ndarray, turns: int, sizes: np.ndarray
-) -> Boxes:
+def track_count(prepared: Prepared) -> int:
+    """With the zones."""
+    return len(prepared.fixed["tracks"]) + len(prepared.zones)
+
+
+def find_boxes(device: Device, obstacles: Sequence[Obstacle], prepared: Prepared) -> Boxes:
+    lane_widths, turns, sizes = prepared.fixed["lanes"]["width"], len(prepared.fixed["turns"]), prepared.sizes
+    discs = with_zone_ways(swept_discs(device, prepared.network, prepared.tracks, sizes), prepared)
     tree, lanes = shapely.STRtree(shapely.points(discs.places[:, :2])), len(lane_widths)
     wide = np.maximum(discs.radii[:, LARGE], lane_widths.take(discs.track, mode="clip") / 2 + 0.1)
     radii = np.column_stack([discs.radii, np.where(discs.track < lanes, wide, np.nan)])
@@ -69,7 +77,7 @@ def find_boxes(
             since, until = rows[row, 0] - _SEEN_COMING, min(rows[row, 1], extents["stays"][row] - _SEEN_COMING)
             spell = int(max(since // 1000 * 1000, -NEVER)), int(-(-until // 1000) * 1000)
             blocked.append(Shutting(*spell, BLOCKED, track, 0b0110 if size else 0b1001, float(extents["keep"][row])))
-    first_passes = np.searchsorted(lists, np.arange((discs.track[-1] + 1) * BOX_SIZES + 1)).astype(np.int32)
+    first_passes = np.searchsorted(lists, np.arange(track_count(prepared) * BOX_SIZES + 1)).astype(np.int32)
     return Boxes(passes, first_passes, extents, _merged(blocked))
 
 
@@ -132,6 +140,7 @@ def _touches(
             hit = (np.abs(apart + own[..., 2] * (height + _UNDER) / 2) <= room).all(axis=1)
             when, where = spell[hit], disc[hit]
             breaks = (np.diff(when) > 0) | (np.diff(where) > 1) | (np.diff(discs.track[where]) > 0)
+            breaks |= np.diff(discs.along[where]) < 0
             first, last = (np.flatnonzero(np.insert(breaks, at, True)[: len(when)]) for at in (0, len(breaks)))
             columns = (discs.track[where[first]] * BOX_SIZES + size, times[when[first]], times[when[first] + 1])
             ends = (discs.along[where[first]], discs.along[where[last]])

@@ -10,21 +10,21 @@ from ...compute.device import Buffer, Device, Kernel
 from ...directing.report import Cast, Outcome, judge, write_report
 from ...errors import ThrongError
 from ...roads.holds import Stage, milliseconds
-from ...roads.sweeps import swept_discs
 from ...world import World
 from ..layout import QUEUE
 from ..prepare import Prepared
 from ..routes import Routes
 from ..settings import Settings, heroes_of
 from . import layout
-from .boxes import Boxes, find_boxes
+from .boxes import Boxes, find_boxes, track_count
 from .heroes import Times, cast_heroes
 from .keys import KeyTable, keys_of
-from .layout import NEVER, ROWS, SIGNAL_SIGHT
+from .layout import NEVER, ROWS, SIGNAL_SIGHT, WATCHED
 from .open_ends import OpenEnd, inland_ends, watched_ends
 from .rates import entry_rates
 from .signals import Signals
-from .tolls import WATCHED, Shutting, Tolls, closed_roads
+from .tolls import Shutting, Tolls, closed_roads
+from .zone_ways import close_taken_zones
 
 LONGEST = 500_000.0  # Seconds, so that milliseconds fit a word.
 _AFTER_MARKS = 600.0  # Seconds for which a late hero is still looked for.
@@ -32,12 +32,10 @@ _AFTER_MARKS = 600.0  # Seconds for which a late hero is still looked for.
 
 def direct(device: Device, world: World, prepared: Prepared, settings: Settings) -> "Direction | None":
     """None if there is nothing to heed."""
-    lanes, turns = prepared.fixed["lanes"], prepared.fixed["turns"]
     ends, boxes = watched_ends(prepared.network, world.view, float(prepared.sizes["length"][-1])), None
-    if world.obstacles:
-        discs = swept_discs(device, prepared.network, prepared.tracks, prepared.sizes)
-        boxes = find_boxes(world.obstacles, discs, lanes["width"], len(turns), prepared.sizes)
-        boxes = boxes if len(boxes.passes) else None
+    if world.obstacles and len((found := find_boxes(device, world.obstacles, prepared)).passes):
+        boxes = found
+        close_taken_zones(prepared, boxes.passes, boxes.first_passes)
     varies = any(len(keys_of(own)) > 1 for own in settings.demand_tracks)
     if (
         varies
@@ -73,12 +71,13 @@ class Direction:
         self._times = times = Times(-milliseconds(world.warm_up), end, milliseconds(settings.tick))
         signals = Signals(network, settings.holds, times.start, times.end)
         cast = cast_heroes(self._heroes, prepared, signals, times)
-        self.held = signals.held
+        self.held, self._heroes = signals.held, cast.heroes
         script = layout.SCRIPT.one(
             first_frame=-times.start,
             first_hero=prepared.slots - len(self._heroes),
             heroes=len(self._heroes),
             steps=len(cast.steps),
+            first_zone_track=len(fixed["tracks"]),
             has_boxes=bool(boxes),
         )
         if settings.flow is None:
@@ -106,9 +105,9 @@ class Direction:
             "passes": boxes.passes if boxes else layout.PASS.zeros(0),
             "first_passes": boxes.first_passes
             if boxes
-            else np.zeros(len(fixed["tracks"]) * layout.BOX_SIZES + 1, np.int32),
+            else np.zeros(track_count(prepared) * layout.BOX_SIZES + 1, np.int32),
             "extents": boxes.extents if boxes else layout.EXTENT.zeros(0),
-            **cast._asdict(),
+            **{name: getattr(cast, name) for name in ("roles", "steps", "paces")},
         }
         counts = {"clock": 1, "acts": len(self._heroes), "stamps": len(tolls), "detours": prepared.slots}
         tables |= {name: layout.CHANGING[name].zeros(count) for name, count in counts.items()}

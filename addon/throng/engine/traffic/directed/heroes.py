@@ -1,27 +1,29 @@
 """The tables of heroes: each one's steps from lane to lane, and its pace at every tick."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ...compute.layout import quantise
-from ...directing.settings import Hero
+from ...directing.settings import Hero, Mark
 from ...errors import ThrongError
 from ...ragged import firsts_of
 from ...roads.holds import milliseconds
 from ...roads.tracks import BRAKING
 from ..layout import QUEUE_GAP
 from ..prepare import Prepared
-from .hero_route import Finder, Roads, Stretch, change_room
+from .hero_route import Finder, Roads, Route, Stretch, change_room
 from .layout import NEVER, PACE, ROLE, STEP
 from .signals import Signals
 from .timetable import AT_LINE, ON_TIME, Cue, Planner, Signal, Timetable, passes
 
-_GRID = 0.5  # Metres.
+_GRID, _IN_LANE = 0.5, 2.0  # Metres.
 _RUN_UP = 8.0  # Seconds of the warm-up for which it is under way, where its first lane has the room.
 _BEYOND = 70.0  # Metres ahead within which a red light, or its queue, would slow it.
 _SLOW_DRIVER, _LOST_TIME = 0.75, 7.0  # What is expected of others: their share of the speed limit, and seconds.
@@ -32,6 +34,7 @@ class Cast(NamedTuple):
     roles: np.ndarray
     steps: np.ndarray
     paces: np.ndarray
+    heroes: list[Hero]  # With each mark that is in its lane moved to the middle.
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Times:
 def cast_heroes(heroes: Sequence[Hero], prepared: Prepared, signals: Signals, times: Times) -> Cast:
     roles = ROLE.zeros(len(heroes))
     if not heroes:
-        return Cast(roles, STEP.zeros(0), PACE.zeros(0))
+        return Cast(roles, STEP.zeros(0), PACE.zeros(0), [])
     roads, first_kind = Roads(prepared.network), len(prepared.fixed["kinds"]) - len(heroes)
     parts = [_Part(hero, first_kind + number, roads, prepared, signals, times) for number, hero in enumerate(heroes)]
     order = sorted(range(len(parts)), key=lambda number: (parts[number].first.track, -parts[number].first_nose))
@@ -63,14 +66,20 @@ def cast_heroes(heroes: Sequence[Hero], prepared: Prepared, signals: Signals, ti
     for name, own in zip(("steps", "paces"), zip(*tables, strict=True), strict=True):
         roles[name]["count"] = list(map(len, own))
         roles[name]["first"] = firsts_of(roles[name]["count"])
-    return Cast(roles, *map(np.concatenate, zip(*tables, strict=True)))
+    steps, paces = map(np.concatenate, zip(*tables, strict=True))
+    return Cast(roles, steps, paces, [part.hero for part in parts])
+
+
+def _in_lane(route: Route, mark: Mark, distance: float) -> Mark:
+    place = tuple(round(float(np.interp(distance, route.distances, axis)), 3) for axis in route.points.T)
+    return replace(mark, place=place) if math.dist(place[:2], mark.place[:2]) <= _IN_LANE else mark
 
 
 class _Part:
     """Places are those of its nose, along its route."""
 
     def __init__(self, hero: Hero, kind: int, roads: Roads, prepared: Prepared, signals: Signals, times: Times) -> None:
-        self.hero, self._kind, self._roads = hero, kind, roads
+        self._kind, self._roads = kind, roads
         self._prepared, self._signals, self._times = prepared, signals, times
         fixed, own = prepared.fixed, prepared.fixed["kinds"][kind]
         self._lanes, self._turns, self.length = fixed["lanes"], fixed["turns"], float(own["length"])
@@ -83,8 +92,9 @@ class _Part:
         self._behind = max(self.first_nose - least, 0)
         self._begins = self.first.start + self.first_nose
         self._ends = max(float(route.distances[-1]) + self.length / 2, self._begins + _GRID)
-        places = np.array(route.locate([mark.place for mark in hero.marks])) + self.length / 2
-        self._marks = places.clip(self._begins, self._ends).tolist()
+        places = route.locate([mark.place for mark in hero.marks])
+        self._marks = (np.array(places) + self.length / 2).clip(self._begins, self._ends).tolist()
+        self.hero = replace(hero, marks=tuple(map(partial(_in_lane, route), hero.marks, places)))
 
     def _between_lanes(self, stretches: list[Stretch]) -> list[Stretch]:
         """With the lane before or after, where the route starts or ends in a junction."""

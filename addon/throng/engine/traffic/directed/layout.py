@@ -6,9 +6,19 @@ from .. import layout
 NEVER = 1 << 30
 SIGNAL_SIGHT = 300.0  # Seconds ahead that a driver or a walker may know a signal.
 BOX_SIZES = 3  # Small vehicles, large ones, and the whole width of a lane.
+CLOSED, WATCHED, BLOCKED = 1, 32, 1024  # Tolls. Driving through a closed road is better than having to stop.
 
 ROWS = Struct("Rows", first="int", count="int")
-SCRIPT = Struct("Script", first_frame="int", first_hero="int", heroes="int", steps="int", has_boxes="int", count=ROWS)
+SCRIPT = Struct(
+    "Script",
+    first_frame="int",
+    first_hero="int",
+    heroes="int",
+    steps="int",
+    first_zone_track="int",
+    has_boxes="int",
+    count=ROWS,
+)
 KEY = Struct("Key", since="int", value="float")
 STAGE = Struct("Stage", green="int", amber="int", red="int", phase="int")
 TOLL = Struct("Toll", cost=(WORD, layout.CLASSES), shut="int")  # Shut has a bit for each class that may not start here.
@@ -93,6 +103,7 @@ CONSTANTS = {
     **layout.CONSTANTS,
     **bundle("MAP", layout.FIXED | FIXED, layout.CHANGING | CHANGING, "restrict"),
     "DIRECTED": 1,
+    "BLOCKED": BLOCKED,
     "NEVER": NEVER,
     "SIGNAL_SIGHT": SIGNAL_SIGHT,
     "BOX_SIZES": BOX_SIZES,

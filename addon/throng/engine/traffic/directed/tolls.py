@@ -15,9 +15,8 @@ from ...roads.network import Network
 from ...tracks import Track
 from ..layout import CLASSES
 from .keys import spells_of
-from .layout import NEVER, TOLL
+from .layout import BLOCKED, CLOSED, NEVER, TOLL
 
-CLOSED, WATCHED, BLOCKED = 1, 32, 1024  # Driving through a closed road is better than having to stop.
 _MOST = 16 * BLOCKED
 _ROUNDS = 200  # Junctions in a row with no way off.
 _ROOM_TO_GO_ROUND = 45.0
