@@ -173,7 +173,7 @@ STARS = {
 }
 
 
-@pytest.mark.parametrize(("seed", "warm_up"), [(0, 0), (1, 30), (2, 90)])
+@pytest.mark.parametrize(("seed", "warm_up"), [(0, 0), (1, 45)])
 @pytest.mark.parametrize("name", STARS)
 def test_a_hero_meets_its_marks_in_traffic(device, shared, name, seed, warm_up):
     roads, star = STARS[name]

@@ -1,7 +1,7 @@
 // The user's obstacles. A Pass is one spell that one spends on a track, and its extents say where it is meanwhile.
 
 #define BOX_GAP 0.5f       // Metres, on top of the overhang of the discs that extents are measured on.
-#define BOX_SIGHT 45.0f    // Seconds for which a driver keeps from being left standing where a box will pass,
+#define BOX_SIGHT 70.0f    // Seconds for which a driver keeps from being left standing where a box will pass,
 #define BOX_SOON 10.0f     // and for which one bears on changing lane.
 #define BOX_MARGIN 1.5f    // Seconds between a vehicle and a box that take turns.
 #define LINGERS 6.0f       // Seconds, after which it is worth going round.
