@@ -5,11 +5,16 @@ import numpy as np
 import pytest
 
 from blender_support import drawn, go_to, key, stored
+from support import outside_audit
 from throng.blender import watch
 from throng.blender.junctions.holding import hold_keys
 from throng.blender.overlays.streets import Signals
+from throng.blender.playback.modifier import frames_folder
+from throng.blender.presets import build_preset
 from throng.blender.scene import content, played_through, read_world
 from throng.blender.timeline import Timeline
+from throng.engine.directing.report import read_report
+from throng.engine.presets import read_preset
 
 
 def settings_of(scene):
@@ -81,3 +86,11 @@ def test_keys_stay_with_their_junction_when_another_is_removed(scene, traffic, r
     bpy.ops.throng.forget(what="rule")
     assert hold_keys(scene) == (("later", ((0, 2), (1000, 0))),)
     assert settings_of(scene)["holds"]["later"][9:11] == [2, 0]
+
+
+def test_the_preset_s_hero_meets_its_marks_in_clean_traffic(scene, shared):
+    build_preset(scene, read_preset("hero-drive"))
+    bpy.ops.throng.bake()
+    folder = frames_folder(scene.objects["Traffic"])
+    assert [(own.is_met, own.late) for own in read_report(folder).outcomes] == [(True, 0)] * 3
+    assert not outside_audit(folder, 24)["first_cases"]

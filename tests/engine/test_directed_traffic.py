@@ -342,6 +342,12 @@ def test_nobody_comes_or_goes_at_a_dead_end_while_the_camera_sees_it(device):
     assert longest_stand(frames, 2) < 90
 
 
+def test_nobody_is_stranded_when_the_camera_sees_a_whole_map(device, shared):
+    scene = world(import_map(shared / "maps" / "bautzen_interchange.osm").streets, 85, 600, 0.5, warm_up=30)
+    frames, *_ = shoot(device, scene, view=camera([(0, -3000, 3000)], [(0, 0, 0)], 1.5))
+    assert longest_stand(frames, 0.5) < 150
+
+
 def test_a_circuit_keeps_its_traffic_when_its_only_way_out_is_in_view(device):
     roads = [road(*circle(120)), road((120, 0), (30, 0))]
     frames, *_ = shoot(device, world(roads, 20, seconds=90, fps=1), view=camera([(0, -50, 60)], [(30, 0, 0)]))

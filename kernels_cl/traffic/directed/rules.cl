@@ -1,6 +1,6 @@
 // Putting the user's direction together.
 
-#define TOLL_SECONDS 3000.0f  // More than any detour.
+#define TOLL_SECONDS 1e5f     // More than any detour. A watched end counts for more than what is FORBIDDEN.
 #define AWKWARD 30.0f         // Seconds that a lane is felt to cost if it must be left,
 #define HEROS_LANE 400.0f     // or if it is kept for a hero.
 #define QUEUE_FOR_BOX 5

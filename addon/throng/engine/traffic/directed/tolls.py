@@ -15,7 +15,7 @@ from ...roads.network import Network
 from ...tracks import Track
 from ..layout import CLASSES
 from .keys import spells_of
-from .layout import BLOCKED, CLOSED, NEVER, TOLL
+from .layout import BLOCKED, CLOSED, NEVER, TOLL, WATCHED
 
 _MOST = 16 * BLOCKED
 _ROUNDS = 200  # Junctions in a row with no way off.
@@ -70,12 +70,17 @@ class Tolls:
         shut = [own for own in self._shuttings if own.since <= time < own.until]
         for access in range(int(lanes["classes"].max()).bit_length()) if shut else ():
             own = [one for one in shut if one.classes >> access & 1]
+            # One who missed a lane would be stranded at a watched end, so no way past those counts on a change.
+            watched = self._own_tolls([one for one in own if one.toll == WATCHED], access)
+            if watched.any():
+                staying, _, by_turn = self._costs(watched, access, changes_lane=False)
+                watched |= WATCHED * (np.concatenate([staying, by_turn]) > 0)
             # Boxes turn no traffic away, since it may queue for them.
-            lasting = self._own_tolls([one for one in own if one.toll != BLOCKED], access)
+            lasting = watched | self._own_tolls([one for one in own if one.toll == CLOSED], access)
             _, by_lane, _ = costs = self._costs(lasting, access)
             tolls["shut"][: len(lanes)] |= (by_lane + lasting[: len(lanes)] > 0) << access
-            if any(one.toll == BLOCKED for one in own):
-                costs = self._costs(self._own_tolls(own, access), access)
+            if boxes := [one for one in own if one.toll == BLOCKED]:
+                costs = self._costs(lasting | self._own_tolls(boxes, access), access)
             tolls["cost"]["value"][:, access] = np.concatenate([costs[0], costs[2]])
             turns["classes"][costs[2] > 0] &= ~(1 << access)
         return tolls, turns
@@ -94,7 +99,9 @@ class Tolls:
         tolls[: len(lanes)][boxed & ~is_free[self._way]] |= BLOCKED
         return tolls
 
-    def _costs(self, own: np.ndarray, access: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _costs(
+        self, own: np.ndarray, access: int, changes_lane: bool = True
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each lane without changing, and with, and for each turn. Going round in circles costs nothing."""
         lanes, turns = self._lanes, self._turns
         is_open, usable = lanes["classes"] >> access & 1 > 0, turns["classes"] >> access & 1 > 0
@@ -103,7 +110,10 @@ class Tolls:
             by_turn = np.minimum(tolls + best[turns["exit"]], _MOST)
             staying = np.where(is_open & (lanes["junction"] < 0), 0, _MOST)
             np.minimum.at(staying, turns["entry"][usable], by_turn[usable])
-            before, best = best, np.where(self._roomy, np.minimum.reduceat(staying, self._firsts)[self._way], staying)
+            before, best = (
+                best,
+                np.where(self._roomy & changes_lane, np.minimum.reduceat(staying, self._firsts)[self._way], staying),
+            )
             if (best == before).all():
                 break
         return staying * is_open, best * is_open, by_turn * usable
