@@ -3,11 +3,13 @@
 #define HASTE 1.2f           // How far past the speeds for limits and bends it may go, to make up time.
 #define HERO_THROTTLE 1.8f   // Against its kind's.
 #define HERO_HEADWAY 0.6f
-#define CATCH_UP 1.5f        // Metres a second, for each metre that it is behind.
+#define CATCH_UP 1.5f        // Metres a second, for each metre that it is behind,
+#define EASING_OFF 1.5f      // and the braking with which it falls back in.
 #define GIVES_UP 60.0f       // Seconds after its last mark was due.
 #define JUNCTION_AHEAD 10.0f // Seconds before it comes, from when nobody may start across its turn,
 #define CROSSING_AHEAD 25.0f // and no more people onto its crossings.
-#define FOR_EACH_QUEUEING 8.0f
+#define FOR_EACH_TICKET 2.5f // Seconds sooner that a junction is kept, for each vehicle in it,
+#define FOR_EACH_QUEUEING 8.0f  // and a lane.
 #define KEPT_WAITING 90.0f   // Seconds that another driver puts up with this.
 
 // The number of the hero in this slot, while it is on its route, and otherwise -1.
@@ -59,7 +61,7 @@ int routed_turn(Map m, int slot, int lane) {
 void keep_pace(Map m, Driver *driver, int hero, global Vehicle *vehicle, Motion motion) {
     Pace due = pace_in(m, hero, driver->dt);
     float behind = due.nose - metres(m->acts[hero].origin, motion.odometer) - 0.5f * (driver->speed + due.speed) * driver->dt;
-    float wanted = fmin(due.speed + CATCH_UP * behind, sqrt(due.speed * due.speed + 2.0f * BRAKING * fmax(behind, 0.0f)));
+    float wanted = due.speed + fmin(CATCH_UP * behind, sqrt(2.0f * EASING_OFF * fmax(behind, 0.0f)));
     if (due.speed == 0.0f && behind < 0.02f) wanted = 0.0f;
     driver->acceleration = HERO_THROTTLE * m->kinds[vehicle->kind].acceleration;
     driver->headway = HERO_HEADWAY, driver->ease = 1.0f, driver->haste = HASTE;
@@ -82,8 +84,13 @@ void keep_crossings(Map m, int track, float from, float to) {
     }
 }
 
-void keep_junction(Map m, int turn, int size) {
-    global const Junction *junction = m->junctions + m->lanes[m->turns[turn].entry].junction;
+// It is due in so many seconds. A busy junction takes longer to clear.
+void keep_junction(Map m, global const Motion *motions, int turn, int size, float due) {
+    int number = m->lanes[m->turns[turn].entry].junction;
+    global const Junction *junction = m->junctions + number;
+    global const Ticket *ticket = m->tickets + junction->first_ticket;
+    for (int i = m->ticket_counts[number].value; i > 0; i--, ticket++) due -= ticket_tail(ticket, motions) < ticket->done ? FOR_EACH_TICKET : 0.0f;
+    if (due > JUNCTION_AHEAD) return;
     for (int a = 0; a < junction->approaches; a++) {
         global const Lane *lane = m->lanes + m->approaches[junction->first_approach + a].value;
         for (int other = lane->first_turn; other < lane->first_turn + lane->turns; other++) {
@@ -93,7 +100,7 @@ void keep_junction(Map m, int turn, int size) {
     }
 }
 
-void keep_way(Map m, int hero, int size, float nose) {
+void keep_way(Map m, global const Motion *motions, int hero, int size, float nose) {
     global const Step *step = step_of(m, hero), *end = m->steps + m->roles[hero].steps.first + m->roles[hero].steps.count;
     float soon = pace_in(m, hero, CROSSING_AHEAD).nose + 30.0f;
     for (; step < end && step->kept_from != NEVER; step++) {
@@ -103,7 +110,7 @@ void keep_way(Map m, int hero, int size, float nose) {
             atomic_max(&m->stamps[step->lane].hurried, m->clock->stamp);
             if (step->lane != m->acts[hero].lane) atomic_max(&m->stamps[step->lane].barred, m->clock->stamp);
         }
-        if (step->turn >= 0 && seconds_to(m, step->leaves) < JUNCTION_AHEAD) keep_junction(m, step->turn, size);
+        if (step->turn >= 0) keep_junction(m, motions, step->turn, size, seconds_to(m, step->leaves));
         if (!m->setup->crossings) continue;
         float turn_start = step->start + m->tracks[step->lane].length;
         keep_crossings(m, step->lane, nose - step->start, soon - step->start);
@@ -149,7 +156,7 @@ BRANCHY kernel void prompt(uint count, MAP_PARAMETERS, global Motion *motions) {
         float safe = fmin(sqrt(2.0f * BRAKING * fmax(gap, 0.0f)), first_speed(m, act->lane, kinds[vehicle->kind].size, act->along));
         motions[slot].speed = fmin(paces[role->paces.first + 1].speed, safe);
     }
-    if (act->is_paced) keep_way(m, hero, kinds[vehicle->kind].size, nose);
+    if (act->is_paced) keep_way(m, motions, hero, kinds[vehicle->kind].size, nose);
     else if (nose >= role->end) act->is_over = 1;
     vehicle->movement = -1;
     vehicle->destination = act->is_over ? draw_destination(m, act->lane, kinds[vehicle->kind].access, motion.agent, 1) : setup->destinations;
