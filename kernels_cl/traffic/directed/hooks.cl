@@ -45,7 +45,7 @@ bool may_start_at(Map m, int lane, Kind kind, float nose);
 #define has_detour(m, motions, slot, request) false
 #define note_guest(m, lane, guest)
 #define is_guest_stranded(m, lane) false
-#define may_come_in(m, entry, kind, nose) true
+#define may_come_in(m, motions, entry, kind, nose) true
 #define first_speed(m, lane, size, along) FAR
 #define place_heroes(m, motions, lane) FAR
 #define may_start_at(m, lane, kind, nose) true
