@@ -1,4 +1,4 @@
-"""A digest of every system's frames, and of carved passages, on each device. Fails if any two devices differ.
+"""A digest of every system's frames, and of loops, a comparison and carved passages, on each device. Fails if any two devices differ.
 
 Reading the presets needs bpy. For a machine without it, keep them with --worlds, and take that folder along.
 """
@@ -15,6 +15,8 @@ import numpy as np
 
 from bench_passages import kilometre
 from throng.engine.bake import bake
+from throng.engine.comparing.compare import compare
+from throng.engine.comparing.settings import Comparison, Design
 from throng.engine.compute.device import Device
 from throng.engine.compute.devices import installed, open_device
 from throng.engine.passages.carving import carve
@@ -52,6 +54,12 @@ def _baked(device: Device, world: World) -> str:
     return digest.hexdigest()
 
 
+def _compared(device: Device, a: World, b: World) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        result = compare(device, Comparison(Design("A", a), Design("B", b), f"{folder}/page.html", 3, 120))
+    return hashlib.sha256(json.dumps([result["a"], result["b"]]).encode()).hexdigest()
+
+
 def _carved(device: Device) -> str:
     arrays = (array for solid in carve(device, *kilometre()).solids for array in vars(solid).values())
     return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
@@ -74,12 +82,17 @@ def main() -> None:
         (folder := parser.parse_args().worlds or Path(scratch)).mkdir(exist_ok=True)
         if not any(folder.iterdir()):
             write_worlds(folder)
-        for path in sorted(folder.glob("*.json")):
-            found[path.stem] = [_baked(own, World.from_json(path.read_text(encoding="utf-8"))) for own in devices]
+        worlds = {
+            path.stem: World.from_json(path.read_text(encoding="utf-8")) for path in sorted(folder.glob("*.json"))
+        }
+    worlds |= {f"{name} loop": replace(worlds[name], seconds=10, loop=True) for name in ("plaza", "title")}
+    for name, world in worlds.items():
+        found[name] = [_baked(own, world) for own in devices]
+    found["comparison"] = [_compared(own, worlds["junction-signals"], worlds["junction-roundabout"]) for own in devices]
     found |= {"passage": list(map(_carved, devices)), "city": list(map(_city, devices))}
     print(*(device.name for device in devices), sep="\n")
     for name, digests in found.items():
-        print(f"{name:<16}", *(digest[:12] for digest in digests))
+        print(f"{name:<20}", *(digest[:12] for digest in digests))
     overall = hashlib.sha256("".join(digests[0] for digests in found.values()).encode()).hexdigest()[:12]
     differing = [name for name, digests in found.items() if len(set(digests)) > 1]
     print(json.dumps({"digest": overall, "differing": differing}))
