@@ -1,4 +1,4 @@
-"""A digest of every system's frames, and of loops, a comparison and carved passages, on each device. Fails if any two devices differ.
+"""Digests of every system's frames, of loops, a comparison and passages, on each device. Fails if any two differ.
 
 Reading the presets needs bpy. For a machine without it, keep them with --worlds, and take that folder along.
 """

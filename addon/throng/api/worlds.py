@@ -73,6 +73,7 @@ def world(
     fps: float = 24,
     seed: int = 0,
     warm_up: float = 0,
+    loop: bool = False,
 ) -> World:
     """All that decides a bake. `warm_up` is the seconds simulated before the first frame."""
     every = list(populations)
@@ -89,6 +90,7 @@ def world(
         checks.number("fps", fps, *LIMITS["fps"]),
         checks.whole("seed", seed, *LIMITS["seed"]),
         round(checks.number("warm_up", warm_up, *LIMITS["warm_up"]), 1),
+        loop=bool(loop),
     )
 
 

@@ -5,7 +5,12 @@ from typing import TypeVar
 
 import bpy
 
+FRAMES = (-1_048_574, 1_048_574)  # Blender's own limits.
 _Value = TypeVar("_Value")
+
+
+def frame_rate(scene: bpy.types.Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
 
 
 def curves_of(owner: bpy.types.ID) -> list[bpy.types.FCurve]:

@@ -15,10 +15,11 @@ from ..engine.world import digest
 from . import storage, versions
 from .agents.cameras import key_cameras
 from .agents.fixes import carry_over
+from .animation import frame_rate
 from .passages.carving import update_rocks
 from .playback.modifier import show_bake, show_frames, use_models
 from .roads.surface import update_surface
-from .scene import content, frame_rate, played_through, read_world, timing
+from .scene import content, played_through, read_world, timing
 from .space import scene_of, unit_of
 from .systems import is_linked, populations_of, system_of
 from .takes.keeping import leave_take

@@ -2,7 +2,7 @@
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, StringProperty
+from bpy.props import EnumProperty, FloatVectorProperty, StringProperty
 from mathutils import Vector
 
 from ..engine.colonies import settings as ants
@@ -15,7 +15,7 @@ from .crowds.starting import add_place as add_people_place
 from .passages.floors import rock_of
 from .populations import start_population
 from .systems import populations_of
-from .viewport.gesture import DONE, GIVE_UP, GO_ON, Gesture, pressed
+from .viewport.gesture import Click
 from .viewport.paint import AMBER, Paint
 from .viewport.picking import solids
 
@@ -36,30 +36,23 @@ _SYSTEM_OF = dict.fromkeys((people.SOURCE, people.GOAL), people.SYSTEM) | dict.f
 _BACKDROP = 2000.0  # A mesh this wide is the land round a scene, and is not given to a population.
 
 
-class THRONG_OT_place(Gesture, bpy.types.Operator):
+class THRONG_OT_place(Click, bpy.types.Operator):
     """Click to add this. A place for people or ants adds them too, if the scene has none"""
 
     bl_idname = "throng.place"
     bl_label = "Place"
 
-    hints = (("MOUSE_LMB", "Place"), ("EVENT_ESC", "Cancel"))
-
     kind: EnumProperty(name="Add", description="What a click adds", items=KINDS, default=people.SYSTEM)
     place: FloatVectorProperty(name="Place", description="In the world", min=-1e9, max=1e9, subtype="TRANSLATION")
     target: StringProperty(options={"HIDDEN", "SKIP_SAVE"})  # The mesh that was clicked.
-    pressed: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
 
     def begin(self, context: bpy.types.Context, event: bpy.types.Event, mouse: Vector) -> None:
         self._solids = solids(context)
-        self.follow(context, event, mouse)
+        self.aim(context, mouse)
 
-    def follow(self, context: bpy.types.Context, event: bpy.types.Event, mouse: Vector) -> str:
+    def aim(self, context: bpy.types.Context, mouse: Vector) -> None:
         self.place, obj = self.view.hit(mouse, self._solids)
         self.target = (rock_of(obj) or obj).name if obj and max(obj.dimensions) * self.view.unit < _BACKDROP else ""
-        self.pressed |= pressed(event, "LEFTMOUSE")
-        if self.pressed and (event.type, event.value) == ("LEFTMOUSE", "RELEASE"):
-            return DONE
-        return GIVE_UP if pressed(event, "RIGHTMOUSE") else GO_ON
 
     def paint(self, paint: Paint) -> str:
         paint.discs(np.array([self.place]), 6 * self.view.units_a_pixel(Vector(self.place)), AMBER)

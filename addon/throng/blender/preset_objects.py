@@ -12,9 +12,9 @@ from mathutils.bvhtree import BVHTree
 from ..engine.errors import ThrongError
 from ..engine.mesh import Mesh
 from ..engine.shapes import ball_triangles, box, prism
+from .animation import frame_rate
 from .meshes import new_object
 from .passages.operators import new_passage
-from .scene import frame_rate
 from .scenery.holders import SCENERY, dress, fill_spots
 from .scenery.scatter import scatter, tree_mix
 from .shading.palette import PLAIN, SIGNALS, TINTED

@@ -12,6 +12,7 @@ from ..engine.presets import Preset
 from ..engine.shapes import prism
 from ..engine.streets import GROUND
 from . import staging
+from .animation import frame_rate
 from .colonies.scents import overlay_of
 from .directing.heroes import new_hero, new_mark
 from .meshes import new_object
@@ -21,14 +22,14 @@ from .populations import add_population
 from .preset_objects import add_object, add_woods, assign, check_material, named
 from .roads.streets import add_streets
 from .roads.surface import update_scenery, update_surface
-from .scene import frame_rate, set_length
+from .scene import set_length
 
 
 def build_preset(scene: bpy.types.Scene, preset: Preset) -> None:
     """`scene` is empty."""
     staging.set_up_render(scene)
     set_length(scene, preset.scene["seconds"])
-    scene.throng.warm_up = preset.scene.get("warm_up", 0)
+    scene.throng.warm_up, scene.throng.loop = preset.scene.get("warm_up", 0), preset.scene.get("loop", False)
     streets = preset.streets
     if streets.roads or streets.buildings or streets.markers or preset.places:
         town = add_streets(scene, "Town", streets, preset.smooth)

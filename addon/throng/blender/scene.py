@@ -7,16 +7,13 @@ import bpy
 from ..engine.cache.frames import HEADER_BYTES
 from ..engine.errors import ThrongError
 from ..engine.world import Population, World, digest
+from .animation import frame_rate
 from .directing.reading import Direction
 from .playback.modifier import find_modifier
 from .roads.streets import read_streets
 from .space import unit_of
 from .systems import SYSTEMS, populations_of, system_of
 from .timeline import Timeline, Typical, recording
-
-
-def frame_rate(scene: bpy.types.Scene) -> float:
-    return scene.render.fps / scene.render.fps_base
 
 
 def read_world(scene: bpy.types.Scene, timeline: Timeline | None = None) -> World:

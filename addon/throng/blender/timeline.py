@@ -39,10 +39,6 @@ class Timeline:
     def depsgraph(self) -> bpy.types.Depsgraph:
         return self.scene.view_layers[0].depsgraph
 
-    @property
-    def frame_rate(self) -> float:
-        return self.scene.render.fps / self.scene.render.fps_base
-
     def matrix(self, obj: bpy.types.Object) -> np.ndarray:
         """From the object's own space, as it is now."""
         return self.space.into_world(present_matrix(obj, self.depsgraph))

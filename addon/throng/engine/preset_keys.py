@@ -84,6 +84,7 @@ TABLES = {
             "scents": Table({}, others=_LIGHT),
             "still": number(0, 36_000),
             "wide": SWITCH,
+            "loop": SWITCH,
             **dict.fromkeys(_SCENE_GROUPS, _SETTINGS),
         },
     ),

@@ -13,12 +13,12 @@ from mathutils import Matrix, Vector
 from ...engine.cache.frames import read_frame
 from ...engine.cache.manifest import verify
 from ...engine.errors import ThrongError
+from ..animation import frame_rate
 from ..keys import CONSTANT, LINEAR, add_curve, new_curves
 from ..playback.distant import bounds_of
 from ..playback.fixed import applied, ids_of, shown_kinds
 from ..playback.modifier import baked_models, frames_folder
 from ..playback.times import stored_times
-from ..scene import frame_rate
 from ..space import scene_of
 from .poses import angles_of, places_of, sizes_of
 from .smoothing import shots_of, steadied

@@ -1,7 +1,7 @@
 """The Agent tool: picking one agent of a bake."""
 
 import bpy
-from bpy.props import BoolProperty, IntProperty, StringProperty
+from bpy.props import IntProperty, StringProperty
 from mathutils import Vector
 
 from ...engine.cache.frames import MAX_AGENT
@@ -10,7 +10,7 @@ from .. import ui
 from ..baking import Bake
 from ..damage import damage_in
 from ..systems import baked_populations, is_linked, populations_of
-from ..viewport.gesture import DONE, GIVE_UP, GO_ON, Gesture, pressed
+from ..viewport.gesture import DONE, GIVE_UP, Click
 from ..viewport.paint import WHITE, Paint
 from .boxes import Boxes, stored_now
 from .fixes import pick, picked, unpick
@@ -20,7 +20,7 @@ def fixable(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     return [obj for obj in baked_populations(scene) if not is_linked(obj)]
 
 
-class THRONG_OT_pick_agent(Gesture, bpy.types.Operator):
+class THRONG_OT_pick_agent(Click, bpy.types.Operator):
     """Pick an agent, to hide it, recolour it, swap its model, keyframe it or follow it"""
 
     bl_idname = "throng.pick_agent"
@@ -30,7 +30,6 @@ class THRONG_OT_pick_agent(Gesture, bpy.types.Operator):
 
     population: StringProperty(options={"HIDDEN", "SKIP_SAVE"})  # Empty picks none.
     agent: IntProperty(name="ID", description="Its `agent` attribute", min=0, max=MAX_AGENT)
-    pressed: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -44,9 +43,9 @@ class THRONG_OT_pick_agent(Gesture, bpy.types.Operator):
         if damage := damage_in(context.scene):
             raise ThrongError(damage)
         self._frame = None
-        self.follow(context, event, mouse)
+        self.aim(context, mouse)
 
-    def follow(self, context: bpy.types.Context, event: bpy.types.Event, mouse: Vector) -> str:
+    def aim(self, context: bpy.types.Context, mouse: Vector) -> None:
         if self._frame != (frame := context.scene.frame_current_final):  # It may be playing.
             shown = (obj for obj in fixable(context.scene) if obj.visible_get())
             self._frame, self._boxes = frame, [Boxes(context.scene, obj) for obj in shown]
@@ -55,10 +54,10 @@ class THRONG_OT_pick_agent(Gesture, bpy.types.Operator):
         if self._found:
             _, index, boxes = self._found
             self.population, self.agent = boxes.population.name, int(boxes.rows["agent"][index])
-        self.pressed |= pressed(event, "LEFTMOUSE")
-        if self.pressed and (event.type, event.value) == ("LEFTMOUSE", "RELEASE"):
-            return DONE if self._found or picked(context.scene) else GIVE_UP
-        return GIVE_UP if pressed(event, "RIGHTMOUSE") else GO_ON
+
+    def follow(self, context: bpy.types.Context, event: bpy.types.Event, mouse: Vector) -> str:
+        outcome = super().follow(context, event, mouse)
+        return GIVE_UP if outcome == DONE and not (self._found or picked(context.scene)) else outcome
 
     def paint(self, paint: Paint) -> str:
         if not self._found:

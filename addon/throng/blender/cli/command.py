@@ -18,9 +18,9 @@ from ...engine.traffic import settings as traffic
 from ...engine.world import LIMITS
 from ...silence import blender_silenced
 from .. import doctor
+from ..animation import FRAMES
 from . import actions
 
-_FRAMES = (-1_048_574, 1_048_574)  # Blender's own limits.
 _handles: list[object] = []
 
 
@@ -86,9 +86,7 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
 
     sub = command("render", actions.render, file="FILE.blend", out="OUT")
-    sub.add_argument(
-        "--frame", metavar="N", type=_number(int, *_FRAMES), help="for a still; default: the current frame"
-    )
+    sub.add_argument("--frame", metavar="N", type=_number(int, *FRAMES), help="for a still; default: the current frame")
     sub.add_argument("--samples", metavar="N", type=_number(int, 1, 65_536), help="Cycles samples")
     sub.add_argument("--percent", metavar="P", type=_number(int, 1, 800), help="of the scene's resolution")
 

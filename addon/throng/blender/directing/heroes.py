@@ -5,10 +5,11 @@ import numpy as np
 
 from ...engine.directing.settings import MAX_HEROES, MAX_MARKS, Hero, Mark
 from ...engine.errors import ThrongError
+from ..animation import FRAMES, frame_rate
 from ..space import unit_of
 from ..systems import SYSTEMS, populations_of
 from ..timeline import Timeline
-from .properties import FRAMES, model_names
+from .properties import model_names
 
 _MARK_SIZE = 1.0  # Metres.
 
@@ -96,5 +97,5 @@ def _mark(timeline: Timeline, obj: bpy.types.Object) -> Mark:
         raise ThrongError(f'"{obj.name}" waits until frame {own.until}, which is before its frame {own.at}.', place)
     if frames[0] < scene.frame_start:
         raise ThrongError(f'"{obj.name}" is set for frame {frames[0]}, before the first, {scene.frame_start}.', place)
-    at, until = (round((frame - scene.frame_start) / timeline.frame_rate, 5) for frame in (own.at, own.until))
+    at, until = (round((frame - scene.frame_start) / frame_rate(scene), 5) for frame in (own.at, own.until))
     return Mark(obj.name, place, at if own.use_at else None, until if own.use_until else None)

@@ -7,6 +7,7 @@ import bpy
 
 from ...engine.directing.report import Outcome, Report, read_report
 from ...engine.problems import Problem
+from ..animation import frame_rate
 from ..playback.modifier import frames_folder
 from ..systems import baked_populations
 from ..units import length_text
@@ -17,12 +18,12 @@ def reports_of(scene: bpy.types.Scene) -> list[Report]:
     return [read_report(frames_folder(obj)) for obj in baked_populations(scene)]
 
 
-def miss_text(outcome: Outcome, frame_rate: float) -> str:
+def miss_text(outcome: Outcome, rate: float) -> str:
     """By how much, to follow "misses"."""
     distance = "as it is not on the map then" if outcome.metres is None else f"by {length_text(outcome.metres)}"
     if outcome.late is None:
         return f"{distance}, and never gets there"
-    if not (frames := round(outcome.late * frame_rate)):
+    if not (frames := round(outcome.late * rate)):
         return f"{distance}, as it does not stay"
     return f"{distance}, and is {abs(frames):,} frame{'s' * (abs(frames) > 1)} {'late' if frames > 0 else 'early'}"
 
@@ -40,7 +41,7 @@ def outcomes_of(scene: bpy.types.Scene, reports: list[Report]) -> dict[str, Outc
 
 
 def misses(scene: bpy.types.Scene, outcomes: dict[str, Outcome]) -> Iterator[Problem]:
-    rate = scene.render.fps / scene.render.fps_base
+    rate = frame_rate(scene)
     for hero in (own for own in heroes_of(scene) if baked_populations(scene, own.throng_hero.system)):
         for mark in marks_of(hero, scene):
             if (outcome := outcomes.get(mark.name)) and not outcome.is_met:
@@ -51,12 +52,9 @@ def misses(scene: bpy.types.Scene, outcomes: dict[str, Outcome]) -> Iterator[Pro
 
 def missed_marks(scene: bpy.types.Scene) -> list[str]:
     """For the command line and the end of a bake, with the names that they were baked under."""
-    rate, outcomes = (
-        scene.render.fps / scene.render.fps_base,
-        (own for one in reports_of(scene) for own in one.outcomes),
-    )
-    return [_sentence(outcome, rate) for outcome in outcomes if not outcome.is_met]
+    outcomes = (own for report in reports_of(scene) for own in report.outcomes)
+    return [_sentence(outcome, frame_rate(scene)) for outcome in outcomes if not outcome.is_met]
 
 
-def _sentence(outcome: Outcome, frame_rate: float) -> str:
-    return f'"{outcome.hero}" misses "{outcome.mark}" {miss_text(outcome, frame_rate)}.'
+def _sentence(outcome: Outcome, rate: float) -> str:
+    return f'"{outcome.hero}" misses "{outcome.mark}" {miss_text(outcome, rate)}.'

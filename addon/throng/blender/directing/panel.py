@@ -3,7 +3,7 @@
 import bpy
 
 from .. import ui, watch
-from ..scene import frame_rate
+from ..animation import frame_rate
 from ..shapes import SHAPED
 from .heroes import hero_of, marks_of
 from .misses import miss_text

@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, PointerProperty, StringProperty
 from ...engine.crowds import settings as people
 from ...engine.errors import ThrongError
 from ...engine.traffic import settings as traffic
+from ..animation import FRAMES
 from ..edits import edited
 from ..fields import FIXED, choice, switch, whole
 from ..own_models import mix
@@ -19,7 +20,6 @@ SYSTEMS = [
     (traffic.SYSTEM, "Vehicle", "One of the traffic", "AUTO", 0),
     (people.SYSTEM, "Person", "One of the people", "USER", 1),
 ]
-FRAMES = (-1_048_574, 1_048_574)  # Blender's own limits.
 
 
 def model_names(scene: bpy.types.Scene, system: str) -> list[str]:

@@ -2,24 +2,24 @@
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, IntProperty, StringProperty
+from bpy.props import EnumProperty, FloatVectorProperty, IntProperty, StringProperty
 from mathutils import Vector
 
 from ...engine.errors import ThrongError
 from ...engine.roads import polyline
 from ...engine.traffic.settings import SYSTEM as TRAFFIC
 from .. import ui, watch
+from ..animation import FRAMES, frame_rate
 from ..centre import last_space
 from ..populations import start_population
-from ..scene import frame_rate
 from ..space import unit_of
 from ..systems import populations_of
-from ..viewport.gesture import DONE, GIVE_UP, GO_ON, Gesture, pressed
+from ..viewport.gesture import Click
 from ..viewport.paint import AMBER, Paint
 from ..viewport.picking import Segments, solids
 from ..viewport.sketch import Sketch
 from .heroes import hero_of, heroes_of, is_hero, marks_of, new_hero, new_mark
-from .properties import FRAMES, SYSTEMS
+from .properties import SYSTEMS
 
 _TO_LANE = 30  # Pixels.
 _EASY_SPEED = {TRAFFIC: 7.0}  # Metres a second. For anything else it is a stroll.
@@ -59,19 +59,16 @@ class THRONG_OT_draw_hero(Sketch, bpy.types.Operator):
         watch.refresh(context.scene)
 
 
-class THRONG_OT_add_mark(Gesture, bpy.types.Operator):
+class THRONG_OT_add_mark(Click, bpy.types.Operator):
     """Click on a hero's route where it is to be at the current frame"""
 
     bl_idname = "throng.add_mark"
     bl_label = "Add Mark"
 
-    hints = (("MOUSE_LMB", "Place"), ("EVENT_ESC", "Cancel"))
-
     at: IntProperty(name="Be Here At", description="The frame", min=FRAMES[0], max=FRAMES[1], options={"SKIP_SAVE"})
     wait: IntProperty(name="Wait", description="For how many frames", min=0, max=FRAMES[1], options={"SKIP_SAVE"})
     hero: StringProperty(options={"HIDDEN", "SKIP_SAVE"})
     place: FloatVectorProperty(options={"HIDDEN", "SKIP_SAVE"})
-    pressed: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -89,16 +86,12 @@ class THRONG_OT_add_mark(Gesture, bpy.types.Operator):
         if not self._routes:
             raise ThrongError("No hero has a route that a mark could be on.")
         self._segments = Segments(list(self._routes.values()))
-        self.follow(context, event, mouse)
+        self.aim(context, mouse)
 
-    def follow(self, context: bpy.types.Context, event: bpy.types.Event, mouse: Vector) -> str:
+    def aim(self, context: bpy.types.Context, mouse: Vector) -> None:
         if near := self.view.nearest(mouse, self._segments):
             self.hero, self.place = list(self._routes)[near.line], near.point
             self.at = _likely_frame(context.scene, self.hero, self._routes[self.hero], np.array(near.point))
-        self.pressed |= pressed(event, "LEFTMOUSE")
-        if self.pressed and (event.type, event.value) == ("LEFTMOUSE", "RELEASE"):
-            return DONE
-        return GIVE_UP if pressed(event, "RIGHTMOUSE") else GO_ON
 
     def paint(self, paint: Paint) -> str:
         paint.discs(np.array([self.place]), 6 * self.view.units_a_pixel(Vector(self.place)), AMBER)

@@ -8,12 +8,11 @@ import numpy as np
 from ...engine.cache.frames import frame_path, read_frame
 from ...engine.cache.manifest import verify
 from ...engine.errors import ThrongError
-from ..animation import on_frames
+from ..animation import frame_rate, on_frames
 from ..playback.fixed import fixed_rows
 from ..playback.inputs import set_input
 from ..playback.modifier import ensure_modifier, frames_folder
 from ..playback.times import stored_times
-from ..scene import frame_rate
 from ..space import unit_of
 
 MAX_FRAMES = 100_000

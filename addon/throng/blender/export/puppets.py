@@ -11,10 +11,10 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ..animation import frame_rate
 from ..keys import CONSTANT, LINEAR, add_curve, new_curves
 from ..playback.keyed import AGENT, keyed_agents
 from ..playback.keyframes import convert
-from ..scene import frame_rate
 from .paints import Paints
 from .playing import Played
 from .sampling import Agent, Track, sample

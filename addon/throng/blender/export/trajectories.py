@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...engine.cache.tables import as_cell
-from ..scene import frame_rate
+from ..animation import frame_rate
 from .playing import Played
 
 _ALWAYS = ("agent", "x", "y", "z", "vx", "vy", "vz")

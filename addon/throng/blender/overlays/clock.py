@@ -2,10 +2,10 @@
 
 import bpy
 
+from ..animation import frame_rate
 from ..playback.inputs import get_input
 from ..playback.modifier import find_modifier
 from ..playback.tree import FRAME_TOLERANCE, TIME_INPUTS
-from ..scene import frame_rate
 
 
 def seconds_shown(scene: bpy.types.Scene, population: bpy.types.Object | None) -> float:

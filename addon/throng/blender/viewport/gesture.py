@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 
 import bpy
+from bpy.props import BoolProperty
 from mathutils import Vector
 
 from ...engine.errors import ThrongError
@@ -130,6 +131,24 @@ class Drag(Gesture):
             return GIVE_UP
         self.move(context, mouse)
         return DONE if (event.type, event.value) == ("LEFTMOUSE", "RELEASE") else GO_ON
+
+
+class Click(Gesture):
+    """It ends when the button is let go. A tool starts it with the press, and a menu before that."""
+
+    hints: Hints = (("MOUSE_LMB", "Place"), ("EVENT_ESC", "Cancel"))
+
+    pressed: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+    def aim(self, context: bpy.types.Context, mouse: Vector) -> None:
+        raise NotImplementedError
+
+    def follow(self, context: bpy.types.Context, event: bpy.types.Event, mouse: Vector) -> str:
+        self.aim(context, mouse)
+        self.pressed |= pressed(event, "LEFTMOUSE")
+        if self.pressed and (event.type, event.value) == ("LEFTMOUSE", "RELEASE"):
+            return DONE
+        return GIVE_UP if pressed(event, "RIGHTMOUSE") else GO_ON
 
 
 def pressed(event: bpy.types.Event, *keys: str) -> bool:
