@@ -11,17 +11,19 @@ from blender_support import played, stored
 from samples.make import HERE, stored_settings
 from support import places
 from throng.blender import user_presets, versions, watch
-from throng.blender.agents.fixes import picked
+from throng.blender.agents.fixes import fixes_in, picked
 from throng.blender.playback.fixed import FIXES_NODE
 from throng.blender.playback.keyed import keyed_agents
 from throng.blender.playback.modifier import find_modifier, frames_folder
 from throng.blender.presets import build_preset
 from throng.blender.scene import read_world
 from throng.blender.systems import populations_of
+from throng.blender.takes.keeping import named, switch
 from throng.engine.cache.manifest import verify
 from throng.engine.presets import read_preset
 
 SYSTEMS = {"0.1": {"traffic", "crowds"}, "1.0": {"traffic", "crowds", "particles", "colonies"}}
+SYSTEMS["1.1"] = SYSTEMS["1.0"]
 
 
 def unpack(version, folder):
@@ -134,8 +136,19 @@ def test_only_the_first_format_ignores_the_unit_scale(tmp_path, how, made_in):
     assert read_world(bpy.data.scenes["Scaled"]).streets.roads[0].points[0][0] == metres * (1 if made_in == 1 else 2)
 
 
-def test_a_users_preset_opens(tmp_path):
-    unpack("1.0", tmp_path)
+def test_its_direction_fixes_and_takes_are_there(tmp_path):
+    bpy.ops.wm.open_mainfile(filepath=str(unpack("1.1", tmp_path) / "scene.blend"))
+    scene = bpy.context.scene
+    assert watch.status(scene).outcomes["Kerb"].is_met
+    bpy.ops.throng.free_bake()
+    switch(scene, named(scene, "First"))
+    assert [(own.agent, own.use_colour, own.applies) for own in fixes_in(scene)] == [(0, True, True)]
+    assert_plays(scene)
+
+
+@pytest.mark.parametrize("version", ["1.0", "1.1"])
+def test_a_users_preset_opens(version, tmp_path):
+    unpack(version, tmp_path)
     bpy.ops.wm.read_homefile(use_empty=True)
     shutil.copytree(tmp_path / "presets", user_presets.library(), dirs_exist_ok=True)
     try:

@@ -348,6 +348,13 @@ def test_nobody_is_stranded_when_the_camera_sees_a_whole_map(device, shared):
     assert longest_stand(frames, 0.5) < 150
 
 
+@pytest.mark.parametrize(("name", "count"), [("bautzen_interchange", 85), ("leeds_lefthand", 140)])
+def test_all_are_there_from_the_first_frame_though_the_camera_sees_dead_ends(device, shared, name, count):
+    scene = world(import_map(shared / "maps" / f"{name}.osm").streets, count, 1, 1)
+    frames, report, _ = shoot(device, scene, view=camera([(0, -3000, 3000)], [(0, 0, 0)], 1.5))
+    assert report.heeds_view and len(frames[0]) == count
+
+
 def test_a_circuit_keeps_its_traffic_when_its_only_way_out_is_in_view(device):
     roads = [road(*circle(120)), road((120, 0), (30, 0))]
     frames, *_ = shoot(device, world(roads, 20, seconds=90, fps=1), view=camera([(0, -50, 60)], [(30, 0, 0)]))

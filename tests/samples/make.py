@@ -60,6 +60,7 @@ def make(version, folder):
 
     throng.register()
     from throng.blender import user_presets
+    from throng.blender.agents.fixes import picked
     from throng.blender.presets import build_preset
     from throng.engine.presets import read_preset
 
@@ -70,6 +71,9 @@ def make(version, folder):
     scene.throng.seed = 11
     bpy.ops.wm.save_as_mainfile(filepath=str(sample / "scene.blend"), compress=False)
     bpy.ops.throng.bake()
+    bpy.ops.throng.pick_agent(population="People", agent=0)
+    picked(scene).use_colour = True
+    bpy.ops.throng.keep_take(name="First")
     bpy.ops.wm.save_mainfile()
     (sample / "scene.blend1").unlink(missing_ok=True)
     (sample / "settings.json").write_text(json.dumps(stored_settings(scene)), encoding="utf-8")

@@ -22,13 +22,16 @@ def _check(count: int, places: int) -> None:
         raise ThrongError(f"The roads hold at most {places:,} vehicles, not {count:,}, so use fewer or add roads.")
 
 
-def share_out(count: int, network: Network, lanes: np.ndarray, fleet: Fleet, seed: int) -> np.ndarray:
-    """Draw `count` of the places in a standing queue on every lane, favouring main roads."""
+def share_out(
+    count: int, network: Network, lanes: np.ndarray, fleet: Fleet, seed: int, shut: np.ndarray | None = None
+) -> np.ndarray:
+    """Draw `count` of the places in a standing queue on every lane, favouring main roads. `shut` lanes come last."""
     places = np.where(lanes["classes"] & 1, lanes["storage"] // fleet.small_need, 0)
     _check(count, int(places.sum()))
     lane_of = np.repeat(np.arange(len(lanes)), places)
     # Raw PCG64 output is the same in every numpy release, unlike its distributions.
     draws = (np.random.PCG64(seed).random_raw(len(lane_of)) >> 32) / np.sqrt(popularity(network)[lane_of])
+    draws += 0 if shut is None else 2.0**48 * shut[lane_of]
     starts = START.zeros(len(lanes))
     starts["vehicles"] = np.bincount(lane_of[np.argsort(draws, kind="stable")[:count]], minlength=len(lanes))
     starts["first_slot"] = firsts_of(starts["vehicles"])

@@ -1,6 +1,8 @@
 """Everything that the traffic kernels read, worked out before the first tick."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -44,6 +46,7 @@ class Prepared:
     tracks: Tracks
     sizes: np.ndarray
     zones: list[Placed]
+    starts_off: Callable[[np.ndarray], np.ndarray]  # In place of `starts`, given the lanes to keep off.
 
 
 def prepare(device: Device, world: World, network: Network, settings: Settings) -> Prepared:
@@ -127,6 +130,5 @@ def prepare(device: Device, world: World, network: Network, settings: Settings) 
         "spans": SPAN.zeros(0),
         "first_spans": WORD.zeros(0),
     }
-    return Prepared(
-        fixed, share_out(placed, network, lanes, fleet, world.seed), slots, network, tracks, fleet.sizes, zones.placed
-    )
+    starts = partial(share_out, placed, network, lanes, fleet, world.seed)
+    return Prepared(fixed, starts(), slots, network, tracks, fleet.sizes, zones.placed, starts)

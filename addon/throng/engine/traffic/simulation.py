@@ -87,7 +87,8 @@ class Traffic:
         self._kernels = device.program(*sources, structs=[*own.STRUCTS, self.row], constants=own.CONSTANTS)
         if direction:
             self._kernels["cue"](1, *self._map, 0)
-        self._kernels["place"](len(fixed["lanes"]), *self._map, device.upload(prepared.starts), self._after)
+        starts = device.upload(direction.starts if direction else prepared.starts)
+        self._kernels["place"](len(fixed["lanes"]), *self._map, starts, self._after)
         self._exchange = exchange
         exchange.publish(self, SIZES, device.upload(prepared.sizes))
 

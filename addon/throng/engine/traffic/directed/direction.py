@@ -94,6 +94,8 @@ class Direction:
         self._tolls = Tolls(fixed, shuttings)
         self._epoch = self._tolls.epoch(times.start)
         tolls, open_turns = self._tolls.at(times.start)
+        on_lanes = tolls[: len(fixed["lanes"])]
+        self.starts = prepared.starts_off((on_lanes["shut"] > 0) | on_lanes["cost"]["value"].any(axis=1))
         tables = {
             "script": script,
             "entry_rates": entry_rates(prepared, settings, keys),
