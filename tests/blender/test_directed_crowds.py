@@ -66,8 +66,6 @@ def test_nobody_pops_in_a_preset_as_its_camera_swings_round(scene, device, name)
     streets, origin = read_world(scene).streets, Timeline(scene).space.origin[:2]
     walls = shapely.union_all([shapely.Polygon(np.array(one.footprint)[:, :2] + origin) for one in streets.buildings])
     sheltered = walls.buffer(2.4) | shapely.Point(own.centre).buffer(own.reach + 1).exterior.buffer(1.2)
-    if name == "plaza":
-        sheltered |= shapely.LineString([(-30, -20), (-30, 20), (30, 20), (30, -20)]).buffer(1.1)
     seen, events = seen_by_blender(scene, people)
     assert events > 50
     assert shapely.contains(sheltered, seen).all()

@@ -9,7 +9,7 @@ from ..directing.settings import RATE
 from ..directing.view import SIDES, planes_of, seen
 from ..roads.link import Link
 from ..roads.network import Network, compiled
-from ..streets import PAVEMENT
+from ..streets import PAVEMENT, Streets
 from ..world import World
 from . import faces
 from .goals import Goals
@@ -19,6 +19,7 @@ from .settings import WALKABLE, Settings
 from .storeys import spots_at
 
 _EDGE, _DOOR = 0.75, 2.0  # Metres from one that count as at it.
+_INLAND = 5.0  # Metres inside the convex hull of the roads and buildings.
 # A person is a ball, with room for its shadow and for the way that it goes between two stored frames.
 _MIDDLE_HEIGHT, _UNSEEN_BY, _UNSEEN_FOR = 0.9, 1.8, RATE // 2
 _SPELL, _MOST_SHOTS, _LOOKS, _PROBES = 2 * RATE, 12, 10, 500
@@ -105,8 +106,16 @@ def _shelter(world: World, settings: Settings, bounds: Bounds) -> shapely.Polygo
         network = compiled(world.streets)
         edges += _loose_ends(network)
         doors = [shapely.Point(front.path[-1, :2]).buffer(_DOOR, quad_segs=4) for front in network.fronts]
-    near = [own for own in (*shapely.buffer(edges, _EDGE), *doors) if bounds.area.intersects(own)]
-    return shapely.union_all([*near, _rim(settings, bounds)])
+    near = [own for own in shapely.buffer(edges, _EDGE) if bounds.area.intersects(own)]
+    at_the_edge = shapely.union_all([*near, _rim(settings, bounds)]) - _inland(world.streets)
+    return shapely.union_all([at_the_edge, *filter(bounds.area.intersects, doors)])
+
+
+def _inland(streets: Streets) -> shapely.Polygon:
+    """Where the town goes on, so that the end of the people's ground is not the map's edge."""
+    lines = (*(road.points for road in streets.roads), *(building.footprint for building in streets.buildings))
+    points = np.reshape([point[:2] for line in lines for point in line], (-1, 2))
+    return shapely.multipoints(points).convex_hull.buffer(-_INLAND) if len(points) else shapely.Polygon()
 
 
 def _loose_ends(network: Network) -> list[shapely.LineString]:
