@@ -78,7 +78,7 @@ def lay_barriers(obstacles: tuple[Obstacle, ...], plan: Plan, raster: Raster, fi
 
 def _boxes(poses: np.ndarray) -> np.ndarray:
     """Each one's length is along whichever of its axes is longest in plan. It holds the whole box, however tilted."""
-    axes, middles, there = poses[:, :3], poses[:, 3], poses.any(axis=(1, 2))
+    axes, middles, there = poses[:, :3], poses[:, 3], np.asarray(poses.any(axis=(1, 2)))
     flat = np.sqrt(axes[..., 0] * axes[..., 0] + axes[..., 1] * axes[..., 1])
     main, longest = axes[np.arange(len(axes)), flat.argmax(axis=1)], flat.max(axis=1, keepdims=True)
     ux, uy, slope = np.where(longest > 1e-3, main / np.maximum(longest, 1e-3), (1, 0, 0)).T[..., None]

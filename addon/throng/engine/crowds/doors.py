@@ -95,7 +95,7 @@ def _seen_in(planes: np.ndarray, samples: np.ndarray, points: np.ndarray) -> np.
     """By a few looks. It only guides people, who check the view themselves before they come or go."""
     around = np.unique((samples + np.array([[-_UNSEEN_FOR], [0], [_UNSEEN_FOR + 1]])).clip(0, len(planes) - 1))
     looks = np.unique(around[np.arange(_LOOKS + 1) * (len(around) - 1) // _LOOKS])
-    return seen(planes[looks].ravel().tolist(), points, _UNSEEN_BY + 0.5).any(axis=0)
+    return np.asarray(seen(planes[looks].ravel().tolist(), points, _UNSEEN_BY + 0.5).any(axis=0))
 
 
 def _shelter(world: World, settings: Settings, bounds: Bounds) -> shapely.Polygon:

@@ -20,4 +20,4 @@ def seen(view: Sequence[float], points: np.ndarray, radius: float) -> np.ndarray
         found.append((depths > -radius).all(axis=0))
     inside = np.reshape(found, (len(planes), len(points))).astype(bool)
     around = np.arange(len(planes)) + np.arange(-1, 3)[:, None]
-    return inside.take(around, axis=0, mode="clip").any(axis=0)
+    return np.asarray(inside.take(around, axis=0, mode="clip").any(axis=0))

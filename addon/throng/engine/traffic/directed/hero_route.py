@@ -135,7 +135,7 @@ class Finder:
         order = route.locate(list(map(tuple, self._points[1:-1]))) + [np.inf]
         marks = [mark.place for mark in self.hero.marks]
         for place, distance in zip(marks, route.locate(marks), strict=True):
-            own = int(route.tracks[min(np.searchsorted(route.distances, distance), len(route.tracks) - 1)])
+            own = int(route.tracks[min(int(np.searchsorted(route.distances, distance)), len(route.tracks) - 1)])
             choices = {
                 at: gap * _MARK_WEIGHT for at, gap in self._near(np.array(place)) if self.roads.beside(own, at.track)
             }
