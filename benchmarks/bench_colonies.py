@@ -15,8 +15,8 @@ from throng.engine.compute.columns import from_columns
 from throng.engine.compute.device import Device
 from throng.engine.compute.devices import open_device
 from throng.engine.exchange import Exchange
+from throng.engine.packed_shape import Shape
 from throng.engine.streets import Streets
-from throng.engine.tracks import Shape
 from throng.engine.world import Population, World
 from timing import RUNS, report
 

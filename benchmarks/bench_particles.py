@@ -13,10 +13,10 @@ import numpy as np
 from throng.engine.bake import bake
 from throng.engine.compute.device import Device
 from throng.engine.compute.devices import open_device
+from throng.engine.packed_shape import Shape
 from throng.engine.particles.cloud import Cloud
 from throng.engine.particles.settings import Force, Kind, Mode, Placed, Settings, Space, particle_populations
 from throng.engine.streets import Streets
-from throng.engine.tracks import Shape
 from throng.engine.world import World
 from timing import RUNS, median_seconds, run_parts
 

@@ -14,10 +14,10 @@ from throng.engine.bake import bake
 from throng.engine.cache.frames import read_frame
 from throng.engine.crowds import settings as crowds
 from throng.engine.maps.importing import import_map
+from throng.engine.packed_shape import Shape
 from throng.engine.particles.settings import Placed
 from throng.engine.shapes import ball_triangles
 from throng.engine.streets import Road, Streets, plain_strips
-from throng.engine.tracks import Shape
 from throng.engine.traffic.settings import Settings
 from throng.engine.world import Population, World
 

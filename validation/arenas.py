@@ -12,8 +12,8 @@ from throng.engine.colonies.simulation import Colonies
 from throng.engine.compute.columns import from_columns
 from throng.engine.compute.device import Buffer, Device
 from throng.engine.exchange import Exchange
+from throng.engine.packed_shape import Shape
 from throng.engine.streets import Streets
-from throng.engine.tracks import Shape
 from throng.engine.world import Population, World
 
 Point = tuple[float, float]

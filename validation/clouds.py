@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from throng.engine.compute.device import Device
+from throng.engine.packed_shape import Shape
 from throng.engine.particles import layout
 from throng.engine.particles.cloud import Cloud
 from throng.engine.particles.settings import Placed, Settings, Space, particle_populations
 from throng.engine.streets import Streets
-from throng.engine.tracks import Shape
 from throng.engine.world import World
 
 

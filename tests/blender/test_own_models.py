@@ -10,10 +10,11 @@ import asset_support as assets
 from asset_support import FRONT_RADIUS, HEIGHT, LENGTH, REAR_RADIUS, STRIDE, WIDTH
 from blender_support import census, go_to, in_blender, key, stored
 from support import places
+from throng.blender.model_parts import STEERED, STEERED_WHEEL, WHEEL
 from throng.blender.own_models.mix import list_models
 from throng.blender.playback.models import by_joint, by_pose
 from throng.blender.populations import add_population
-from throng.blender.systems import STEERED, STEERED_WHEEL, WHEEL, system_of
+from throng.blender.systems import system_of
 from throng.blender.timeline import Timeline
 from throng.engine.errors import ThrongError
 

@@ -18,8 +18,9 @@ from throng.engine.colonies.settings import BEHAVIOURS, GROUND, OBSTACLE, PATCH,
 from throng.engine.compute.device import Device
 from throng.engine.compute.devices import installed
 from throng.engine.errors import ThrongError
+from throng.engine.packed_shape import Shape
 from throng.engine.shapes import ball_triangles
-from throng.engine.tracks import IN_PLACE, Shape
+from throng.engine.tracks import IN_PLACE
 from throng.engine.world import World
 
 

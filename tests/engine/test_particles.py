@@ -10,9 +10,9 @@ from clouds import at_points, particle_world
 from support import ball, crossroads, digest, frames_in, places, simulate, simulate_all, trails, world
 from throng.engine.bake import bake
 from throng.engine.errors import ThrongError
+from throng.engine.packed_shape import Shape
 from throng.engine.particles.settings import Collider, Force, Kind, Mode, Placed, Settings, Space
 from throng.engine.shapes import ball_triangles
-from throng.engine.tracks import Shape
 
 SQUARE = np.array([[(-1, -1, 0), (1, -1, 0), (1, 1, 0)], [(-1, -1, 0), (1, 1, 0), (-1, 1, 0)]], float)
 

@@ -10,9 +10,10 @@ from ..engine import added
 from ..engine.colonies import settings as colonies
 from ..engine.crowds import settings as crowds
 from ..engine.errors import ThrongError
+from ..engine.packed_shape import Shape
 from ..engine.particles import settings as cloud
 from ..engine.shapes import ball_triangles
-from ..engine.tracks import IN_PLACE, Poses, Shape
+from ..engine.tracks import IN_PLACE, Poses
 from ..engine.traffic import settings as vehicles
 from ..engine.world import Population
 from . import checks

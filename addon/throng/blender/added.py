@@ -15,8 +15,9 @@ from ..engine.shapes import prism
 from . import fields, ui
 from .edits import edited
 from .meshes import built_in_object
+from .model_parts import Model, Part
 from .space import scene_of, unit_of
-from .systems import SYSTEMS, Model, Part, System
+from .systems import SYSTEMS, System
 from .timeline import Timeline
 from .units import SCALED, fit_defaults
 

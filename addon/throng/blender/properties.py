@@ -81,7 +81,7 @@ class ThrongPart(bpy.types.PropertyGroup):
     """One object of one model, as it was at the bake."""
 
     kind: IntProperty()
-    role: StringProperty()  # See systems.Part.
+    role: StringProperty()  # See model_parts.Part.
     source: PointerProperty(type=bpy.types.Object)
     matrix: FloatVectorProperty(size=(4, 4), subtype="MATRIX")
     offset: FloatVectorProperty()

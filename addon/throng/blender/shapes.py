@@ -7,8 +7,9 @@ import bpy
 import numpy as np
 
 from ..engine.errors import ThrongError
+from ..engine.packed_shape import Shape
 from ..engine.shapes import ball_triangles
-from ..engine.tracks import Shape, posed
+from ..engine.tracks import posed
 from .timeline import Timeline
 
 SHAPED = ("MESH", "CURVE", "SURFACE", "FONT", "EMPTY")

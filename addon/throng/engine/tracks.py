@@ -1,9 +1,8 @@
-"""Inputs that can be keyframed, and shapes small enough to send to the worker."""
+"""Inputs that can be keyframed: numbers, and the poses of objects."""
 
-import base64
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, is_dataclass, replace
+from dataclasses import is_dataclass, replace
 from fractions import Fraction
 from typing import Any, get_args
 
@@ -82,25 +81,3 @@ def inverses(poses: np.ndarray) -> np.ndarray:
     rows = np.divide(rows, volumes, out=np.zeros_like(rows), where=np.abs(volumes) > 1e-18)
     origins = -(rows * poses[:, 3:]).sum(axis=2)
     return np.concatenate([rows.transpose(0, 2, 1), origins[:, None]], axis=1)
-
-
-@dataclass(frozen=True)
-class Shape:
-    """Points, segments or triangles, in their object's own space."""
-
-    name: str
-    sides: int  # 1, 2 or 3 corners to each.
-    packed: str
-
-    @staticmethod
-    def of(
-        name: str, places: np.ndarray, normals: np.ndarray | float = 0.0, weights: np.ndarray | float = 1.0
-    ) -> "Shape":
-        """From (count, sides, 3) places and normals, and (count, sides) weights."""
-        corners = np.empty((*places.shape[:2], 7), "<f4")
-        corners[..., :3], corners[..., 3:6], corners[..., 6] = places, normals, weights
-        return Shape(name, places.shape[1], base64.b64encode(corners.tobytes()).decode())
-
-    def corners(self) -> np.ndarray:
-        """(count, sides, 7): each one's place, normal and weight."""
-        return np.frombuffer(base64.b64decode(self.packed), "<f4").reshape(-1, self.sides, 7)

@@ -7,11 +7,12 @@ import bpy
 
 from ...engine.cache.manifest import verify
 from ...engine.errors import ThrongError
+from ..model_parts import Model
 from ..playback.fixed import applied, ids_of
 from ..playback.keyed import AGENT, hide_keyed_agents, remove_keyed_agents, set_aside
 from ..playback.keyframes import convert
 from ..playback.modifier import frames_folder
-from ..systems import Model, is_linked, populations_of
+from ..systems import is_linked, populations_of
 from .cameras import camera_of, remove_camera
 from .identity import heroes_in, is_witnessed, others_of_its_trip, sighting, witness_of
 from .models import own_models, use_fixed_models

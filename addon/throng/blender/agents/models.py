@@ -3,9 +3,9 @@
 import bpy
 
 from ...engine.errors import ThrongError
+from ..model_parts import Model
 from ..playback.fixed import applied, wire_fixes
 from ..playback.modifier import baked_models, ensure_modifier, use_models
-from ..systems import Model
 from .painting import painted
 from .stand_ins import stand_in
 

@@ -9,10 +9,10 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
+from ..model_parts import Model
 from ..own_models import made
 from ..shading.parts import shader_nodes
 from ..shapes import array_of
-from ..systems import Model
 
 _MAIN = ("Throng Body", "Throng Livery", "Throng Shirt", "Throng Ant")
 _FROM_FRAMES = "Throng Particle"  # It shows the agent's r, g and b, which the playback changes.

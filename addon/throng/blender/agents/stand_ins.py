@@ -10,12 +10,12 @@ from ...engine.assets.placing import Choices
 from ...engine.crowds.settings import SYSTEM as CROWDS
 from ...engine.errors import ThrongError
 from ...engine.traffic.settings import SYSTEM as TRAFFIC
+from ..model_parts import Model, Part
 from ..own_models.groups import Group, groups_of, require_any
 from ..own_models.rigid import plain_survey, rigid_model, vehicle_survey
 from ..own_models.walkers import Actions, person_model
 from ..playback.distant import bounds_of
 from ..space import scene_of, unit_of
-from ..systems import Model, Part
 
 
 def stand_in(

@@ -10,14 +10,14 @@ from mathutils import Matrix
 
 from ...engine.colonies import figure, layout, settings
 from ...engine.colonies.settings import BEHAVIOURS, CHANNELS, FOOD, GROUND, NEST, OBSTACLE, Place, Scent, Settings
-from ...engine.tracks import Shape
+from ...engine.packed_shape import Shape
 from ..animation import curves_of
 from ..directing.obstacles import box_shape, obstacles_of, parts_of, presence
 from ..meshes import built_in_object
+from ..model_parts import CARGO, SIX_LEGS, Model, Part
 from ..passages.floors import floors_of, rock_of
 from ..shapes import SHAPED, has_shape, read_shape
 from ..space import scene_of
-from ..systems import CARGO, SIX_LEGS, Model, Part
 from ..timeline import Timeline
 from .properties import NO_ROLE
 

@@ -13,10 +13,11 @@ from ...engine.directing.settings import RATE
 from .. import ui, units
 from ..edits import edited
 from ..meshes import built_in_object
+from ..model_parts import LEFT_ARM, LEFT_LEG, RIGHT_ARM, RIGHT_LEG, Model, Part
 from ..own_models import mix
 from ..own_models.walkers import person_model, person_survey
 from ..shapes import has_shape
-from ..systems import LEFT_ARM, LEFT_LEG, RIGHT_ARM, RIGHT_LEG, SYSTEMS, Model, Part, System
+from ..systems import SYSTEMS, System
 from ..timeline import Timeline
 from .places import ROLES, read_places
 from .properties import ThrongCrowds

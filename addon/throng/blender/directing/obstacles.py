@@ -8,7 +8,8 @@ from mathutils import Matrix
 
 from ...engine.directing.settings import MAX_OBSTACLES, RATE
 from ...engine.errors import ThrongError
-from ...engine.tracks import Shape, Track, posed, values_at
+from ...engine.packed_shape import Shape
+from ...engine.tracks import Track, posed, values_at
 from ..animation import curves_of
 from ..motion import present_matrix
 from ..own_models.groups import instanced, world_matrix

@@ -8,10 +8,10 @@ import bpy
 import numpy as np
 
 from ...engine.errors import ThrongError
+from ..model_parts import Part
 from ..playback.fixed import shown_kinds
 from ..playback.keyed import keyed_agents
 from ..playback.modifier import baked_models
-from ..systems import Part
 from .playing import Played
 from .realised import BALL_VERTICES, has_points
 

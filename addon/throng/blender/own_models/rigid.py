@@ -15,7 +15,7 @@ from ...engine.assets.placing import Choices, Placing, place_plainly
 from ...engine.assets.vehicles import Vehicle, survey_vehicle
 from ...engine.assets.wheels import BODY
 from ...engine.traffic.settings import SYSTEM, Kind
-from ..systems import STEERED, STEERED_WHEEL, WHEEL, Model, Part
+from ..model_parts import STEERED, STEERED_WHEEL, WHEEL, Model, Part
 from .groups import Group
 from .made import Made, keep_only, needs_others
 from .stage import Stage, staged

@@ -13,7 +13,7 @@ from ...engine.assets.pieces import cloud
 from ...engine.assets.placing import AXES, Choices, Placing, faced
 from ...engine.crowds.settings import SYSTEM
 from ...engine.errors import ThrongError
-from ..systems import POSE, Model, Part
+from ..model_parts import POSE, Model, Part
 from . import rigs
 from .groups import Group
 from .made import Made

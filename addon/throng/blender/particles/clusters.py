@@ -11,10 +11,11 @@ from ...engine.errors import ThrongError
 from ...engine.particles import figures
 from ...engine.particles.settings import SYSTEM
 from ..meshes import built_in_object
+from ..model_parts import Model, Part
 from ..own_models.groups import Group, groups_of, require_any
 from ..own_models.rigid import Rigid, plain_survey, rigid_model
 from ..space import scene_of
-from ..systems import Model, Part, populations_of
+from ..systems import populations_of
 
 _BUILT_IN = {"BALLS": ("Ball", figures.ball), "BIRDS": ("Bird", figures.bird)}
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import bpy
 from mathutils import Matrix
 
+from ..model_parts import Model, Part
 from ..nodes import geometry_group
 from ..own_models import made
-from ..systems import Model, Part
 from .models import by_joint, by_pose, matrix_socket
 
 POSE_INPUT = "Pose"

@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
+from ..model_parts import Model
 from ..nodes import Nodes, Socket
-from ..systems import Model
 
 SIMPLIFY, DISTANCE, FROM, AS_POINTS = "Simplify Distant", "Distance", "Distance From", "As Points"
 MOST = "Most Jointed"

@@ -10,7 +10,7 @@ from ...engine.cache.frames import read_frame
 from ...engine.cache.manifest import verify
 from ...engine.errors import ThrongError
 from ..keys import CONSTANT, LINEAR, add_curve, new_curves
-from ..systems import JOINTS, Part
+from ..model_parts import JOINTS, Part
 from .bodies import POSE_INPUT, Builder
 from .fixed import fixed_rows, hidden_agents, shown_kinds
 from .inputs import input_path

@@ -9,8 +9,8 @@ import bpy
 from mathutils import Matrix
 
 from ...engine.cache.frames import MAX_AGENT
+from ..model_parts import JOINTS, POSE, Model, Part
 from ..nodes import Inputs, Nodes, Socket, geometry_group
-from ..systems import JOINTS, POSE, Model, Part
 from . import distant
 from .posed import Poses
 

@@ -8,8 +8,9 @@ from mathutils import Matrix
 
 from ...engine.cache.frames import extra_path
 from ...engine.errors import ThrongError
+from ..model_parts import PROP, Model, Part
 from ..space import Space, scene_of, unit_of
-from ..systems import PROP, SYSTEMS, Model, Part, system_of
+from ..systems import SYSTEMS, system_of
 from . import distant
 from .images import show_images
 from .inputs import set_input

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import bpy
 
+from ..model_parts import JOINTS, Model
 from ..nodes import Nodes, Socket
-from ..systems import JOINTS, Model
 from .distant import MOST
 
 _STEPS, _WIDEST = 9, 0.6  # Of a swing, and its angle each way.

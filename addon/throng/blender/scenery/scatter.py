@@ -12,10 +12,11 @@ from ...engine.errors import ThrongError
 from ...engine.scenery.figures import CROWNS, tree
 from ...engine.traffic.settings import BUILT_IN, Kind, Settings
 from ..meshes import built_in_object
+from ..model_parts import Model, Part
 from ..nodes import Nodes, Socket
 from ..playback.models import one_each
 from ..shading.parts import PARKED
-from ..systems import Model, Part, system_of
+from ..systems import system_of
 from ..timeline import Timeline
 from ..traffic.models import built_in_models
 from .holders import rotation

@@ -10,9 +10,10 @@ from ...engine.directing.settings import RATE
 from ...engine.traffic.frames import frame_bytes
 from ...engine.traffic.settings import BUILT_IN, SYSTEM, Settings
 from .. import ui
+from ..model_parts import Model
 from ..own_models import mix
 from ..own_models.rigid import kind_of, rigid_model, vehicle_survey
-from ..systems import SYSTEMS, Model, System
+from ..systems import SYSTEMS, System
 from ..timeline import Timeline
 from .keyed import read_keyed
 from .models import built_in_models, signal_lamps

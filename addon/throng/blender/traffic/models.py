@@ -8,7 +8,7 @@ from mathutils import Matrix
 from ...engine.traffic.bodies import body, hubs, wheel
 from ...engine.traffic.settings import BUILT_IN
 from ..meshes import built_in_object
-from ..systems import STEERED_WHEEL, WHEEL, Model, Part
+from ..model_parts import STEERED_WHEEL, WHEEL, Model, Part
 
 
 def built_in_models() -> list[Model]:

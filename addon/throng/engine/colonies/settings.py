@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..limits import Limits
-from ..tracks import IN_PLACE, Poses, Shape, Track, values_at
+from ..packed_shape import Shape
+from ..tracks import IN_PLACE, Poses, Track, values_at
 
 SYSTEM = "colonies"
 TICKS_A_SECOND = 10

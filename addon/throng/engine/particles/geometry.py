@@ -4,7 +4,8 @@ import numpy as np
 
 from ..compute.tree import BOX, TRIANGLE, box_tree
 from ..errors import ThrongError
-from ..tracks import Shape, largest, posed
+from ..packed_shape import Shape
+from ..tracks import largest, posed
 from . import layout
 from .columns import columns_inside
 from .settings import Placed

@@ -7,7 +7,8 @@ from typing import Any
 
 from ..cache.frames import MAX_AGENT
 from ..limits import Limits
-from ..tracks import IN_PLACE, Poses, Shape, Track
+from ..packed_shape import Shape
+from ..tracks import IN_PLACE, Poses, Track
 from ..world import Population
 
 SYSTEM = "particles"
