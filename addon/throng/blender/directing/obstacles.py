@@ -56,7 +56,7 @@ class Box:
         self._timeline, self._obj, self._parts, self.name = timeline, obj, parts_of(obj), obj.name
         timeline.ticks_a_second = RATE
         self._present, self._hidden = presence(timeline, obj)
-        shapes = [(own.name, [tuple(corner) for corner in _rest_corners(own)]) for own in self._parts]
+        shapes = [(own.name, (_rest_corners(own).round(4) + 0.0).tolist()) for own in self._parts]
         self._track = timeline.following([obj, *self._parts], self._read, shapes)
 
     @property

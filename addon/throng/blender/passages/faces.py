@@ -1,10 +1,12 @@
 """Adding a solid's triangles to a mesh, with their attributes, UVs and material."""
 
+import bmesh
 import bpy
 import numpy as np
 
 from ...engine.passages.settings import BURIED, Solid
 from ..materials import material
+from ..nodes import geometry_group
 from ..shapes import array_of
 
 WALL, FLOOR, MOUTH = "wall", "floor", "mouth"
@@ -17,11 +19,12 @@ def add_solid(mesh: bpy.types.Mesh, solid: Solid, uv_name: str, is_air: bool) ->
     """Whole, and facing out. Only air has lids."""
     attributes = _described(solid.vertices, solid.triangles, solid.marks, uv_name)
     attributes[LID] = ("FLOAT", "FACE", (solid.zones > 0) & is_air)
-    _add_faces(mesh, solid.vertices, solid.triangles, attributes)
+    _fill(mesh, [material("Rock")], solid.vertices, solid.triangles, attributes)
+    mesh.update(calc_edges=True)
 
 
-def add_buried_walls(mesh: bpy.types.Mesh, cut: Solid, uv_name: str) -> None:
-    """They face into the air, and share the vertices that the mesh has at their rims."""
+def with_buried_walls(scene: bpy.types.Scene, mesh: bpy.types.Mesh, cut: Solid, uv_name: str) -> bpy.types.Mesh:
+    """In place of the mesh. They face into the air, and share the vertices that it has at their rims."""
     buried = cut.zones == BURIED
     triangles = np.stack([*cut.triangles.compress(buried, axis=0).T[::-1]], axis=1, dtype=np.intp)
     new, at_mouths = np.zeros((2, len(cut.vertices)), bool)
@@ -32,7 +35,45 @@ def add_buried_walls(mesh: bpy.types.Mesh, cut: Solid, uv_name: str) -> None:
     numbers = np.cumsum(new, dtype=np.int32) + np.int32(len(mesh.vertices) - 1)
     numbers[rims[twins >= 0]] = twins[twins >= 0]
     attributes = _described(cut.vertices, triangles, cut.marks.compress(buried, axis=0), uv_name)
-    _add_faces(mesh, cut.vertices.compress(new, axis=0), numbers.take(triangles), attributes)
+    slots, corners = [own and own.original for own in mesh.materials], len(mesh.loops)
+    if material("Rock") not in slots:
+        mesh.materials.append(material("Rock"))
+        slots.append(material("Rock"))
+    if not len(triangles):
+        return mesh
+    # Their corners can name the mesh's vertices only once the two are one.
+    points = cut.vertices.compress(new, axis=0) if new.any() else cut.vertices[:1]  # Nodes drop a mesh with none.
+    _fill(walls := bpy.data.meshes.new(mesh.name), slots, points, 0 * triangles, attributes)
+    mesh = _concatenated(scene, mesh, walls)
+    whole = _read(mesh.attributes[".corner_vert"])
+    whole[corners:, 0] = numbers.take(triangles).ravel()
+    _write(mesh.attributes[".corner_vert"], whole)
+    _make_edges(mesh, corners)
+    if not new.any():
+        _remove_last_vertex(mesh)
+    return mesh
+
+
+def _remove_last_vertex(mesh: bpy.types.Mesh) -> None:
+    (edited := bmesh.new()).from_mesh(mesh)
+    edited.verts.ensure_lookup_table()
+    edited.verts.remove(edited.verts[-1])
+    edited.to_mesh(mesh)
+    edited.free()
+
+
+def _concatenated(scene: bpy.types.Scene, *meshes: bpy.types.Mesh) -> bpy.types.Mesh:
+    """In place of them. Adding elements to a mesh that has some can crash Blender 5.2, so nodes do it."""
+    empty, nodes = bpy.data.meshes.new("Throng Scratch"), geometry_group("Throng Scratch")
+    holder, *parts = (bpy.data.objects.new("Throng Scratch", own) for own in (empty, *meshes))
+    try:
+        nodes.add("NodeGroupOutput", {0: nodes.join(*map(nodes.geometry_of, parts))})
+        holder.modifiers.new("Join", "NODES").node_group = nodes.tree
+        scene.collection.objects.link(holder)
+        (depsgraph := scene.view_layers[0].depsgraph).update()
+        return bpy.data.meshes.new_from_object(holder.evaluated_get(depsgraph), preserve_all_data_layers=False)
+    finally:
+        bpy.data.batch_remove([nodes.tree, holder, *parts, empty, *meshes])
 
 
 def _vertices_at(mesh: bpy.types.Mesh, places: np.ndarray) -> np.ndarray:
@@ -57,36 +98,32 @@ def _described(vertices: np.ndarray, triangles: np.ndarray, marks: np.ndarray, u
     }
 
 
-def _add_faces(mesh: bpy.types.Mesh, vertices: np.ndarray, triangles: np.ndarray, attributes: _Attributes) -> None:
-    """The mesh's other attributes are zero on them."""
-    slots, rock = [own and own.original for own in mesh.materials], material("Rock")
-    if rock not in slots:
-        mesh.materials.append(rock)
-    kept = {"POINT": len(mesh.vertices), "CORNER": len(mesh.loops), "FACE": len(mesh.polygons)}
-    starts = array_of(mesh.polygons, "loop_start", 1, np.int32)
+def _fill(
+    mesh: bpy.types.Mesh,
+    slots: list[bpy.types.Material | None],
+    vertices: np.ndarray,
+    triangles: np.ndarray,
+    attributes: _Attributes,
+) -> None:
+    """An empty mesh, with faces of rock and as yet no edges."""
+    for slot in slots:
+        mesh.materials.append(slot)
+    if not len(triangles):
+        return
     mesh.vertices.add(len(vertices))
     mesh.loops.add(triangles.size)
     mesh.polygons.add(len(triangles))
-    mesh.polygons.foreach_set("loop_start", np.append(starts, np.arange(kept["CORNER"], len(mesh.loops), 3, np.int32)))
+    mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, np.int32))
     attributes = attributes | {
         "position": ("FLOAT_VECTOR", "POINT", vertices),
         ".corner_vert": ("INT", "CORNER", triangles),
-        "material_index": ("INT", "FACE", np.array([*slots, rock].index(rock))),
+        ".corner_edge": ("INT", "CORNER", np.zeros(triangles.size)),
+        "material_index": ("INT", "FACE", np.full(len(triangles), slots.index(material("Rock")))),
     }
-    for name, (kind, domain, _) in attributes.items():
-        if name not in mesh.attributes:
-            mesh.attributes.new(name, kind, domain)
-    for own in mesh.attributes:  # Blender 5 leaves the new parts of each with whatever was in memory.
-        if own.domain not in kept or own.name == ".corner_edge" or len(own.data) == kept[own.domain]:
-            continue
-        if own.data_type == "STRING":
-            for item in own.data[kept[own.domain] :]:
-                item.value = b""
-        else:
-            whole = _read(own)
-            whole[kept[own.domain] :].reshape(-1)[:] = attributes[own.name][2].ravel() if own.name in attributes else 0
-            _write(own, whole)
-    _make_edges(mesh, kept["CORNER"])
+    for name, (kind, domain, values) in attributes.items():
+        own = mesh.attributes.get(name) or mesh.attributes.new(name, kind, domain)
+        if len(values):
+            _write(own, np.ascontiguousarray(values, _NUMBERS[_field_of(own).type]))
 
 
 def _make_edges(mesh: bpy.types.Mesh, corners: int) -> None:

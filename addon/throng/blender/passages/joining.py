@@ -12,7 +12,7 @@ from ...engine.passages.settings import Solids
 from ..nodes import Nodes, Socket, geometry_group
 from ..shapes import array_of
 from ..space import PLAIN, Space
-from .faces import FLOOR, LID, MOUTH, WALL, add_buried_walls, add_solid
+from .faces import FLOOR, LID, MOUTH, WALL, add_solid, with_buried_walls
 
 _SCRATCH = "Throng Scratch"
 
@@ -86,8 +86,7 @@ def joined(
         )
     if lids := result.attributes.get(LID):
         result.attributes.remove(lids)
-    add_buried_walls(result, solids.cut, uv_name)
-    return result
+    return with_buried_walls(scene, result, solids.cut, uv_name)
 
 
 def _welded(nodes: Nodes, mesh: Socket, triangles: np.ndarray) -> Socket:
