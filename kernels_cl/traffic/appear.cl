@@ -27,7 +27,8 @@ Motion create(Map m, global const Motion *motions, int slot, int agent, int lane
     vehicle->headway = m->setup->headway * (1.0f + 0.6f * (character.y - 0.5f * m->setup->variety));
     vehicle->acceleration = kind.acceleration * (1.0f + 0.6f * (character.z - 0.5f * m->setup->variety));
     vehicle->destination = draw_destination(m, lane, kind.access, agent, 0);
-    vehicle->movement = draw_movement(m, own->first_turn, own->turns, agent, 0);
+    bool has_aims = m->carriageways[own->carriageway].aims;
+    vehicle->movement = has_aims ? draw_aim(m, lane, kind.access, agent, 0) : draw_movement(m, own->first_turn, own->turns, agent, 0);
     vehicle->driveway = vehicle->urge = vehicle->leaving[0].lane = -1;
     vehicle->blocked = vehicle->off_road = vehicle->yielded = 0;
     vehicle->booking = kind.need;

@@ -81,7 +81,7 @@ Change consider(Map m, global const Motion *motions, int slot, int lane) {
 // How much worse a lane is for the driver's plans than the best on its carriageway could be, in route cost.
 int lane_cost(Map m, global const Vehicle *vehicle, int lane) {
     int access = m->kinds[vehicle->kind].access;
-    if (vehicle->movement < 0) return route_cost(m, lane, access, vehicle->destination);
+    if (vehicle->movement < 0) return route_cost(m, lane, access, goal_of(m, vehicle));
     global const Carriageway *way = m->carriageways + m->lanes[lane].carriageway;
     int least = UNREACHABLE;
     for (int t = way->first_turn; t < way->first_turn + way->turns; t++) {

@@ -7,7 +7,7 @@ BRANCHY kernel void relax(uint count, uint any_way, uint classes, uint width, gl
                           global const Turn *turns, global const Queue *queues, global const Whole *costs, global Whole *improved, global int *changed) {
     uint index = get_global_id(0), stride = classes * width, part = index % stride, access = part / width;
     if (index >= count) return;
-    int first = carriageways[index / stride].first_lane, ways = carriageways[index / stride].lanes;
+    int first = carriageways[index / stride].first_lane, ways = carriageways[index / stride].lanes, aim = carriageways[index / stride].aim;
     Whole destination = (int)(part % width * LANES) + LANE, own[MAX_LANES], differs = 0;
     for (int i = 0; i < ways; i++) {
         global const Lane *lane = lanes + first + i;
@@ -17,6 +17,7 @@ BRANCHY kernel void relax(uint count, uint any_way, uint classes, uint width, gl
             for (global const Turn *turn = turns + lane->first_turn; turn < turns + lane->first_turn + lane->turns; turn++)
                 if (turn->classes >> access & 1) least = min(least, costs[(size_t)turn->exit * stride + part] + (lane->cost + queues[first + i].delay + turn->cost));
             if (access == 0) least = destination == lane->district ? lane->cost / 2 : least;
+            if (aim) least = destination == aim ? 0 : least;
         }
         own[i] = least;
     }

@@ -140,7 +140,8 @@ BRANCHY kernel void grant(uint count, MAP_PARAMETERS, uint tick, global Motion *
     for (int i = HISTORY - 1; i > 0; i--) vehicle->history[i] = vehicle->history[i - 1];
     vehicle->history[0].value = turn.movement;
     Carriageway way = carriageways[lanes[turn.exit].carriageway];
-    vehicle->movement = way.has_shares ? draw_movement(m, way.first_turn, way.turns, agent, start) : -1;
+    if (way.aims) vehicle->movement = draw_aim(m, turn.exit, kind.access, agent, start);
+    else if (!way.is_ring || vehicle->movement >= -1) vehicle->movement = way.has_shares ? draw_movement(m, way.first_turn, way.turns, agent, start) : -1;
     vehicle->blocked = vehicle->yielded = motions[slot].waited = 0;
     motions[slot].wish = -1;
     motions[slot].state = COMING;

@@ -50,6 +50,29 @@ int draw_movement(Map m, int first, int count, int agent, uint when) {
     return chosen;
 }
 
+// One of the arms of the roundabout beyond a lane, by their shares, as a vehicle's `movement`. -1 if none can be reached.
+int draw_aim(Map m, int lane, int access, int agent, uint when) {
+    global const Carriageway *way = m->carriageways + m->lanes[lane].carriageway;
+    global const Aim *first = m->aims + way->first_aim, *end = first + way->aims;
+    float total = 0.0f;
+    for (global const Aim *aim = first; aim < end; aim++) total += route_cost(m, lane, access, aim->destination) < UNREACHABLE ? aim->share : 0.0f;
+    float left = total * random4(m->setup->seed, STREAM_SHARE, agent, when).x;
+    int chosen = -1;
+    for (global const Aim *aim = first; aim < end && left >= 0.0f; aim++) {
+        if (route_cost(m, lane, access, aim->destination) >= UNREACHABLE) continue;
+        chosen = -1 - aim->destination;
+        left -= aim->share;
+    }
+    return chosen;
+}
+
+// What a driver steers for: the arm that it drew, for as long as that can be reached, and otherwise its destination.
+int goal_of(Map m, global const Vehicle *vehicle) {
+    int aim = -1 - vehicle->movement;
+    bool holds = aim > 0 && route_cost(m, vehicle->leg[vehicle->legs - 1].lane, m->kinds[vehicle->kind].access, aim) < UNREACHABLE;
+    return holds ? aim : vehicle->destination;
+}
+
 bool is_banned(Map m, global const Vehicle *vehicle, global const Turn *turn) {
     for (int b = turn->first_ban; b < turn->first_ban + turn->bans; b++) {
         bool matches = true;
@@ -62,6 +85,13 @@ bool is_banned(Map m, global const Vehicle *vehicle, global const Turn *turn) {
     return false;
 }
 
+// How long the rest of the trip would take by a turn. On a circuit with no way out, every turn is as good as another.
+float seconds_by(Map m, global const Turn *turn, int access, int goal) {
+    int cost = route_cost(m, turn->exit, access, goal);
+    if (cost >= UNREACHABLE) cost = route_cost(m, turn->entry, access, goal) + NEW_PLAN * COST_PER_SECOND;
+    return cost < UNREACHABLE ? (float)(cost + turn->cost) / COST_PER_SECOND : 0.0f;
+}
+
 // The turn that looks quickest. A blocked one looks worse the longer the driver waits, which unwinds jams.
 int choose_turn(Map m, global const Vehicle *vehicle, int agent, Leg leg) {
     int access = m->kinds[vehicle->kind].access, need = m->kinds[vehicle->kind].need, any = m->setup->destinations;
@@ -69,15 +99,18 @@ int choose_turn(Map m, global const Vehicle *vehicle, int agent, Leg leg) {
     bool can_leave = route_cost(m, leg.lane, access, any) < UNREACHABLE;
     int best = routed_turn(m, vehicle - m->vehicles, leg.lane);
     if (best >= 0) return best;
-    float least = INFINITY;
+    int goal = goal_of(m, vehicle);
+    float least = INFINITY, on_share = 0.0f;
+    for (int t = lane->first_turn; vehicle->movement >= 0 && t < lane->first_turn + lane->turns; t++) {
+        if (m->turns[t].movement == vehicle->movement) on_share = fmax(on_share, seconds_by(m, m->turns + t, access, goal));
+    }
     for (int t = lane->first_turn; t < lane->first_turn + lane->turns; t++) {
         global const Turn *turn = m->turns + t;
         if (!(turn->classes >> access & 1)) continue;
-        int cost = route_cost(m, turn->exit, access, vehicle->destination);
-        if (cost >= UNREACHABLE) cost = route_cost(m, leg.lane, access, vehicle->destination) + NEW_PLAN * COST_PER_SECOND;
-        // On a circuit with no way out, every turn is as good as another.
-        float seconds = cost < UNREACHABLE ? (float)(cost + turn->cost) / COST_PER_SECOND : 0.0f;
-        if (vehicle->movement >= 0 && turn->movement != vehicle->movement) seconds += OFF_SHARE + seconds;
+        float seconds = seconds_by(m, turn, access, goal);
+        if (vehicle->movement >= 0 && turn->movement != vehicle->movement) seconds += OFF_SHARE + on_share;
+        global const Carriageway *onto = m->carriageways + m->lanes[turn->exit].carriageway;
+        if (goal > any && !onto->is_ring && onto->aim != goal) seconds += OFF_SHARE;
         if (is_banned(m, vehicle, turn) || (can_leave && route_cost(m, turn->exit, access, any) >= UNREACHABLE)) seconds += FORBIDDEN;
         seconds += toll_of(m, t, access);
         seconds += WHIM * random4(m->setup->seed, STREAM_TURN, agent, leg.start + t).x;

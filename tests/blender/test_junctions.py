@@ -53,6 +53,14 @@ def test_settings_survive_edits_to_the_roads(scene, rule):
     assert read_streets(scene).rules == ()
 
 
+def test_a_roundabout_lists_the_shares_that_its_junction_had(scene, rule):
+    rule.turns[0].share, name = 70, rule.turns[0].name
+    rule.control = "roundabout"
+    assert outcomes(scene).count("Round") == 16
+    assert (rule.turns[0].name, rule.turns[0].outcome, rule.turns[0].share) == (name, "Round", 70)
+    assert sum(", back to" in turn.name for turn in rule.turns) == 4
+
+
 def test_a_marker_puts_up_signs(scene, rule):
     bpy.ops.throng.add_marker(kind="stop")
     assert set(outcomes(scene)) == {"Stop"}

@@ -1,5 +1,6 @@
 """Corner radii, turn pockets and roundabouts, which a junction's settings make."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -54,6 +55,33 @@ def test_a_roundabout_is_driven_round(device, side, lanes):
     assert radii.min() > 16
     turning = (rows["x"] * np.sin(rows["yaw"]) - rows["y"] * np.cos(rows["yaw"]))[radii < 22]
     assert (len(turning) > 200, np.all(turning * (1 if side == "right" else -1) > 0)) == (True, True)
+
+
+@pytest.mark.parametrize(("side", "radius", "lanes"), [("right", 13, 1), ("right", 22, 1), ("left", 35, 2)])
+def test_a_roundabout_keeps_its_junctions_shares(device, side, radius, lanes):
+    shares = (TurnRule("+a", "+b", share=75), TurnRule("+a", "-b", share=25), TurnRule("-a", "-b", share=1))
+    own = streets(side, control=ROUNDABOUT, ring_radius=radius, ring_lanes=lanes, turns=shares)
+    frames = simulate(device, world(own, 0, seconds=900, fps=1, flow=300.0))
+    trips = Counter(
+        tuple(complex(round(trail["x"][end] / 150), round(trail["y"][end] / 150)) for end in (0, -1))
+        for trail in trails(frames)
+        if trail["agent"][0] not in frames[-1]["agent"]
+    )
+    assert {end for start, end in trips if start == 1} == {-1j}
+    assert {end for start, end in trips if start == -1} == {1j, -1j}
+    assert trips[-1, 1j] / (trips[-1, 1j] + trips[-1, -1j]) == pytest.approx(0.75, abs=0.12)
+    assert {end for start, end in trips if start == 1j} == {1, -1, -1j}
+
+
+def test_a_closed_arm_loses_its_share(device):
+    roads = (ROADS[0], road((0, -150), (0, 0), id="b"), road((0, 0), (0, 150), id="c"))
+    shares = (TurnRule("+a", "+c", share=90), TurnRule("+a", "-b", share=10))
+    name = next(junction.ids[0] for junction in compile_streets(Streets(roads)).junctions)
+    own = Streets(roads, rules=(JunctionRule(name, ROUNDABOUT, shares),))
+    frames = simulate(device, world(own, 0, seconds=300, fps=1, flow=300.0, closures={"c": 1.0}))
+    ends = [trail[-1] for trail in trails(frames) if trail["x"][0] < -120 and np.hypot(*places(trail)[-1, :2]) > 120]
+    assert sum(end["y"] < -120 for end in ends) > 10
+    assert not any(end["y"] > 120 or end["x"] > 120 for end in ends)
 
 
 def test_people_and_a_surface_go_round_a_roundabout(device):

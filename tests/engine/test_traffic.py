@@ -247,6 +247,14 @@ def test_turning_shares_are_kept_by_changing_lane(device):
     assert [ends[own] / len(trips) for own in "ENS"] == pytest.approx([0.2, 0.7, 0.1], abs=0.07)
 
 
+def test_turning_shares_hold_in_a_long_queue(device):
+    turns = (TurnRule("+x", "+y", share=1, phases=1), TurnRule("+x", "+x", phases=1), TurnRule("+x", "-y", phases=1))
+    roads = (road((-200, 0), (99, 0), id="x", backward=0, inflow=900), road((0, -99), (0, 99), id="y", inflow=0))
+    rules = (JunctionRule("x y 1", "signals", turns, greens=(5.0, 110.0)),)
+    trips = whole_trips(simulate(device, world(Streets(roads, rules=rules), 0, seconds=2400, fps=0.5, flow=0)))
+    assert (max(map(len, trips)) > 300, {arm(trip[-1]) for trip in trips}) == (True, {"N"})
+
+
 def test_only_buses_use_a_bus_lane(device):
     strips = (Strip("bus", 3.25), Strip("driving", 3.25))
     kinds = (CAR, replace(BUILT_IN[2], share=30))

@@ -4,7 +4,7 @@ import bpy
 
 from ...engine.streets import ROUNDABOUT
 from .. import ui, units, watch
-from .listing import find_junctions
+from .listing import ROUND, find_junctions
 from .markers import is_marker
 from .properties import active_rule, active_turn
 
@@ -86,7 +86,7 @@ def _draw_rule(layout: bpy.types.UILayout, scene: bpy.types.Scene, rule: bpy.typ
     body.template_list("THRONG_UL_turns", "", rule, "turns", rule, "active_turn", rows=4)
     if turn := active_turn(scene):
         has_pocket = not turn.is_straight and rule.control != ROUNDABOUT
-        units.props(body, turn, "turn_class", "share", *["pocket"] * has_pocket)
+        units.props(body, turn, *["turn_class"] * (turn.outcome != ROUND), "share", *["pocket"] * has_pocket)
         if rule.plan and rule.phases:
             row = body.row(heading="Green In", align=True)
             for index in range(len(rule.phases)):

@@ -10,11 +10,11 @@ from ..compute.device import Device
 from ..compute.layout import Struct
 from ..roads.lanes import Carriageway
 from ..roads.network import Network
+from ..roads.rings import is_ring
 from ..traffic.layout import GATE, MOTION, STRUCTS, TALLY
 from ..traffic.simulation import Traffic
 from .settings import DEMAND
 from .squares import Squares, as_places
-from .turns import is_ring
 from .watching import SQUARES, Figures, Watch
 
 # A lane's carriageway, or -1 within a junction; the turns from that; and the approach whose queue it is part of.

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..roads.lanes import Carriageway
 from ..roads.network import Network
+from ..roads.rings import is_ring
 from ..roads.turns import Layout
 from ..streets import Road
 from ..world import World
@@ -48,10 +49,6 @@ def origin_of(world: World) -> complex:
 def name_of(road: Road) -> str:
     """Without the number by which Blender tells pieces of one street, or copies of it, apart."""
     return re.sub(r"(?<=.)\.\d{3,}$", "", road.name)
-
-
-def is_ring(way: Carriageway) -> bool:
-    return any(run.road.roundabout for run in way.link.runs)
 
 
 def find_sites(network: Network, origin: complex = 0j) -> list[Site]:

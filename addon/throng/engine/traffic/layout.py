@@ -93,7 +93,12 @@ CARRIAGEWAY = Struct(
     entries="int",
     roomy="int",  # Routes may count on changing lane here.
     has_shares="int",
+    first_aim="int",  # The arms of the roundabout ahead that have shares.
+    aims="int",
+    aim="int",  # The destination that routes to this arm go by, or 0.
+    is_ring="int",
 )
+AIM = Struct("Aim", destination="int", share="float")
 TURN = Struct(
     "Turn",
     entry="int",
@@ -194,7 +199,7 @@ VEHICLE = Struct(
     acceleration="float",
     pull="float",  # Its acceleration in the last tick.
     destination="int",
-    movement="int",  # Drawn from the turning shares, or -1.
+    movement="int",  # Drawn from the turning shares, or -1. Less than that is a roundabout's arm: see `goal_of`.
     blocked="uint",  # Ticks since it first found no room for its turn.
     seniority="float",  # That in seconds, or the longest wait that it is holding up.
     urge="int",  # The lane that its route needs next, or -1.
@@ -265,6 +270,7 @@ FIXED = {
     "kinds": KIND,
     "lanes": LANE,
     "carriageways": CARRIAGEWAY,
+    "aims": AIM,
     "turns": TURN,
     "bans": BAN,
     "junctions": JUNCTION,

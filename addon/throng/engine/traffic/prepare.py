@@ -23,6 +23,7 @@ from ..zones.hooks import with_hooks
 from ..zones.placing import Placed, clear_of_zones
 from ..zones.zone import TWO_STAGE
 from .access import track_classes, usable_driveways
+from .aims import aim_table
 from .demand import make_demand
 from .fleet import make_fleet
 from .hook_tables import guard_turns, separate_stages
@@ -93,6 +94,8 @@ def prepare(device: Device, world: World, network: Network, settings: Settings) 
     if not 0 <= slots <= MAX_SLOTS:
         raise ThrongError(f"The number of vehicles must be from 0 to {MAX_SLOTS:,}, not {slots:,}.")
 
+    ways = carriageway_table(network, lanes, turns, demand.entries, zones.zones)
+    aims = aim_table(network, ways, len(demand.appeal))
     setup = SETUP.one(
         seed=world.seed,
         dt=settings.tick,
@@ -108,7 +111,7 @@ def prepare(device: Device, world: World, network: Network, settings: Settings) 
         kinds=len(fleet.kinds) - len(heroes),
         small_need=fleet.small_need,
         classes=fleet.kinds["access"].max() + 1,
-        route_width=route_width(len(demand.appeal)),
+        route_width=route_width(int(aims["destination"].max(initial=len(demand.appeal)))),
     )
     fixed = {
         "setup": setup,
@@ -116,7 +119,8 @@ def prepare(device: Device, world: World, network: Network, settings: Settings) 
         "points": tracks.points,
         "kinds": fleet.kinds,
         "lanes": lanes,
-        "carriageways": carriageway_table(network, lanes, turns, demand.entries, zones.zones),
+        "carriageways": ways,
+        "aims": aims,
         "turns": turns,
         "bans": bans,
         "junctions": junctions,

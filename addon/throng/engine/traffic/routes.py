@@ -7,25 +7,25 @@ from ..streets import MAX_LANES
 from .layout import CARRIAGEWAY, CONSTANTS, LANE, QUEUE, TURN, UNREACHABLE
 
 
-def route_width(destinations: int) -> int:
-    """Room for one more, in whole vectors."""
-    return destinations // 16 * 16 + 16
+def route_width(last: int) -> int:
+    """Room for the destination with this number, in whole vectors."""
+    return last // 16 * 16 + 16
 
 
 class Routes:
-    """Costs are laid out [lane, class, destination]. One destination more than asked for means any way out.
+    """Costs are laid out [lane, class, destination]. After the destinations come any way out, and then the aims.
 
     `free` is for empty roads. `live` starts the same, and follows the queues as `update` is called.
     """
 
-    def __init__(
-        self, device: Device, buffers: dict[str, Buffer], lanes: int, carriageways: int, destinations: int, classes: int
-    ) -> None:
+    def __init__(self, device: Device, buffers: dict[str, Buffer], setup: np.void, carriageways: int) -> None:
+        lanes, destinations, classes, width = (
+            int(setup[name]) for name in ("lanes", "destinations", "classes", "route_width")
+        )
         constants = CONSTANTS | {"LANES": device.lanes, "MAX_LANES": MAX_LANES}
         structs = [LANE, CARRIAGEWAY, TURN, QUEUE]
         kernels = device.program("common/lanes.cl", "traffic/routes.cl", structs=structs, constants=constants)
         self._relax = kernels["relax"]
-        width = route_width(destinations)
         tables = [buffers[name] for name in ("lanes", "carriageways", "turns")]
         self._device, self._queues = device, buffers["queues"]
         self._arguments: list[int | Buffer] = [destinations, classes, width // device.lanes, *tables]

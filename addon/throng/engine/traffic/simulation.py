@@ -67,9 +67,8 @@ class Traffic:
             "crossing_marks": 0,
         }
         buffers |= {name: device.upload(layout.CHANGING[name].zeros(count)) for name, count in self._counts.items()}
-        sizes = [len(fixed[name]) for name in ("lanes", "carriageways", "appeal")]
         routed = buffers | {"turns": direction.open_turns} if direction else buffers
-        self._routes = Routes(device, routed, sizes[0], sizes[1], sizes[2], int(fixed["setup"]["classes"][0]))
+        self._routes = Routes(device, routed, fixed["setup"][0], len(fixed["carriageways"]))
         buffers |= {"costs": self._routes.live, "free_costs": self._routes.free}
         self._names = list(layout.FIXED | layout.CHANGING)
         if direction:

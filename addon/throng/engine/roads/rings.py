@@ -1,0 +1,31 @@
+"""A roundabout as its drivers see it: from one arm to another, however many junctions lie between."""
+
+from collections.abc import Sequence
+
+from . import polyline
+from .lanes import Carriageway
+from .movements import Movement
+from .turns import Layout
+
+
+def is_ring(way: Carriageway) -> bool:
+    return any(run.road.roundabout for run in way.link.runs)
+
+
+def ways_round(layouts: Sequence[Layout]) -> list[Movement]:
+    """From each way into a ring's junctions to each way out, with the keys that a plain junction's turns would have.
+
+    A ring that is small enough to be one junction has none, since its own turns go from arm to arm.
+    """
+    movements = [movement for layout in layouts for movement in layout.possible]
+    if not any(is_ring(movement.exit) for movement in movements):
+        return []
+    entries = {own.entry: own.via[0] for own in movements if not is_ring(own.entry)}
+    exits = {own.exit: own.via[-1] for own in movements if not is_ring(own.exit)}
+    found = []
+    for entry, first in entries.items():
+        for out, last in exits.items():
+            before, after = first.directions[1], last.directions[0]
+            cosine, side = float(polyline.dot(before, after)), 1 if polyline.cross(before, after) > 0 else -1
+            found.append(Movement(entry, out, (first, last), cosine, side * (1 - cosine)))
+    return found
