@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from judging import Row, compare, judge, within
 from throng.engine.compute.device import Device
-from throng.engine.streets import SIGNALS, JunctionRule, Road, Streets, TurnRule
+from throng.engine.streets import ROUNDABOUT, SIGNALS, JunctionRule, Road, Streets, TurnRule, plain_strips
 from throng.engine.traffic.settings import CAR, Settings
 from track_record import crossings, observe, one_way, ring, side_by_side
 
@@ -104,6 +104,20 @@ def roundabout(device: Device, axes: Axes) -> list[Row]:
     return compare(axes, flows, rows, "Highway Capacity Manual")
 
 
+def whole_roundabout(device: Device, axes: Axes) -> list[Row]:
+    """With four equal arms, as many pass each entry as come in by it. The manual's curve then gives 685 an arm."""
+    radii, copies, seconds, rows = [14.0, 18.0, 22.0], 4, 1200, []
+    lines = {"main": [(-200, 0), (200, 0)], "side": [(0, -200), (0, 200)]}
+    roads = [replace(one_way(*own), strips=plain_strips(1, 1, 3.5), inflow=SATURATING) for own in lines.items()]
+    for radius in radii:
+        streets = side_by_side([roads] * copies, JunctionRule("", ROUNDABOUT, ring_radius=radius))
+        seen = observe(device, streets, CARS, 120, seconds)
+        entered = sum(len(crossings(seen, axis, -60.0)) for axis in "xy") / 2 / copies
+        rows.append(within(f"Each arm of a {radius:.0f} m roundabout (veh/h)", entered * 3600 / seconds, 685))
+    axes.set(title="One-lane roundabout, four full arms", xlabel="radius (m)", ylabel="capacity of an arm (veh/h)")
+    return compare(axes, radii, rows, "Highway Capacity Manual")
+
+
 def ring_jam(device: Device, axes: Axes) -> list[Row]:
     """The jam's place is the mean direction of the slow vehicles from the ring's centre."""
     radius = 230 / (2 * np.pi)
@@ -124,4 +138,6 @@ def ring_jam(device: Device, axes: Axes) -> list[Row]:
 
 
 if __name__ == "__main__":
-    sys.exit(judge("traffic", (equilibrium, discharge, signal_delay, minor_road, roundabout, ring_jam)))
+    sys.exit(
+        judge("traffic", (equilibrium, discharge, signal_delay, minor_road, roundabout, whole_roundabout, ring_jam))
+    )

@@ -54,7 +54,8 @@ float2 ticket_delay(Map m, global const Motion *motions, const Asker *asker) {
 }
 
 // How the asker stands with those who have no ticket yet: COMING if it must wait for a gap in a higher class, or else
-// NEXT. `is_first` is cleared if someone of its own class, whose turn conflicts, came earlier.
+// NEXT. `is_first` is cleared if someone of its own class, whose turn conflicts, came earlier. Those who enter a roundabout
+// take no turns: each gives way only to who is on it.
 int weigh_rivals(Map m, global const Motion *motions, const Asker *asker, float setting_off, bool *is_first) {
     global const Turn *own = m->turns + asker->turn;
     global const Junction *junction = m->junctions + asker->junction;
@@ -75,7 +76,7 @@ int weigh_rivals(Map m, global const Motion *motions, const Asker *asker, float 
             if (mine.clear < -0.5f * FAR) continue;
             if (theirs->rank == own->rank) {
                 bool earlier = rival->waited > asker->waited || (rival->waited == asker->waited && who.slot < asker->slot);
-                if (rival->state == NEXT && earlier) *is_first = false;
+                if (rival->state == NEXT && earlier && !(own->enters_ring && theirs->enters_ring)) *is_first = false;
                 continue;
             }
             float nose = metres(who.start, rival->odometer) - m->tracks[lane].length;

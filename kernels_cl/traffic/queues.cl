@@ -28,7 +28,7 @@ int booked(Map m, int lane) {
 bool has_room(Map m, int lane, int need, int slot) {
     if (is_kept_clear(m, lane, slot)) return false;
     int promised = (m->queues[lane].promised_to == slot && slot >= 0) || has_way(m, slot) ? 0 : m->queues[lane].promised;
-    return booked(m, lane) + promised + need <= m->lanes[lane].storage;
+    return booked(m, lane) + promised + need <= m->lanes[lane].storage + m->lanes[lane].overhang;
 }
 
 bool can_list(Map m, global const Motion *motions, int lane) {

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from support import assert_sound, places, random_roads, road, simulate, trails, with_people, world
+from support import assert_sound, crossroads, places, random_roads, road, simulate, trails, with_people, world
 from throng.engine.errors import ThrongError
 from throng.engine.roads.memo import Memo
 from throng.engine.roads.network import compile_streets
@@ -57,7 +57,7 @@ def test_a_roundabout_is_driven_round(device, side, lanes):
     assert (len(turning) > 200, np.all(turning * (1 if side == "right" else -1) > 0)) == (True, True)
 
 
-@pytest.mark.parametrize(("side", "radius", "lanes"), [("right", 13, 1), ("right", 22, 1), ("left", 35, 2)])
+@pytest.mark.parametrize(("side", "radius", "lanes"), [("right", 12, 1), ("right", 22, 1), ("left", 35, 2)])
 def test_a_roundabout_keeps_its_junctions_shares(device, side, radius, lanes):
     shares = (TurnRule("+a", "+b", share=75), TurnRule("+a", "-b", share=25), TurnRule("-a", "-b", share=1))
     own = streets(side, control=ROUNDABOUT, ring_radius=radius, ring_lanes=lanes, turns=shares)
@@ -71,6 +71,42 @@ def test_a_roundabout_keeps_its_junctions_shares(device, side, radius, lanes):
     assert {end for start, end in trips if start == -1} == {1j, -1j}
     assert trips[-1, 1j] / (trips[-1, 1j] + trips[-1, -1j]) == pytest.approx(0.75, abs=0.12)
     assert {end for start, end in trips if start == 1j} == {1, -1, -1j}
+
+
+@pytest.mark.parametrize(
+    ("radius", "lanes", "least"), [(12, 1, 1700), (14, 1, 2200), (18, 1, 2200), (18, 2, 3000), (30, 2, 3400)]
+)
+def test_a_full_roundabout_keeps_flowing(device, radius, lanes, least):
+    own = Streets(
+        tuple(crossroads(120, forward=lanes, backward=lanes)),
+        rules=(JunctionRule("x y 1", ROUNDABOUT, ring_radius=radius, ring_lanes=lanes),),
+    )
+    frames = simulate(device, world(own, 0, seconds=300, fps=1, warm_up=90, flow=900.0 * lanes))
+    assert_sound(frames, 1)
+    assert (len(trails(frames)) - len(frames[-1])) * 12 > least
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_random_roundabout_leads_to_every_other_arm(seed):
+    rng = np.random.default_rng(seed)
+    arms = rng.integers(3, 6)
+    ends = 140 * np.exp(2j * np.pi * (np.arange(arms) + rng.uniform(-0.25, 0.25, arms)) / arms)
+    lanes = rng.integers(1, 3, arms).tolist()
+    roads = tuple(road((0, 0), (e.real, e.imag), forward=n, backward=n) for e, n in zip(ends, lanes, strict=True))
+    name = compile_streets(Streets(roads)).junctions[0].ids[0]
+    rule = JunctionRule(name, ROUNDABOUT, ring_radius=float(rng.integers(12, 26)), ring_lanes=int(rng.integers(1, 4)))
+    network = compile_streets(Streets(roads, rules=(rule,)))
+    assert len(network.edge_lanes(leaving=True)) == sum(lanes)
+    for way in network.carriageways:
+        # A ring has no room to change lane on, and an arm has.
+        for reached in [[lane] for lane in way.lanes] if way.is_ring else [list(way.lanes)]:
+            ways = set()
+            for lane in reached:
+                onward = [turn for turn in network.turns if turn.entry is lane and turn.exit not in reached]
+                reached += [turn.exit for turn in onward]
+                ways |= {turn.movement.exit for turn in onward if not turn.movement.exit.is_ring}
+            is_way_out = network.lane_number[way.lanes[0]] in network.edge_lanes(leaving=True)
+            assert is_way_out or len(ways) >= arms - 1
 
 
 def test_a_closed_arm_loses_its_share(device):

@@ -10,7 +10,6 @@ from ..compute.device import Device
 from ..compute.layout import Struct
 from ..roads.lanes import Carriageway
 from ..roads.network import Network
-from ..roads.rings import is_ring
 from ..traffic.layout import GATE, MOTION, STRUCTS, TALLY
 from ..traffic.simulation import Traffic
 from .settings import DEMAND
@@ -108,5 +107,5 @@ def _places(
         while chain[-1] in onward and onward[chain[-1]] not in chain:
             chain.append(onward[chain[-1]])
         approach = min(map(numbers.__getitem__, chain)) if chain[-1] in onward else numbers[chain[-1]]
-        rows += [(-1 if is_ring(way) else numbers[way], min(own, default=0), len(own), approach)] * len(way.lanes)
+        rows += [(-1 if way.is_ring else numbers[way], min(own, default=0), len(own), approach)] * len(way.lanes)
     return np.array(rows + [(-1, 0, 0, len(numbers))] * (lanes - len(rows)), PLACE.dtype)

@@ -10,7 +10,6 @@ import numpy as np
 
 from ..roads.lanes import Carriageway
 from ..roads.network import Network
-from ..roads.rings import is_ring
 from ..roads.turns import Layout
 from ..streets import Road
 from ..world import World
@@ -118,11 +117,11 @@ def _joined_by_rings(network: Network) -> list[list[Layout]]:
 
 
 def _ring_ways(layout: Layout) -> list[Carriageway]:
-    return [way for arm in layout.arms for way in arm if is_ring(way)]
+    return [way for arm in layout.arms for way in arm if way.is_ring]
 
 
 def _site(layouts: list[Layout], onward: dict[Carriageway, list[Carriageway]], origin: complex) -> Site | None:
-    arms = [arm for layout in layouts for arm in layout.arms if not is_ring(arm[0])]
+    arms = [arm for layout in layouts for arm in layout.arms if not arm[0].is_ring]
     if len(arms) < 3:
         return None
     entries, exits = (_arms([arm[side] for arm in arms if arm[side].lanes], leaving=bool(side)) for side in (0, 1))
@@ -130,7 +129,7 @@ def _site(layouts: list[Layout], onward: dict[Carriageway, list[Carriageway]], o
     for entry in entries:
         reached = list(onward[entry.way])
         for way in reached:
-            reached += [own for own in onward[way] if own not in reached] if is_ring(way) else []
+            reached += [own for own in onward[way] if own not in reached] if way.is_ring else []
         turns += [(entry.way, arm.way) for arm in exits if arm.way in reached]
     x, y, _ = np.mean([leaving.link.points[0] for _, leaving in arms], axis=0)
     roads = sorted({name_of(entry.link.runs[-1].road) for entry, _ in arms})

@@ -36,6 +36,10 @@ class Carriageway:
         """The lanes that ordinary traffic uses, or all of them on a busway."""
         return [i for i, lane in enumerate(self.lanes) if not lane.bus_only] or list(range(len(self.lanes)))
 
+    @property
+    def is_ring(self) -> bool:
+        return any(run.road.roundabout for run in self.link.runs)
+
 
 def lay_lanes(links: list[Link], kerb: int) -> list[Carriageway]:
     """`kerb` is 1 where traffic keeps left, and -1 where it keeps right."""

@@ -12,11 +12,18 @@ def pair_lanes(movement: Movement, movements: list[Movement], kerb: int) -> Iter
     """Each entry and exit lane, counted from the kerb, and by how many lanes the pair strays from the natural one."""
     entry, exit_ = movement.entry, movement.exit
     from_here = [m for m in movements if m.entry is entry]
-    sources = _by_arrows(movement, from_here, kerb) or _share(movement, from_here, entry.general, kerb)
-    targets = _share(movement, [m for m in movements if m.exit is exit_], exit_.general, kerb)
+    # At a roundabout with no arrows, every lane goes every way, so that nobody has to weave.
+    at_ring = (entry.is_ring or exit_.is_ring) and not any(lane.arrows for lane in entry.lanes)
+    if at_ring:
+        sources, targets = entry.general, exit_.general
+    else:
+        sources = _by_arrows(movement, from_here, kerb) or _share(movement, from_here, entry.general, kerb)
+        targets = _share(movement, [m for m in movements if m.exit is exit_], exit_.general, kerb)
     count = max(len(sources), len(targets))
     natural = {(sources[i * len(sources) // count], targets[i * len(targets) // count]) for i in range(count)}
-    if movement.is_straight:  # Drivers change lane after the junction, unless there is no room there.
+    if at_ring:
+        most_stray = int(exit_.link.length < CHANGING_ROOM and not exit_.is_ring)
+    elif movement.is_straight:  # Drivers change lane after the junction, unless there is no room there.
         most_stray = int(exit_.link.length < CHANGING_ROOM and movement.length >= _LANE_SHIFT_ROOM)
     else:
         most_stray = len(exit_.lanes)

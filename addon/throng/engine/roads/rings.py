@@ -3,13 +3,8 @@
 from collections.abc import Sequence
 
 from . import polyline
-from .lanes import Carriageway
 from .movements import Movement
 from .turns import Layout
-
-
-def is_ring(way: Carriageway) -> bool:
-    return any(run.road.roundabout for run in way.link.runs)
 
 
 def ways_round(layouts: Sequence[Layout]) -> list[Movement]:
@@ -18,10 +13,10 @@ def ways_round(layouts: Sequence[Layout]) -> list[Movement]:
     A ring that is small enough to be one junction has none, since its own turns go from arm to arm.
     """
     movements = [movement for layout in layouts for movement in layout.possible]
-    if not any(is_ring(movement.exit) for movement in movements):
+    if not any(movement.exit.is_ring for movement in movements):
         return []
-    entries = {own.entry: own.via[0] for own in movements if not is_ring(own.entry)}
-    exits = {own.exit: own.via[-1] for own in movements if not is_ring(own.exit)}
+    entries = {own.entry: own.via[0] for own in movements if not own.entry.is_ring}
+    exits = {own.exit: own.via[-1] for own in movements if not own.exit.is_ring}
     found = []
     for entry, first in entries.items():
         for out, last in exits.items():

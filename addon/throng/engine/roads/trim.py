@@ -30,6 +30,7 @@ HOOK_START = 6.0  # From a lane's end to a two-stage box in front of it: past th
 _HOOK_CLEARANCE = 2.2  # From the box to the road that crosses.
 _CORNER, _ROOMY = 2.5, 30.0
 _QUAD = 4.0
+_RING_LANE, _MOST_GIVEN_UP = MIN_LANE + 0.1, 2.7  # The second is of KERB_ROOM.
 
 _Span = tuple[float, float, int]  # From and to along a link, and a member of the junction's group.
 _Overlap = tuple[float, float, float, float]  # From and to along one link, and along the other.
@@ -72,6 +73,8 @@ def trim(split: Split, corners: dict[str, float], memo: Memo) -> Trimmed:
     parts, joints = [], []
     for index, (link, node, last_node) in enumerate(edges):
         done, total = 0.0, link.length
+        if all(run.road.roundabout for run in link.runs):
+            spans[index] = _with_room_for_a_lane(spans[index], total)
         merged = _merged(spans[index], total, groups)
         if any(run.road.zones for run in link.runs):
             merged = _merged(merged + _room_for_hooks(link, merged), total, groups)
@@ -120,6 +123,19 @@ def _make_room(edges: list[Edge], spans: dict[int, list[_Span]], groups: Groups,
     more = {groups.find(node): max(radius - KERB_ROOM, 0.0) for node, radius in radii.items()}
     for own in spans.values():
         own[:] = [(start - (by := more.get(groups.find(group), 0.0)), end + by, group) for start, end, group in own]
+
+
+def _with_room_for_a_lane(spans: list[_Span], total: float) -> list[_Span]:
+    """Two arms of a roundabout give up some turning room to stay two junctions, which pass far more than one."""
+    start = max((last for first, last, _ in spans if first <= 0), default=0.0)
+    end = min((first for first, last, _ in spans if last >= total), default=total)
+    by = (_RING_LANE - (end - start)) / 2
+    if not 0 < by <= _MOST_GIVEN_UP:
+        return spans
+    return [
+        (max(first, end + by) if first >= end else first, min(last, start - by) if last <= start else last, group)
+        for first, last, group in spans
+    ]
 
 
 def _with_corners(spans: list[_Span], total: float) -> list[_Span]:

@@ -111,7 +111,8 @@ def mark_junction(layout: Layout, control: Control, markers: tuple[Marker, ...],
                 paint(mesh, lane.points[-1], ahead, bars(0.02, 0.42, np.arange(-1, 2) * lane.width / 3, lane.width / 5))
             if link.runs[-1].road.id in guides:  # The arrows would lie on the user's own street.
                 continue
-            if own and (len(entry.lanes) > 1 or control.plan) and set().union(*arrows) != {"S"}:
+            has_choice = set().union(*arrows) != {"S"} and (lane.arrows or not entry.is_ring)
+            if own and has_choice and (len(entry.lanes) > 1 or control.plan):
                 at = max(3, len(lane.points) - 1 - round(_ARROW_SETBACK / polyline.STEP))
                 shapes = np.vstack([_STEM, *(_ARROWS[arrow] for arrow in sorted(own))])
                 paint(mesh, lane.points[at], polyline.unit(lane.points[at + 1] - lane.points[at - 1]), shapes)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..roads.network import Network
-from ..roads.rings import is_ring, ways_round
+from ..roads.rings import ways_round
 from ..streets import ROUNDABOUT
 from .layout import AIM
 
@@ -27,5 +27,4 @@ def aim_table(network: Network, ways: np.ndarray, destinations: int) -> np.ndarr
                     entry["first_aim"] = len(rows)
                 entry["aims"] += 1
                 rows.append((out["aim"], shares[movement.key]))
-    ways["is_ring"] = [is_ring(way) for way in network.carriageways]
     return np.array(rows, AIM.dtype)

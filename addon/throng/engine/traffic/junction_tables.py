@@ -7,7 +7,7 @@ import numpy as np
 from ..compute.layout import quantise
 from ..ragged import firsts_of
 from ..roads.conflicts import Conflicts
-from ..roads.control import CLASSES
+from ..roads.control import CLASSES, ROUNDABOUT
 from ..roads.movements import Movement
 from ..roads.network import Network
 from ..roads.restrictions import breaks, is_under_way
@@ -37,6 +37,7 @@ def turn_table(
     turns["rank"] = [CLASSES.index(name) for junction in network.junctions for name in junction.control.classes]
     gaps = [gap for junction in network.junctions for gap in junction.control.gaps]
     turns["critical_gap"], turns["follow_up"] = np.array(gaps).reshape(-1, 2).T
+    turns["enters_ring"] = [gap is ROUNDABOUT for gap in gaps]
     turns["phases"] = [c.plan.phases[m] if c.plan else 0 for c, m in zip(controls, movements, strict=True)]
     for hook in hooks:  # Drivers who drew the direct turn from the shares take this one.
         number[hook.into.movement] = number[hook.replaces]

@@ -12,6 +12,7 @@ from .fleet import Fleet
 from .layout import CARRIAGEWAY, COST_PER_SECOND, LANE, QUEUE_GAP, STORAGE_BONUS, UNITS
 
 _ON_THEIR_WAY = 12  # Room among a lane's occupants for those that have yet to reach it.
+_MOST_OVERHANG = 8.0  # Metres: one more car.
 
 
 def lane_table(network: Network, tracks: Tracks, conflicts: Conflicts, classes: np.ndarray, fleet: Fleet) -> np.ndarray:
@@ -25,6 +26,7 @@ def lane_table(network: Network, tracks: Tracks, conflicts: Conflicts, classes: 
     lanes["carriageway"] = np.repeat(
         np.arange(len(network.carriageways)), [len(way.lanes) for way in network.carriageways]
     )
+    lanes["overhang"] = _overhangs(network, tracks, conflicts) * UNITS
     lanes["junction"] = lanes["destination"] = lanes["district"] = -1
     junction, entry, _ = network.turn_ends
     sources, firsts, counts = np.unique(entry, return_index=True, return_counts=True)
@@ -34,6 +36,22 @@ def lane_table(network: Network, tracks: Tracks, conflicts: Conflicts, classes: 
     lanes["ring"] = [1 << int(count).bit_length() for count in most]
     lanes["first_occupant"] = firsts_of(lanes["ring"])
     return lanes
+
+
+def _overhangs(network: Network, tracks: Tracks, conflicts: Conflicts) -> np.ndarray:
+    """A roundabout's lanes are so short that booking them alone would limit its flow.
+
+    So a queue may reach back into the junction behind, as far as leaves every way off the ring free.
+    """
+    junction, _, exit_ = network.turn_ends
+    lengths = tracks.tracks["length"][len(network.lanes) :]
+    onto = np.array([turn.movement.exit.is_ring for turn in network.turns], bool)
+    room = np.full(len(network.lanes), np.inf)
+    for turn in np.flatnonzero(onto):
+        leaving = conflicts.rows[(junction == junction[turn]) & ~onto]
+        clear = conflicts.table["clear"][leaving + conflicts.columns[turn]].max(initial=0)
+        room[exit_[turn]] = min(room[exit_[turn]], lengths[turn] - clear)
+    return np.where(np.isfinite(room), quantise(np.clip(room, 0, _MOST_OVERHANG)), 0)
 
 
 def carriageway_table(
@@ -51,6 +69,7 @@ def carriageway_table(
     ways["roomy"] = [way.link.length >= CHANGING_ROOM for way in network.carriageways]
     cramped = zones["lane"][(zones["at_line"] > 0) & (zones["reach"] < CHANGING_ROOM)]
     ways["roomy"][of_lane[cramped]] = False
+    ways["is_ring"] = [way.is_ring for way in network.carriageways]
     of_turn = of_lane[turns["entry"]]
     ways["has_shares"] = np.bincount(of_turn, turns["share"], len(ways)) > 0
     return ways
