@@ -92,3 +92,19 @@ def test_the_panel_compares_a_scene_with_its_copy(scene, traffic, tmp_path):
     own.counts = ""
     bpy.ops.throng.compare()
     assert Last.result["difference"]["delay_s"]["verdict"] == "worse"
+
+
+def test_open_page_hands_the_page_to_the_desktop(scene, traffic, tmp_path, monkeypatch):
+    (opener := tmp_path / "xdg-open").write_text('#!/bin/sh\ncp "$1" "$0.html"\n')
+    opener.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    own = scene.throng_compare
+    bpy.ops.scene.new(type="FULL_COPY")
+    own.seeds, own.seconds, own.other, bpy.context.window.scene = 1, 30, bpy.context.scene, scene
+    bpy.ops.throng.compare()
+    bpy.ops.throng.open_comparison()
+    page = Path(Last.result["page"])
+    assert opener.with_suffix(".html").read_bytes() == page.read_bytes()
+    page.unlink()
+    with pytest.raises(RuntimeError, match="has been moved or deleted"):
+        bpy.ops.throng.open_comparison()
