@@ -5,6 +5,7 @@ import pytest
 from blender_support import census, drawn, go_to, played, stored
 from support import circle, places, road
 from throng.blender import watch
+from throng.blender.agents.converted import WITNESS
 from throng.blender.playback.inputs import input_property, set_input
 from throng.blender.playback.keyed import AGENT, keyed_agents
 from throng.blender.playback.modifier import find_modifier
@@ -103,3 +104,31 @@ def test_bad_choices_change_nothing(baked, ids, cause):
     with pytest.raises(RuntimeError, match=cause):
         bpy.ops.throng.convert(which="IDS", ids=ids)
     assert census() == before
+
+
+def showing(scene, frame):
+    go_to(frame)
+    agents = [obj for obj in scene.objects if obj.parent]
+    rendered = [obj for obj in agents if not obj.hide_render and not all(c.hide_render for c in obj.users_collection)]
+    assert rendered == [obj for obj in agents if obj.visible_get()]
+    return {obj.name for obj in rendered}
+
+
+@pytest.mark.parametrize("how", ["as made", "moved", "with no witness"])
+def test_they_wait_out_another_bake_and_go_on_in_a_longer_one(scene, baked, how):
+    bpy.ops.throng.convert()
+    roots = keyed_agents(baked)
+    if how == "moved":
+        (box := bpy.data.objects.new("Roof Box", None)).parent = roots[0]
+        for obj in (box, roots[1], *roots[1].children):
+            scene.collection.objects.link(obj)
+    for root in roots if how == "with no witness" else ():  # As 1.0 saved them.
+        del root[WITNESS]
+    before = showing(scene, 5)
+    scene.throng.seed += 1
+    bpy.ops.throng.bake()
+    assert played(5)["agent"].tolist() == stored(5)["agent"].tolist() and not showing(scene, 5)
+    scene.throng.seed -= 1
+    for scene.frame_end in (96, 30):
+        bpy.ops.throng.bake()
+        assert not len(played(5)["agent"]) and showing(scene, 5) == before

@@ -96,11 +96,11 @@ def test_a_take_has_its_own_models_fixes_keyframed_agents_and_camera(scene, bake
     assert {name for name, _ in second} == {"Cube"}
 
     ops.switch_take(take="A")
-    assert (shown() == first, scene.camera, models_tree_of(baked)) == (False, camera, tree), "One was unconverted."
-    assert len(played(5)["agent"]) == len(stored(5)) - 2
+    assert (shown(), scene.camera, models_tree_of(baked)) == (first, camera, tree)
+    assert len(played(5)["agent"]) == len(stored(5)) - 3
     assert fixes_in(scene)[1].paint.diffuse_color[:3] == (1, 0, 0)
-    (root,) = keyed_agents(baked)
-    assert root in roots and root.visible_get()
+    root = fixes_in(scene)[2].keyed
+    assert keyed_agents(baked) == roots and root.visible_get()
     ops.switch_take(take="A, greener")
     assert fixes_in(scene)[0].paint.diffuse_color[:3] == (0, 1, 0)
     assert all(own in shown() for own in greener) and not root.visible_get()
@@ -118,6 +118,17 @@ def test_agents_that_were_converted_go_with_their_take(scene, looks, baked):
     assert shown() == looks["B"] and not any(root.visible_get() for root in roots)
     ops.switch_take(take="A")
     assert not len(played(5)["agent"]) and any(root.visible_get() for root in roots)
+
+
+def test_converted_agents_that_no_take_has_stay_out_of_takes(scene, looks, baked):
+    ops.convert()
+    roots = keyed_agents(baked)
+    ops.free_bake()
+    assert any(root.visible_get() for root in roots)
+    ops.switch_take(take="A")
+    assert shown() == looks["A"] and not any(root.visible_get() for root in roots)
+    ops.bake()
+    assert keyed_agents(baked) == roots
 
 
 def test_a_loop_stays_one_and_hides_a_whole_trip(scene, baked):

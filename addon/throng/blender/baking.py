@@ -14,6 +14,7 @@ from ..engine.looping.checks import check_loop
 from ..engine.world import digest
 from . import storage, versions
 from .agents.cameras import key_cameras
+from .agents.converted import carry_over_converted, note_bake
 from .agents.fixes import carry_over
 from .animation import frame_rate
 from .passages.carving import update_rocks
@@ -130,12 +131,14 @@ class Bake:
                     update_surface(scene)
                 scene.throng.baked_content, scene.throng.baked_timing = self.made_from
         for obj, models, path in ready:
+            note_bake(obj)
             leave_take(obj)
             record = obj.throng_population
             record.folder, record.frames, record.fps = path, self.world.frame_count, self.world.fps
             record.inputs, record.rate, record.start = digest(self.world), self._rate, self._start
             record.origin, record.unit, record.loop = self.world.origin, unit_of(scene_of(obj)), self.world.loop
             carry_over(obj, models)
+            carry_over_converted(obj)
             show_bake(obj)
             key_cameras(obj)
 

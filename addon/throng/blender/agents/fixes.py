@@ -14,7 +14,7 @@ from ..playback.keyframes import convert
 from ..playback.modifier import frames_folder
 from ..systems import is_linked, populations_of
 from .cameras import camera_of, remove_camera
-from .identity import heroes_in, is_witnessed, others_of_its_trip, sighting, witness_of
+from .identity import heroes_in, others_of_its_trip, sighting, witness_of, witnessed
 from .models import own_models, use_fixed_models
 from .painting import show_colour
 
@@ -84,7 +84,7 @@ def carry_over(population: bpy.types.Object, models: list[Model]) -> None:
     fixes, heroes, taken = population.throng_agents.fixes, heroes_in(folder), set()
     for fix in sorted(fixes, key=lambda fix: not fix.applies):
         agent, fix.applies = heroes.get(fix.hero), False
-        if agent is None and is_witnessed(fix.witness, fix.agent, folder, frames):
+        if agent is None and witnessed(fix.witness, [fix.agent], folder, frames):
             fix.applies = fix.agent not in taken
         elif agent is not None and agent not in taken and (seen := sighting(folder, frames, agent)):
             _attach(fix, agent, seen, models)

@@ -1,12 +1,13 @@
 """Telling which agent of a new bake, if any, is one of an earlier bake. An id alone means nothing in another.
 
 A bake's inputs can't tell: a longer bake has other inputs and the same agents, and so has one whose only change was to
-another population. So a fix keeps a *witness*, which is a digest of each of a few frames.
+another population. So a fix or a converted agent keeps a *witness*, which is a digest of each of a few frames.
 """
 
 import contextlib
 import hashlib
 import json
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -24,12 +25,24 @@ def witness_of(folder: Path, frames: int, seen_in: int) -> str:
     return json.dumps([(number, _digest(folder, number)) for number in sorted(numbers)])
 
 
-def is_witnessed(witness: str, agent: int, folder: Path, frames: int) -> bool:
-    """A shorter bake must agree as far as it goes, and have the agent by then."""
+def witnessed(witness: str, agents: Collection[int], folder: Path, frames: int) -> set[int]:
+    """Those that are the same in this bake. A shorter one must agree as far as it goes, and have the agent by then."""
     shared = [(number, digest) for number, digest in json.loads(witness) if number <= frames]
-    return all(digest == _digest(folder, number) for number, digest in shared) and any(
-        agent in read_frame(folder, number)["agent"] for number, _ in shared
-    )
+    if any(digest != _digest(folder, number) for number, digest in shared):
+        return set()
+    return set(sightings(folder, (number for number, _ in shared), agents))
+
+
+def sightings(folder: Path, numbers: Iterable[int], agents: Collection[int]) -> dict[int, int]:
+    """The first of these frames that each is in."""
+    found, sought = {}, np.array(list(agents), int)
+    for number in numbers:
+        if not len(sought):
+            break
+        seen = np.isin(sought, read_frame(folder, number)["agent"])
+        found.update(dict.fromkeys(sought[seen].tolist(), number))
+        sought = sought[~seen]
+    return found
 
 
 @lru_cache(maxsize=256)

@@ -13,7 +13,7 @@ from mathutils import Matrix
 from ..animation import curves_of
 from ..playback.bodies import POSE_INPUT
 from ..playback.inputs import get_input
-from ..playback.keyed import AGENT
+from ..playback.keyed import AGENT, families
 from ..shapes import array_of
 from .paints import Paints
 
@@ -43,8 +43,7 @@ def sample(
     scene: bpy.types.Scene, roots: Sequence[bpy.types.Object], frames: np.ndarray, paints: Paints
 ) -> list[Agent]:
     """`scene` is the context's. It is given those of the agents' objects that it lacks."""
-    agents, children = {root: Agent(root.name, root[AGENT], _snaps(root, frames)) for root in roots}, _children()
-    owners = {obj: root for root in roots for obj in _family(root, children)}
+    agents, owners = {root: Agent(root.name, root[AGENT], _snaps(root, frames)) for root in roots}, families(roots)
     for obj in owners.keys() - set(scene.objects):
         scene.collection.objects.link(obj)
     posers = {obj: own for obj in owners for own in obj.modifiers if _is_poser(own)}
@@ -97,15 +96,3 @@ def _snaps(root: bpy.types.Object, frames: np.ndarray) -> np.ndarray:
 
 def _is_poser(modifier: bpy.types.Modifier) -> bool:
     return modifier.type == "NODES" and modifier.node_group and POSE_INPUT in modifier.node_group.interface.items_tree
-
-
-def _children() -> dict[bpy.types.Object, list[bpy.types.Object]]:
-    """All at once, since Blender searches the whole file for each object's."""
-    children: dict[bpy.types.Object, list[bpy.types.Object]] = {}
-    for obj in bpy.data.objects:
-        children.setdefault(obj.parent, []).append(obj)
-    return children
-
-
-def _family(obj: bpy.types.Object, children: dict[bpy.types.Object, list[bpy.types.Object]]) -> list[bpy.types.Object]:
-    return [obj, *(own for child in children.get(obj, ()) for own in _family(child, children))]

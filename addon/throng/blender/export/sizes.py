@@ -10,7 +10,7 @@ import numpy as np
 from ...engine.errors import ThrongError
 from ..model_parts import Part
 from ..playback.fixed import shown_kinds
-from ..playback.keyed import keyed_agents
+from ..playback.keyed import families, keyed_agents
 from ..playback.modifier import baked_models
 from .playing import Played
 from .realised import BALL_VERTICES, has_points
@@ -31,8 +31,7 @@ def check_objects(played: Sequence[Played], name: str, keyed_only: bool = False)
         _within(poses, MAX_POSES, "poses of objects", f"{_LESS}, or {other}")
 
     if keyed_only:
-        objects = sum(1 + len(agent.children_recursive) for own in played for agent in keyed_agents(own.population))
-        check(objects, 0)
+        check(len(families(root for own in played for root in keyed_agents(own.population))), 0)
         return
     objects = poses = 0
     pieces = [_by_kind(own, lambda parts: len(parts) + (len(parts) > 1)) for own in played]

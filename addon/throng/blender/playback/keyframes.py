@@ -83,9 +83,10 @@ def convert(
 
 def _collection(scene: bpy.types.Scene, population: bpy.types.Object, alone: str) -> bpy.types.Collection:
     """Those of each bake have their own, which a take can hide."""
-    for obj in () if alone else keyed_agents(population):
-        if obj.get(BAKE) == population.throng_population.inputs and not obj.users_collection[0].get(ALONE):
-            return obj.users_collection[0]
+    others = {obj for obj in keyed_agents(population) if obj.get(BAKE) == population.throng_population.inputs}
+    for own in () if alone else scene.collection.children_recursive:
+        if AGENT in own and not own.get(ALONE) and not others.isdisjoint(own.objects):
+            return own
     collection = bpy.data.collections.new(f"{alone or population.name} Keyframed")
     collection[AGENT], collection[ALONE] = True, bool(alone)
     scene.collection.children.link(collection)

@@ -10,8 +10,9 @@ from ...engine.cache.frames import read_frame
 from ...engine.cache.manifest import verify
 from ...engine.errors import ThrongError
 from .. import ui, units
+from ..agents.converted import note_bake, return_to_playback
 from ..systems import baked_populations, populations_of
-from .keyed import keyed_agents, remove_keyed_agents
+from .keyed import keyed_agents
 from .keyframes import Chooser, convert
 from .modifier import frames_folder
 from .times import stored_times
@@ -54,6 +55,8 @@ class THRONG_OT_convert(ui.Operator, bpy.types.Operator):
         count = sum(len(convert(scene, obj, self._chooser(scene, obj))) for obj in baked_populations(scene))
         if not count:
             raise ThrongError("None of the chosen agents is in the instanced playback during the frame range.")
+        for population in baked_populations(scene):
+            note_bake(population)
         self.report({"INFO"}, f"Converted {count} agents")
 
     def _chooser(self, scene: bpy.types.Scene, population: bpy.types.Object) -> Chooser:
@@ -78,7 +81,7 @@ def _ranges(text: str) -> np.ndarray:
 
 
 class THRONG_OT_unconvert(ui.Operator, bpy.types.Operator):
-    """Delete the keyframed objects, and return their agents to the instanced playback"""
+    """Delete the keyframed objects, and return their agents to the instanced playback. Other takes keep theirs"""
 
     bl_idname = "throng.unconvert"
     bl_label = "Return to Playback"
@@ -89,7 +92,7 @@ class THRONG_OT_unconvert(ui.Operator, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         for population in populations_of(context.scene):
-            remove_keyed_agents(population)
+            return_to_playback(population)
 
 
 CLASSES = (THRONG_OT_convert, THRONG_OT_unconvert)

@@ -3,6 +3,7 @@
 import bpy
 
 from .. import ui
+from ..agents.converted import waiting
 from ..systems import populations_of
 from .distant import AS_POINTS, DISTANCE, FROM, MOST, SIMPLIFY
 from .inputs import get_input, input_property
@@ -31,7 +32,12 @@ class THRONG_PT_playback(ui.Panel, bpy.types.Panel):
         if keyed:
             self.layout.operator("throng.unconvert", icon="LOOP_BACK")
         if old := sum(obj.get(BAKE) != population.throng_population.inputs for obj, population in keyed):
-            ui.notice(context, self.layout, f"{old} keyframed agents still move as in an earlier bake.", "ERROR")
+            ui.notice(context, self.layout, f"{old} keyframed agents keep the keys of an earlier bake.", "ERROR")
+        if aside := sum(len(waiting(population)) for population in populations):
+            text = (
+                f"{aside} keyframed agents are hidden, since they are not in this bake. They come back with their own."
+            )
+            ui.notice(context, self.layout, text)
 
 
 def _draw_distant(context: bpy.types.Context, layout: bpy.types.UILayout, modifier: bpy.types.NodesModifier) -> None:

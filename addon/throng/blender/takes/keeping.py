@@ -10,6 +10,7 @@ import bpy
 from ...engine.cache.manifest import read_manifest
 from ...engine.errors import ThrongError
 from ..agents.cameras import camera_of, give_back_the_view, use_path
+from ..agents.converted import note_bake
 from ..agents.fixes import let_go, show_fixes, unpick
 from ..playback.keyed import AGENT, keyed_agents, remove_keyed_agents, set_aside
 from ..playback.modifier import frames_folder, models_tree_of, show_bake, use_models_tree
@@ -93,6 +94,7 @@ def leave_take(population: bpy.types.Object) -> None:
 
 def free(population: bpy.types.Object) -> None:
     """It plays nothing, and its fixes are set aside."""
+    note_bake(population)
     leave_take(population)
     population.throng_population.folder = ""
     population.throng_population.parts.clear()
@@ -122,7 +124,8 @@ def switch(scene: bpy.types.Scene, key: str) -> str:
 
 
 def _play(scene: bpy.types.Scene, population: bpy.types.Object, part: bpy.types.PropertyGroup | None) -> None:
-    set_aside(own.root for take in population.throng_takes for own in take.keyed if _is_of(own.root, population))
+    note_bake(population)
+    set_aside(keyed_agents(population))
     if was_baked := bool(population.throng_population.folder):  # So a take has its fixes.
         population.throng_agents.fixes.clear()
     if part is None:

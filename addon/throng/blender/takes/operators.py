@@ -63,7 +63,7 @@ class THRONG_OT_switch_take(_OnTake, bpy.types.Operator):
 
 
 class THRONG_OT_delete_take(_OnTake, bpy.types.Operator):
-    """Forget this take and its fixes. Its frames stay on disk until you press Clear Unused"""
+    """Forget this take, with its fixes and keyframed agents. Its frames stay on disk until you press Clear Unused"""
 
     bl_idname = "throng.delete_take"
     bl_label = "Delete Take"
