@@ -12,14 +12,14 @@ from pathlib import Path
 import bpy
 import pytest
 
-from blender_support import played, throng
+from blender_support import played, stored, throng
 from support import digest, frames_in
 from throng.blender import watch
 from throng.blender.bake_panel import notices
 from throng.blender.baking import Bake
 from throng.blender.cli.command import main
 from throng.blender.old_bakes import old_bakes
-from throng.blender.playback.modifier import frames_folder
+from throng.blender.playback.modifier import baked_models, frames_folder
 from throng.engine.cache.manifest import verify
 from throng.engine.errors import ThrongError
 
@@ -272,6 +272,40 @@ def test_a_road_that_is_broken_during_a_bake_does_not_lose_it(scene, traffic):
     finish(bake)
     assert verify(frames_folder(traffic).parent).frames == 48
     assert said() == "The scene has changed since the bake."
+
+
+@pytest.mark.parametrize("edit", ["add", "rename", "leave out", "undo", "delete"])
+def test_a_bake_keeps_the_models_that_it_began_with(scene, traffic, edit):
+    traffic.throng_traffic.collection = mine = bpy.data.collections.new("Mine")
+
+    def add(name, length):
+        bpy.ops.mesh.primitive_cube_add(size=1)
+        bpy.context.object.name, bpy.context.object.scale = name, (length, 1.8, 1.4)
+        mine.objects.link(bpy.context.object)
+
+    add("Long", 6)
+    add("Short", 3)
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo_push()
+    bake = Bake(scene, scene.throng.device)
+    if edit == "undo":
+        bpy.ops.ed.undo()
+        mine = bpy.data.collections["Mine"]
+    if edit in ("add", "undo"):
+        add("Added", 9)
+    elif edit == "rename":
+        scene.objects["Long"].name = "Very Long"
+    elif edit == "leave out":
+        mine.objects.unlink(scene.objects["Long"])
+    else:
+        bpy.data.objects.remove(scene.objects["Long"])
+        with pytest.raises(ThrongError, match='lost its model "Long"'):
+            finish(bake)
+        return
+    finish(bake)
+    rows, models = stored(5), baked_models(bpy.data.objects["Traffic"])
+    assert len(set(rows["kind"])) == 2
+    assert [models[kind].parts[0].source.scale.x for kind in rows["kind"]] == pytest.approx(rows["length"])
 
 
 def test_clearing_deletes_only_listed_files_inside_the_bake(baked):

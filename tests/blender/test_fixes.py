@@ -22,6 +22,7 @@ from throng.blender.playback.keyed import AGENT, keyed_agents
 from throng.blender.playback.modifier import find_modifier, frames_folder, show_bake
 from throng.engine.cache.frames import MAX_AGENT, read_frame, write_frame
 from throng.engine.cache.manifest import read_manifest, write_manifest
+from throng.engine.colonies.settings import FOOD
 
 PINK = (1.0, 0.0, 0.5)
 ops = bpy.ops.throng
@@ -331,6 +332,22 @@ def test_what_cannot_be_done_is_said(baked, monkeypatch):
     monkeypatch.setattr(models, "MAX_ADDED", 0)
     (fix := pick(cars()[0])).use_colour = True
     assert "At most 0" in fix.problem
+
+
+def test_a_fix_leaves_the_food_as_it_was_baked(scene):
+    def add_food(name):
+        bpy.ops.mesh.primitive_cube_add(size=0.02, location=(0.1, 0.1, 0))
+        bpy.context.object.name, bpy.context.object.throng_ants.role = name, FOOD
+
+    scene.frame_end = 6
+    bpy.ops.mesh.primitive_plane_add(size=1)
+    ops.add_population(system="colonies")
+    scene.throng.warm_up = 3
+    add_food("Cake")
+    ops.bake()
+    add_food("Apple")
+    pick(stored(5, "Ants")["agent"][0], "Ants").use_colour = True
+    assert {name for name, _ in drawn(5)} & {"Apple", "Cake"} == {"Cake"}
 
 
 def test_a_copy_of_a_scene_has_fixes_of_its_own(scene, baked):

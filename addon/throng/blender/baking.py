@@ -17,12 +17,13 @@ from .agents.cameras import key_cameras
 from .agents.converted import carry_over_converted, note_bake
 from .agents.fixes import carry_over
 from .animation import frame_rate
+from .held_models import HeldModels
 from .passages.carving import update_rocks
 from .playback.modifier import show_bake, show_frames, use_models
 from .roads.surface import update_surface
 from .scene import content, played_through, read_world, timing
-from .space import scene_of, unit_of
-from .systems import is_linked, populations_of, system_of
+from .space import unit_of
+from .systems import is_linked, populations_of
 from .takes.keeping import leave_take
 from .timeline import Timeline
 from .worker import WORKER
@@ -51,9 +52,10 @@ class Bake:
         if self.world.loop:
             check_loop(self.world)
         self.made_from = content(world), timing(scene)
-        self.scene_uid, self._start = scene.session_uid, scene.frame_start
+        self.scene_uid, self._start, self._unit = scene.session_uid, scene.frame_start, unit_of(scene)
         self._rate = self.world.fps / frame_rate(scene)
         self._uids = [obj.session_uid for obj in populations_of(scene)]
+        self._models = {obj.session_uid: HeldModels(obj) for obj in populations_of(scene) if not is_linked(obj)}
         self._first_frame: tuple[float, int] | None = None
         self.folder = new_bake_folder(storage.home())
         try:
@@ -103,7 +105,7 @@ class Bake:
         if self.frames_done and not self.world.loop:
             for obj, name in self._populations():
                 if not obj.throng_population.folder and not obj.throng_population.parts:
-                    use_models(obj, system_of(obj).models(obj))
+                    use_models(obj, *self._models[obj.session_uid].models_and_props(obj))
                 ready = (self.frames_done, self.world.fps, self._rate, self._start, self.world.origin)
                 show_frames(obj, str(self.folder / name), *ready)
 
@@ -117,13 +119,13 @@ class Bake:
 
     def _populations(self) -> list[tuple[bpy.types.Object, str]]:
         names = dict(zip(self._uids, population_folders(self.world), strict=True))
-        return [
-            (obj, names[obj.session_uid]) for obj in bpy.data.objects if obj.session_uid in names and not is_linked(obj)
-        ]
+        own = (obj for obj in bpy.data.objects if obj.session_uid in self._models and not is_linked(obj))
+        return [(obj, names[obj.session_uid]) for obj in own]
 
     def _adopt(self) -> None:
         ready = [
-            (obj, system_of(obj).models(obj), storage.path_for(self.folder / name)) for obj, name in self._populations()
+            (obj, self._models[obj.session_uid].models_and_props(obj), storage.path_for(self.folder / name))
+            for obj, name in self._populations()
         ]
         for scene in bpy.data.scenes:
             if scene.session_uid == self.scene_uid:
@@ -136,8 +138,8 @@ class Bake:
             record = obj.throng_population
             record.folder, record.frames, record.fps = path, self.world.frame_count, self.world.fps
             record.inputs, record.rate, record.start = digest(self.world), self._rate, self._start
-            record.origin, record.unit, record.loop = self.world.origin, unit_of(scene_of(obj)), self.world.loop
-            carry_over(obj, models)
+            record.origin, record.unit, record.loop = self.world.origin, self._unit, self.world.loop
+            carry_over(obj, *models)
             carry_over_converted(obj)
             show_bake(obj)
             key_cameras(obj)

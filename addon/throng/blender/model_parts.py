@@ -66,3 +66,7 @@ class Model:
     name: str
     parts: list[Part]
     bounds: np.ndarray | None = None  # Its least and greatest corner, if its objects' own boxes may be wrong.
+
+
+def as_prop(name: str, source: bpy.types.Object) -> Model:
+    return Model(name, [Part(source, Matrix.Identity(4), PROP)])

@@ -1,5 +1,6 @@
 """Picking an agent, taking its fix back, and carrying fixes over to a new bake."""
 
+import contextlib
 from collections.abc import Iterable
 from typing import TypeAlias
 
@@ -78,7 +79,7 @@ def _attach(fix: Fix, agent: int, seen: tuple[int, int], models: list[Model]) ->
     fix.name = fix.hero or f"{models[min(kind, len(models) - 1)].name} {agent}"
 
 
-def carry_over(population: bpy.types.Object, models: list[Model]) -> None:
+def carry_over(population: bpy.types.Object, models: list[Model], props: list[Model]) -> None:
     """To the bake that it has just been given, which has these models. A fix whose agent is not in it is set aside."""
     folder, frames = frames_folder(population), population.throng_population.frames
     fixes, heroes, taken = population.throng_agents.fixes, heroes_in(folder), set()
@@ -91,7 +92,7 @@ def carry_over(population: bpy.types.Object, models: list[Model]) -> None:
         taken |= {fix.agent} if fix.applies else set()
     for index in reversed([index for index, fix in enumerate(fixes) if not fix.applies and not changes_of(fix)]):
         fixes.remove(index)
-    use_fixed_models(population, models)
+    use_fixed_models(population, models, props)
     show_fixes(population)
 
 
@@ -117,11 +118,11 @@ def make_keyed(scene: bpy.types.Scene, fix: Fix) -> bpy.types.Object:
 
 def take_back(fix: Fix) -> None:
     population, had_model = fix.id_data, fix.applies and fix.kind >= 0
-    own = own_models(population) if had_model else None  # First, since it may raise.
     let_go(fix)
     population.throng_agents.fixes.remove(list(population.throng_agents.fixes).index(fix))
-    if own:
-        use_fixed_models(population)
+    if had_model:
+        with contextlib.suppress(ThrongError):  # A model's object was deleted. The next bake drops the fix's model.
+            use_fixed_models(population)
     hide_keyed_agents(population)
 
 

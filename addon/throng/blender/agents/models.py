@@ -5,7 +5,7 @@ import bpy
 from ...engine.errors import ThrongError
 from ..model_parts import Model
 from ..playback.fixed import applied, wire_fixes
-from ..playback.modifier import baked_models, ensure_modifier, use_models
+from ..playback.modifier import baked_models, baked_props, ensure_modifier, use_models
 from .painting import painted
 from .stand_ins import stand_in
 
@@ -17,9 +17,9 @@ def own_models(population: bpy.types.Object) -> list[Model]:
     return [model for _, model in sorted(baked_models(population, with_fixes=False).items())]
 
 
-def use_fixed_models(population: bpy.types.Object, own: list[Model] | None = None) -> None:
-    """`own` are those of a new bake. A fix that can't be shown says why, and its agent looks as it was baked."""
-    is_new, own = own is not None, own_models(population) if own is None else own
+def use_fixed_models(population: bpy.types.Object, *new: list[Model]) -> None:
+    """A new bake gives its models and its props. A fix that can't be shown says why, and its agent looks as baked."""
+    own, props = new or (own_models(population), baked_props(population))
     models, agents = list(own), population.throng_agents
     for fix in applied(population):
         fix.kind, fix.problem = -1, ""
@@ -28,8 +28,8 @@ def use_fixed_models(population: bpy.types.Object, own: list[Model] | None = Non
                 fix.kind = _kind_for(population, fix, own, models)
         except ThrongError as error:
             fix.problem = str(error)
-    if is_new or agents.first_added or len(models) > len(own):
-        use_models(population, models)
+    if new or agents.first_added or len(models) > len(own):
+        use_models(population, models, props)
     agents.first_added = len(own) * (len(models) > len(own))
 
 

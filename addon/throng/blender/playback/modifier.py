@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import bpy
-from mathutils import Matrix
 
 from ...engine.cache.frames import extra_path
 from ...engine.errors import ThrongError
-from ..model_parts import PROP, Model, Part
+from ..model_parts import PROP, Model, Part, as_prop
 from ..space import Space, scene_of, unit_of
 from ..systems import SYSTEMS, system_of
 from . import distant
@@ -84,10 +83,9 @@ def show_bake(population: bpy.types.Object) -> None:
     )
 
 
-def use_models(population: bpy.types.Object, models: list[Model]) -> None:
+def use_models(population: bpy.types.Object, models: list[Model], props: list[Model]) -> None:
     """They are in metres."""
     (parts := population.throng_population.parts).clear()
-    props = [Model(obj.name, [Part(obj, Matrix.Identity(4), PROP)]) for obj in system_of(population).props(population)]
     for kind, model in (*enumerate(models), *enumerate(props)):
         for part in model.parts:
             own = parts.add()
@@ -124,11 +122,17 @@ def baked_models(population: bpy.types.Object, with_fixes: bool = True) -> dict[
     models: dict[int, Model] = {}
     first_added = 0 if with_fixes else population.throng_agents.first_added
     for own in population.throng_population.parts:
-        if 0 < first_added <= own.kind:
-            continue
-        if own.source is None:
-            raise ThrongError(f'An object of the model "{own.name}" was deleted after the bake, so bake again.')
-        if own.role != PROP:
-            part = Part(own.source, own.matrix.copy(), own.role, tuple(own.offset), own.rate, own.pose)
+        if own.role != PROP and not 0 < first_added <= own.kind:
+            part = Part(_source(own), own.matrix.copy(), own.role, tuple(own.offset), own.rate, own.pose)
             models.setdefault(own.kind, Model(own.name, [])).parts.append(part)
     return models
+
+
+def baked_props(population: bpy.types.Object) -> list[Model]:
+    return [as_prop(own.name, _source(own)) for own in population.throng_population.parts if own.role == PROP]
+
+
+def _source(part: bpy.types.PropertyGroup) -> bpy.types.Object:
+    if part.source is None:
+        raise ThrongError(f'An object of the model "{part.name}" was deleted after the bake, so bake again.')
+    return part.source
