@@ -221,6 +221,15 @@ def test_trajectories_have_a_row_for_each_agent_that_lives(town, out):
     assert list(table(export(out.with_suffix(".csv"), "People"))[0])[3:] == ["agent", "x", "y", "z", "vx", "vy", "vz"]
 
 
+@pytest.mark.parametrize("loop", [False, True])
+def test_agents_keep_their_velocities_on_the_last_frame_of_a_bake(scene, traffic, tmp_path, loop):
+    scene.throng.loop, scene.throng.warm_up, traffic.throng_traffic.count = loop, 10, 4
+    bpy.ops.throng.bake()
+    last = [line for line in table(export(tmp_path / "agents.csv")) if line["frame"] == "48"]
+    velocities = np.column_stack([stored(48)["vx"], stored(48)["vy"]])
+    assert velocities.any() and numbers(last, "vx", "vy") == pytest.approx(velocities, abs=0.01)
+
+
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_centimetres_far_away_at_23_976_from_frame_1001_come_out_in_metres(scene, out, suffix):
     """At half speed, and with frames on which there is nobody."""

@@ -12,7 +12,7 @@ from ..animation import frame_rate, on_frames
 from ..playback.fixed import fixed_rows
 from ..playback.inputs import set_input
 from ..playback.modifier import ensure_modifier, frames_folder
-from ..playback.times import stored_times
+from ..playback.times import steps_between, stored_times
 from ..space import unit_of
 
 MAX_FRAMES = 100_000
@@ -25,10 +25,11 @@ class Played:
         if len(self.frames) > MAX_FRAMES:
             raise ThrongError(f"That is over {MAX_FRAMES:,} frames to export, so shorten the frame range.")
         verify(self.folder.parent)
-        numbers, seconds = stored_times(scene, population, np.append(self.frames, scene.frame_end + 1))
-        self.numbers, self.seconds = numbers[:-1], seconds[:-1]  # The stored frame, and the time past it.
-        # Simulated seconds for each second of the scene.
-        self.paces = np.diff(numbers / population.throng_population.fps + seconds) * frame_rate(scene)
+        numbers, seconds = stored_times(scene, population, np.arange(scene.frame_start - 1, scene.frame_end + 2))
+        self.numbers, self.seconds = numbers[1:-1], seconds[1:-1]  # The stored frame, and the time past it.
+        # Simulated seconds for each second of the scene. The bake's last frame has the pace at which it is reached.
+        paces, record = steps_between(population, numbers, seconds) * frame_rate(scene), population.throng_population
+        self.paces = np.where((self.numbers == record.frames) & (paces[1:] == 0), paces[:-1], paces[1:])
         distinct, which = np.unique(self.numbers, return_inverse=True)
         self.counts = np.array([self._count(number) for number in distinct])[which]
         self.placements = self._placements()

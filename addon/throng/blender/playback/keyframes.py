@@ -17,7 +17,7 @@ from .inputs import input_path
 from .keyed import AGENT, ALONE, BAKE, hide_keyed_agents, keyed_agents
 from .models import STANDING_SPEED
 from .modifier import baked_models, frames_folder
-from .times import stored_times
+from .times import steps_between, stored_times
 
 MAX_KEYED_POSES = 10_000_000
 _LOOKS = ("braking", "blinker", "heat", "r", "g", "b")
@@ -50,9 +50,7 @@ def convert(
 
     rows = fixed_rows(population, np.concatenate(batches))
     kinds, when = shown_kinds(population, rows), np.repeat(np.arange(len(batches)), list(map(len, batches)))
-    steps = np.diff(numbers / population.throng_population.fps + seconds)
-    if (record := population.throng_population).loop:
-        steps -= np.rint(steps * record.fps / record.frames) * record.frames / record.fps
+    steps = steps_between(population, numbers, seconds)
     collection = _collection(scene, population, alone)
     order = np.argsort(rows["agent"], kind="stable")
     made = []

@@ -23,6 +23,13 @@ def stored_times(
     return whole.astype(int) % record.frames + 1, (time - whole) / fps
 
 
+def steps_between(population: bpy.types.Object, numbers: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """The simulated seconds from each of those times to the next. A loop's seam is a step like any other."""
+    record = population.throng_population
+    steps, lap = np.diff(numbers / record.fps + seconds), record.frames / record.fps
+    return steps - np.rint(steps / lap) * lap if record.loop else steps
+
+
 def _inputs(scene: bpy.types.Scene, population: bpy.types.Object, frames: np.ndarray) -> np.ndarray:
     modifier = ensure_modifier(population)
     if population.animation_data is None:
