@@ -86,6 +86,7 @@ def test_another_file_can_take_a_population(scene, traffic, tmp_path, how, saved
         bpy.ops.object.make_local(type="ALL")
         watch.refresh(bpy.context.scene)
     assert played(9)["place"] == pytest.approx(good)
+    assert bpy.ops.throng.convert.poll() == (how != "link"), "A linked playback would show the same agents too."
     bpy.ops.wm.save_as_mainfile(filepath=str(shot))
     if how != "link":
         shutil.rmtree(source.parent)

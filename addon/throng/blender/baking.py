@@ -23,7 +23,7 @@ from .playback.modifier import show_bake, show_frames, use_models
 from .roads.surface import update_surface
 from .scene import content, played_through, read_world, timing
 from .space import unit_of
-from .systems import is_linked, populations_of
+from .systems import is_linked, own_populations, populations_of
 from .takes.keeping import leave_take
 from .timeline import Timeline
 from .worker import WORKER
@@ -55,7 +55,7 @@ class Bake:
         self.scene_uid, self._start, self._unit = scene.session_uid, scene.frame_start, unit_of(scene)
         self._rate = self.world.fps / frame_rate(scene)
         self._uids = [obj.session_uid for obj in populations_of(scene)]
-        self._models = {obj.session_uid: HeldModels(obj) for obj in populations_of(scene) if not is_linked(obj)}
+        self._models = {obj.session_uid: HeldModels(obj) for obj in own_populations(scene)}
         self._first_frame: tuple[float, int] | None = None
         self.folder = new_bake_folder(storage.home())
         try:

@@ -70,6 +70,15 @@ def baked_populations(scene: bpy.types.Scene, system: str = "") -> list[bpy.type
     return [obj for obj in populations_of(scene, system) if obj.throng_population.folder]
 
 
+def own_populations(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    return [obj for obj in populations_of(scene) if not is_linked(obj)]
+
+
+def fixable(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    """Those whose agents can be fixed, keyframed and kept as takes."""
+    return [obj for obj in own_populations(scene) if obj.throng_population.folder]
+
+
 def shown_populations(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     """With those in its background scene and in the collections that it instances, which it plays but can't bake."""
     found, holders = [], [scene.collection]

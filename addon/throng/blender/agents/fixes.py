@@ -13,7 +13,7 @@ from ..playback.fixed import applied, ids_of
 from ..playback.keyed import AGENT, hide_keyed_agents, remove_keyed_agents, set_aside
 from ..playback.keyframes import convert
 from ..playback.modifier import frames_folder
-from ..systems import is_linked, populations_of
+from ..systems import is_linked, own_populations, populations_of
 from .cameras import camera_of, remove_camera
 from .identity import heroes_in, others_of_its_trip, sighting, witness_of, witnessed
 from .models import own_models, use_fixed_models
@@ -23,7 +23,7 @@ Fix: TypeAlias = bpy.types.PropertyGroup  # A ThrongFix. Its `id_data` is its po
 
 
 def fixes_in(scene: bpy.types.Scene) -> list[Fix]:
-    return [fix for obj in populations_of(scene) if not is_linked(obj) for fix in obj.throng_agents.fixes]
+    return [fix for obj in own_populations(scene) for fix in obj.throng_agents.fixes]
 
 
 def picked(scene: bpy.types.Scene) -> Fix | None:

@@ -4,12 +4,11 @@ import bpy
 
 from .. import ui
 from ..playback.modifier import frames_folder
-from ..systems import SYSTEMS, baked_populations
+from ..systems import SYSTEMS, baked_populations, fixable
 from .cameras import camera_of
 from .fixes import Fix, changes_of, fixes_in, keyed_object, picked
 from .identity import heroes_in
 from .operators import is_keyed
-from .tool import fixable
 
 _CHOSEN_BY = {"MODEL": ("model",), "OBJECT": ("object", "facing"), "COLLECTION": ("collection", "facing")}
 

@@ -9,15 +9,11 @@ from ...engine.errors import ThrongError
 from .. import ui
 from ..baking import Bake
 from ..damage import damage_in
-from ..systems import baked_populations, is_linked, populations_of
+from ..systems import baked_populations, fixable, populations_of
 from ..viewport.gesture import DONE, GIVE_UP, Click
 from ..viewport.paint import WHITE, Paint
 from .boxes import Boxes, stored_now
 from .fixes import pick, picked, unpick
-
-
-def fixable(scene: bpy.types.Scene) -> list[bpy.types.Object]:
-    return [obj for obj in baked_populations(scene) if not is_linked(obj)]
 
 
 class THRONG_OT_pick_agent(Click, bpy.types.Operator):

@@ -11,7 +11,7 @@ from ...engine.cache.manifest import verify
 from ...engine.errors import ThrongError
 from .. import ui, units
 from ..agents.converted import note_bake, return_to_playback
-from ..systems import baked_populations, populations_of
+from ..systems import baked_populations, fixable, own_populations
 from .keyed import keyed_agents
 from .keyframes import Chooser, convert
 from .modifier import frames_folder
@@ -39,7 +39,9 @@ class THRONG_OT_convert(ui.Operator, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(baked_populations(context.scene)) or ui.refuse(cls, "Bake first")
+        if not baked_populations(context.scene):
+            return ui.refuse(cls, "Bake first")
+        return bool(fixable(context.scene)) or ui.refuse(cls, "What is baked is linked from another file")
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         return context.window_manager.invoke_props_dialog(self, confirm_text="Convert")
@@ -52,10 +54,10 @@ class THRONG_OT_convert(ui.Operator, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         scene = context.scene
-        count = sum(len(convert(scene, obj, self._chooser(scene, obj))) for obj in baked_populations(scene))
+        count = sum(len(convert(scene, obj, self._chooser(scene, obj))) for obj in fixable(scene))
         if not count:
             raise ThrongError("None of the chosen agents is in the instanced playback during the frame range.")
-        for population in baked_populations(scene):
+        for population in fixable(scene):
             note_bake(population)
         self.report({"INFO"}, f"Converted {count} agents")
 
@@ -88,10 +90,10 @@ class THRONG_OT_unconvert(ui.Operator, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return any(map(keyed_agents, populations_of(context.scene))) or ui.refuse(cls, "No agent is keyframed")
+        return any(map(keyed_agents, own_populations(context.scene))) or ui.refuse(cls, "No agent is keyframed")
 
     def run(self, context: bpy.types.Context) -> None:
-        for population in populations_of(context.scene):
+        for population in own_populations(context.scene):
             return_to_playback(population)
 
 

@@ -15,7 +15,7 @@ from ..agents.fixes import let_go, show_fixes, unpick
 from ..playback.keyed import AGENT, keyed_agents, remove_keyed_agents, set_aside
 from ..playback.modifier import frames_folder, models_tree_of, show_bake, use_models_tree
 from ..records import copy_record
-from ..systems import is_linked, populations_of
+from ..systems import fixable, own_populations
 
 MAX_NAME = 200
 _NOT_OF_A_BAKE = ("name", "system", "image")
@@ -26,10 +26,6 @@ Take = list[bpy.types.PropertyGroup]  # A ThrongTake of each population that has
 def records_of(population: bpy.types.Object) -> list[bpy.types.PropertyGroup]:
     """Of the bake that it plays, and of each that it keeps."""
     return [population.throng_population, *(take.bake for take in population.throng_takes)]
-
-
-def own_populations(scene: bpy.types.Scene) -> list[bpy.types.Object]:
-    return [obj for obj in populations_of(scene) if not is_linked(obj)]
 
 
 def takes_of(scene: bpy.types.Scene) -> dict[str, Take]:
@@ -44,8 +40,7 @@ def is_playing(take: Take) -> bool:
 
 def unkept(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     """The populations that play a bake which is no take."""
-    baked = (obj for obj in own_populations(scene) if obj.throng_population.folder)
-    return [obj for obj in baked if not any(part.playing for part in obj.throng_takes)]
+    return [obj for obj in fixable(scene) if not any(part.playing for part in obj.throng_takes)]
 
 
 def made_from(take: Take) -> dict[str, str]:
@@ -65,7 +60,7 @@ def keep(scene: bpy.types.Scene, name: str = "") -> str:
     name, age = free_name(scene, name), max((int(key[:6]) for key in takes_of(scene)), default=0)
     key = f"{age + 1:06}-{secrets.token_hex(4)}"
     facts = {own: getattr(scene.throng, own) for own in dir(scene.throng) if own.startswith("baked_")}
-    for obj in (obj for obj in own_populations(scene) if obj.throng_population.folder):
+    for obj in fixable(scene):
         leave_take(obj)
         part = obj.throng_takes.add()
         part.name, part.key, part.made_from, part.playing = name, key, json.dumps(facts), True

@@ -7,6 +7,7 @@ from ...engine.errors import ThrongError
 from .. import auto_bake, ui
 from ..baking import Bake
 from ..edits import edited
+from ..systems import fixable
 from ..traffic.heat_map import follow_bake
 from . import keeping
 
@@ -29,8 +30,7 @@ class THRONG_OT_keep_take(_BetweenBakes, bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        baked = any(obj.throng_population.folder for obj in keeping.own_populations(context.scene))
-        return baked or ui.refuse(cls, "Bake first")
+        return bool(fixable(context.scene)) or ui.refuse(cls, "Bake first")
 
     def run(self, context: bpy.types.Context) -> None:
         if len(self.name) > keeping.MAX_NAME:
