@@ -11,7 +11,7 @@ from mathutils import Vector
 import asset_support as assets
 from blender_support import census, drawn, go_to, in_blender, key, played, stored
 from support import places, wrapped
-from throng.blender import baking
+from throng.blender import baking, ui, watch
 from throng.blender.agents import fixes, models
 from throng.blender.agents.identity import heroes_in
 from throng.blender.agents.smoothing import shots_of, steadied
@@ -246,6 +246,18 @@ def test_a_camera_is_smooth_through_a_birth_and_a_death_and_leaves_the_users_alo
     ops.take_back_fix(population="Traffic", index=0)
     go_to(48)
     assert (scene.camera, own.location.x, census()) == (own, 9, before)
+
+
+def test_deleting_the_camera_gives_the_view_back(scene, baked):
+    bpy.ops.object.camera_add()
+    own = scene.camera = bpy.context.object
+    before = census()
+    pick(cars()[0])
+    ops.follow_agent()
+    ui.select_only(bpy.context, scene.camera)
+    bpy.ops.object.delete()
+    watch.refresh(scene)
+    assert (scene.camera, census()) == (own, before)
 
 
 def test_a_path_is_cut_at_a_jump_and_keeps_a_steady_speed():

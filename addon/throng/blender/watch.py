@@ -19,6 +19,7 @@ from ..engine.passages.settings import Passage
 from ..engine.problems import Problem, placed_zones, road_problems
 from ..engine.world import World, digest
 from . import edits, storage, ui, versions
+from .agents.fixes import release_deleted_cameras
 from .baking import Bake
 from .centre import space_held
 from .damage import damage_in
@@ -112,6 +113,7 @@ def refresh(scene: bpy.types.Scene) -> None:
         versions.check(scene)
         storage.find_missing()
         keep_off(scene)
+        release_deleted_cameras(scene)
         found.damage = damage_in(scene)
         for part in (_refresh_rocks, _refresh_streets, _refresh_direction):
             try:

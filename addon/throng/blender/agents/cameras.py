@@ -36,8 +36,11 @@ class _Life(NamedTuple):
 
 def camera_of(fix: bpy.types.PropertyGroup) -> bpy.types.Object | None:
     """Unless the user has deleted it, or the population is a copy of the one that it belongs to."""
-    is_whole = fix.camera and fix.mount and fix.mount.parent == fix.id_data and fix.camera.users_collection
-    return fix.camera if is_whole else None
+    return fix.camera if has_mount(fix) and fix.camera and fix.camera.users_collection else None
+
+
+def has_mount(fix: bpy.types.PropertyGroup) -> bool:
+    return bool(fix.mount) and fix.mount.parent == fix.id_data
 
 
 def life_of(scene: bpy.types.Scene, fix: bpy.types.PropertyGroup) -> _Life:
@@ -116,8 +119,8 @@ def give_back_the_view(fix: bpy.types.PropertyGroup) -> None:
 
 def remove_camera(fix: bpy.types.PropertyGroup, keep: bool) -> None:
     """With `keep`, its objects stay in the scene."""
-    made = [fix.camera, fix.mount] if fix.camera and fix.mount and fix.mount.parent == fix.id_data else []
-    if made:
+    made = list(filter(None, (fix.camera, fix.mount))) if has_mount(fix) else []
+    if made and fix.camera:
         give_back_the_view(fix)
         for later in (own for obj in bpy.data.objects for own in obj.throng_agents.fixes):
             if later.camera_before == fix.camera:

@@ -14,7 +14,7 @@ from ..playback.keyed import AGENT, hide_keyed_agents, remove_keyed_agents, set_
 from ..playback.keyframes import convert
 from ..playback.modifier import frames_folder
 from ..systems import is_linked, own_populations, populations_of
-from .cameras import camera_of, remove_camera
+from .cameras import camera_of, has_mount, remove_camera
 from .identity import heroes_in, others_of_its_trip, sighting, witness_of, witnessed
 from .models import own_models, use_fixed_models
 from .painting import show_colour
@@ -142,7 +142,13 @@ def release_keyed(fix: Fix) -> None:
 
 
 def release_camera(fix: Fix) -> None:
-    remove_camera(fix, keep=any(own != fix and own.camera == fix.camera for own in _every_fix(fix.id_data)))
+    remove_camera(fix, keep=any(own != fix and own.mount == fix.mount for own in _every_fix(fix.id_data)))
+
+
+def release_deleted_cameras(scene: bpy.types.Scene) -> None:
+    """One that the user deletes is kept in the file by its fix, and would go on being the scene's."""
+    for fix in (fix for fix in fixes_in(scene) if has_mount(fix) and not camera_of(fix)):
+        release_camera(fix)
 
 
 def _every_fix(population: bpy.types.Object) -> list[Fix]:
