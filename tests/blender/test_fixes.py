@@ -362,6 +362,20 @@ def test_a_fix_leaves_the_food_as_it_was_baked(scene):
     assert {name for name, _ in drawn(5)} & {"Apple", "Cake"} == {"Cake"}
 
 
+@pytest.mark.parametrize("what", ["Object/Traffic", "Scene/Scene"])
+def test_append_brings_keyframed_agents_whole_and_leaves_no_model_standing_in_the_scene(baked, what):
+    pick(cars()[0]).use_colour = True
+    pick(cars()[1])
+    ops.key_agent()
+    ops.convert(which="IDS", ids=str(cars()[2]))
+    wanted = {obj.name for obj in (baked, *baked.children_recursive)}
+    bpy.ops.wm.save_mainfile()
+    source, (kind, name) = bpy.data.filepath, what.split("/")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.append(directory=f"{source}/{kind}/", filename=name)
+    assert set(bpy.context.scene.objects.keys()) == (wanted if kind == "Object" else set())
+
+
 def test_a_copy_of_a_scene_has_fixes_of_its_own(scene, baked):
     fix = pick(pink := cars()[0])
     fix.colour, fix.use_colour = PINK, True

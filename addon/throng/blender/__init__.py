@@ -9,6 +9,7 @@ from types import ModuleType
 import bpy
 
 from . import (
+    appending,
     auto_bake,
     bake_operators,
     bake_panel,
@@ -104,6 +105,7 @@ _MODULES = (
     devices,
     doctor,
     versions,
+    appending,
     storage,
     damage,
     watch,

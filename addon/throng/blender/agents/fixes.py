@@ -134,7 +134,7 @@ def let_go(fix: Fix) -> None:
 
 def release_keyed(fix: Fix) -> None:
     root, fix.keyed = keyed_object(fix), None
-    if root and any(own.keyed == root for own in _every_fix(fix.id_data)):
+    if root and any(own.keyed == root for own in every_fix(fix.id_data)):
         set_aside([root], not any(own.keyed == root for own in applied(fix.id_data)))
     elif root:
         remove_keyed_agents(fix.id_data, [root])
@@ -142,7 +142,7 @@ def release_keyed(fix: Fix) -> None:
 
 
 def release_camera(fix: Fix) -> None:
-    remove_camera(fix, keep=any(own != fix and own.mount == fix.mount for own in _every_fix(fix.id_data)))
+    remove_camera(fix, keep=any(own != fix and own.mount == fix.mount for own in every_fix(fix.id_data)))
 
 
 def release_deleted_cameras(scene: bpy.types.Scene) -> None:
@@ -151,6 +151,6 @@ def release_deleted_cameras(scene: bpy.types.Scene) -> None:
         release_camera(fix)
 
 
-def _every_fix(population: bpy.types.Object) -> list[Fix]:
+def every_fix(population: bpy.types.Object) -> list[Fix]:
     held = (population.throng_agents, *(take.agents for take in population.throng_takes))
     return [fix for agents in held for fix in agents.fixes]

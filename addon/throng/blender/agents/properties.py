@@ -137,13 +137,18 @@ class ThrongFix(bpy.types.PropertyGroup):
     was_shooting: BoolProperty()  # Its camera was the scene's when its take last played.
 
 
+class ThrongHeld(bpy.types.PropertyGroup):
+    collection: PointerProperty(type=bpy.types.Collection)
+
+
 class ThrongAgents(bpy.types.PropertyGroup):
     fixes: CollectionProperty(type=ThrongFix)
+    collections: CollectionProperty(type=ThrongHeld)  # Of its keyframed agents, so that Append brings them whole.
     first_added: IntProperty()  # The kind of the first model that fixes have added, or zero.
     previewing: BoolProperty()
 
 
-CLASSES = (ThrongCopy, ThrongFix, ThrongAgents)
+CLASSES = (ThrongCopy, ThrongFix, ThrongHeld, ThrongAgents)
 
 
 def register() -> None:

@@ -31,7 +31,10 @@ def _roots(population: bpy.types.Object, mark: str) -> list[bpy.types.Object]:
 
 
 def _collections() -> list[bpy.types.Collection]:
-    return [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)]
+    """Without those of keyframed agents that the user has unlinked, which their population keeps in the file."""
+    every = [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)]
+    linked = {child for own in every for child in own.children}
+    return [own for own in every if AGENT not in own or own in linked]
 
 
 def families(roots: Iterable[bpy.types.Object]) -> dict[bpy.types.Object, bpy.types.Object]:

@@ -88,6 +88,8 @@ def _collection(scene: bpy.types.Scene, population: bpy.types.Object, alone: str
     collection = bpy.data.collections.new(f"{alone or population.name} Keyframed")
     collection[AGENT], collection[ALONE] = True, bool(alone)
     scene.collection.children.link(collection)
+    held = population.throng_agents.collections
+    (next((own for own in held if not own.collection), None) or held.add()).collection = collection
     return collection
 
 
