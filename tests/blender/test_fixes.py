@@ -22,7 +22,7 @@ from throng.blender.playback.keyed import AGENT, keyed_agents
 from throng.blender.playback.modifier import find_modifier, frames_folder, show_bake
 from throng.engine.cache.frames import MAX_AGENT, read_frame, write_frame
 from throng.engine.cache.manifest import read_manifest, write_manifest
-from throng.engine.colonies.settings import FOOD
+from throng.engine.colonies.settings import FOOD, OBSTACLE
 
 PINK = (1.0, 0.0, 0.5)
 ops = bpy.ops.throng
@@ -358,6 +358,7 @@ def test_a_fix_leaves_the_food_as_it_was_baked(scene):
     add_food("Cake")
     ops.bake()
     add_food("Apple")
+    scene.objects["Cake"].throng_ants.role = OBSTACLE
     pick(stored(5, "Ants")["agent"][0], "Ants").use_colour = True
     assert {name for name, _ in drawn(5)} & {"Apple", "Cake"} == {"Cake"}
 

@@ -55,7 +55,7 @@ class Bake:
         self.scene_uid, self._start, self._unit = scene.session_uid, scene.frame_start, unit_of(scene)
         self._rate = self.world.fps / frame_rate(scene)
         self._uids = [obj.session_uid for obj in populations_of(scene)]
-        self._models = {obj.session_uid: HeldModels(obj) for obj in own_populations(scene)}
+        self._models: dict[int, HeldModels] = {}
         self._first_frame: tuple[float, int] | None = None
         self.folder = new_bake_folder(storage.home())
         try:
@@ -70,6 +70,12 @@ class Bake:
             abandon(self.folder)
             raise
         Bake.running = self
+        try:
+            for obj in own_populations(scene):
+                self._models[obj.session_uid] = HeldModels(obj)
+        except BaseException:
+            self.cancel()
+            raise
 
     @property
     def frames_done(self) -> int:
@@ -116,6 +122,8 @@ class Bake:
             abandon(self.folder)
             for obj, _ in self._populations():
                 show_bake(obj)
+            for models in self._models.values():
+                models.drop()
 
     def _populations(self) -> list[tuple[bpy.types.Object, str]]:
         names = dict(zip(self._uids, population_folders(self.world), strict=True))

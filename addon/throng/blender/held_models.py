@@ -13,10 +13,17 @@ class HeldModels:
     """Blender may undo meanwhile, so their objects are found again by uid."""
 
     def __init__(self, population: bpy.types.Object) -> None:
+        before = set(bpy.data.objects)
         self._lists = [
             [(model, [part.source.session_uid for part in model.parts]) for model in models]
             for models in _as_now(population)
         ]
+        self._made = {obj.session_uid for obj in bpy.data.objects if obj not in before}
+
+    def drop(self) -> None:
+        """Take the objects that were made for the bake out of the file, unless they have come into use."""
+        unused = [obj for obj in bpy.data.objects if obj.session_uid in self._made and not obj.users]
+        bpy.data.batch_remove([*unused, *(obj.data for obj in unused if obj.data.users == 1)])
 
     def models_and_props(self, population: bpy.types.Object) -> list[list[Model]]:
         objects = {obj.session_uid: obj for obj in bpy.data.objects}
