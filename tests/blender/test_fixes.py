@@ -11,7 +11,7 @@ from mathutils import Vector
 import asset_support as assets
 from blender_support import census, drawn, go_to, in_blender, key, played, stored
 from support import places, wrapped
-from throng.blender import baking
+from throng.blender import baking, ui, watch
 from throng.blender.agents import fixes, models
 from throng.blender.agents.identity import heroes_in
 from throng.blender.agents.smoothing import shots_of, steadied
@@ -22,6 +22,7 @@ from throng.blender.playback.keyed import AGENT, keyed_agents
 from throng.blender.playback.modifier import find_modifier, frames_folder, show_bake
 from throng.engine.cache.frames import MAX_AGENT, read_frame, write_frame
 from throng.engine.cache.manifest import read_manifest, write_manifest
+from throng.engine.colonies.settings import FOOD, OBSTACLE
 
 PINK = (1.0, 0.0, 0.5)
 ops = bpy.ops.throng
@@ -247,6 +248,18 @@ def test_a_camera_is_smooth_through_a_birth_and_a_death_and_leaves_the_users_alo
     assert (scene.camera, own.location.x, census()) == (own, 9, before)
 
 
+def test_deleting_the_camera_gives_the_view_back(scene, baked):
+    bpy.ops.object.camera_add()
+    own = scene.camera = bpy.context.object
+    before = census()
+    pick(cars()[0])
+    ops.follow_agent()
+    ui.select_only(bpy.context, scene.camera)
+    bpy.ops.object.delete()
+    watch.refresh(scene)
+    assert (scene.camera, census()) == (own, before)
+
+
 def test_a_path_is_cut_at_a_jump_and_keeps_a_steady_speed():
     frames = np.arange(40)
     line = np.outer(frames % 20, (0.5, 0, 0))
@@ -331,6 +344,37 @@ def test_what_cannot_be_done_is_said(baked, monkeypatch):
     monkeypatch.setattr(models, "MAX_ADDED", 0)
     (fix := pick(cars()[0])).use_colour = True
     assert "At most 0" in fix.problem
+
+
+def test_a_fix_leaves_the_food_as_it_was_baked(scene):
+    def add_food(name):
+        bpy.ops.mesh.primitive_cube_add(size=0.02, location=(0.1, 0.1, 0))
+        bpy.context.object.name, bpy.context.object.throng_ants.role = name, FOOD
+
+    scene.frame_end = 6
+    bpy.ops.mesh.primitive_plane_add(size=1)
+    ops.add_population(system="colonies")
+    scene.throng.warm_up = 3
+    add_food("Cake")
+    ops.bake()
+    add_food("Apple")
+    scene.objects["Cake"].throng_ants.role = OBSTACLE
+    pick(stored(5, "Ants")["agent"][0], "Ants").use_colour = True
+    assert {name for name, _ in drawn(5)} & {"Apple", "Cake"} == {"Cake"}
+
+
+@pytest.mark.parametrize("what", ["Object/Traffic", "Scene/Scene"])
+def test_append_brings_keyframed_agents_whole_and_leaves_no_model_standing_in_the_scene(baked, what):
+    pick(cars()[0]).use_colour = True
+    pick(cars()[1])
+    ops.key_agent()
+    ops.convert(which="IDS", ids=str(cars()[2]))
+    wanted = {obj.name for obj in (baked, *baked.children_recursive)}
+    bpy.ops.wm.save_mainfile()
+    source, (kind, name) = bpy.data.filepath, what.split("/")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.append(directory=f"{source}/{kind}/", filename=name)
+    assert set(bpy.context.scene.objects.keys()) == (wanted if kind == "Object" else set())
 
 
 def test_a_copy_of_a_scene_has_fixes_of_its_own(scene, baked):

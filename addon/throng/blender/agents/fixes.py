@@ -1,5 +1,6 @@
 """Picking an agent, taking its fix back, and carrying fixes over to a new bake."""
 
+import contextlib
 from collections.abc import Iterable
 from typing import TypeAlias
 
@@ -12,9 +13,9 @@ from ..playback.fixed import applied, ids_of
 from ..playback.keyed import AGENT, hide_keyed_agents, remove_keyed_agents, set_aside
 from ..playback.keyframes import convert
 from ..playback.modifier import frames_folder
-from ..systems import is_linked, populations_of
-from .cameras import camera_of, remove_camera
-from .identity import heroes_in, is_witnessed, others_of_its_trip, sighting, witness_of
+from ..systems import is_linked, own_populations, populations_of
+from .cameras import camera_of, has_mount, remove_camera
+from .identity import heroes_in, others_of_its_trip, sighting, witness_of, witnessed
 from .models import own_models, use_fixed_models
 from .painting import show_colour
 
@@ -22,7 +23,7 @@ Fix: TypeAlias = bpy.types.PropertyGroup  # A ThrongFix. Its `id_data` is its po
 
 
 def fixes_in(scene: bpy.types.Scene) -> list[Fix]:
-    return [fix for obj in populations_of(scene) if not is_linked(obj) for fix in obj.throng_agents.fixes]
+    return [fix for obj in own_populations(scene) for fix in obj.throng_agents.fixes]
 
 
 def picked(scene: bpy.types.Scene) -> Fix | None:
@@ -78,20 +79,20 @@ def _attach(fix: Fix, agent: int, seen: tuple[int, int], models: list[Model]) ->
     fix.name = fix.hero or f"{models[min(kind, len(models) - 1)].name} {agent}"
 
 
-def carry_over(population: bpy.types.Object, models: list[Model]) -> None:
+def carry_over(population: bpy.types.Object, models: list[Model], props: list[Model]) -> None:
     """To the bake that it has just been given, which has these models. A fix whose agent is not in it is set aside."""
     folder, frames = frames_folder(population), population.throng_population.frames
     fixes, heroes, taken = population.throng_agents.fixes, heroes_in(folder), set()
     for fix in sorted(fixes, key=lambda fix: not fix.applies):
         agent, fix.applies = heroes.get(fix.hero), False
-        if agent is None and is_witnessed(fix.witness, fix.agent, folder, frames):
+        if agent is None and witnessed(fix.witness, [fix.agent], folder, frames):
             fix.applies = fix.agent not in taken
         elif agent is not None and agent not in taken and (seen := sighting(folder, frames, agent)):
             _attach(fix, agent, seen, models)
         taken |= {fix.agent} if fix.applies else set()
     for index in reversed([index for index, fix in enumerate(fixes) if not fix.applies and not changes_of(fix)]):
         fixes.remove(index)
-    use_fixed_models(population, models)
+    use_fixed_models(population, models, props)
     show_fixes(population)
 
 
@@ -117,11 +118,11 @@ def make_keyed(scene: bpy.types.Scene, fix: Fix) -> bpy.types.Object:
 
 def take_back(fix: Fix) -> None:
     population, had_model = fix.id_data, fix.applies and fix.kind >= 0
-    own = own_models(population) if had_model else None  # First, since it may raise.
     let_go(fix)
     population.throng_agents.fixes.remove(list(population.throng_agents.fixes).index(fix))
-    if own:
-        use_fixed_models(population)
+    if had_model:
+        with contextlib.suppress(ThrongError):  # A model's object was deleted. The next bake drops the fix's model.
+            use_fixed_models(population)
     hide_keyed_agents(population)
 
 
@@ -133,7 +134,7 @@ def let_go(fix: Fix) -> None:
 
 def release_keyed(fix: Fix) -> None:
     root, fix.keyed = keyed_object(fix), None
-    if root and any(own.keyed == root for own in _every_fix(fix.id_data)):
+    if root and any(own.keyed == root for own in every_fix(fix.id_data)):
         set_aside([root], not any(own.keyed == root for own in applied(fix.id_data)))
     elif root:
         remove_keyed_agents(fix.id_data, [root])
@@ -141,9 +142,15 @@ def release_keyed(fix: Fix) -> None:
 
 
 def release_camera(fix: Fix) -> None:
-    remove_camera(fix, keep=any(own != fix and own.camera == fix.camera for own in _every_fix(fix.id_data)))
+    remove_camera(fix, keep=any(own != fix and own.mount == fix.mount for own in every_fix(fix.id_data)))
 
 
-def _every_fix(population: bpy.types.Object) -> list[Fix]:
+def release_deleted_cameras(scene: bpy.types.Scene) -> None:
+    """One that the user deletes is kept in the file by its fix, and would go on being the scene's."""
+    for fix in (fix for fix in fixes_in(scene) if has_mount(fix) and not camera_of(fix)):
+        release_camera(fix)
+
+
+def every_fix(population: bpy.types.Object) -> list[Fix]:
     held = (population.throng_agents, *(take.agents for take in population.throng_takes))
     return [fix for agents in held for fix in agents.fixes]

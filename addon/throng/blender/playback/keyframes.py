@@ -17,7 +17,7 @@ from .inputs import input_path
 from .keyed import AGENT, ALONE, BAKE, hide_keyed_agents, keyed_agents
 from .models import STANDING_SPEED
 from .modifier import baked_models, frames_folder
-from .times import stored_times
+from .times import steps_between, stored_times
 
 MAX_KEYED_POSES = 10_000_000
 _LOOKS = ("braking", "blinker", "heat", "r", "g", "b")
@@ -50,9 +50,7 @@ def convert(
 
     rows = fixed_rows(population, np.concatenate(batches))
     kinds, when = shown_kinds(population, rows), np.repeat(np.arange(len(batches)), list(map(len, batches)))
-    steps = np.diff(numbers / population.throng_population.fps + seconds)
-    if (record := population.throng_population).loop:
-        steps -= np.rint(steps * record.fps / record.frames) * record.frames / record.fps
+    steps = steps_between(population, numbers, seconds)
     collection = _collection(scene, population, alone)
     order = np.argsort(rows["agent"], kind="stable")
     made = []
@@ -83,12 +81,15 @@ def convert(
 
 def _collection(scene: bpy.types.Scene, population: bpy.types.Object, alone: str) -> bpy.types.Collection:
     """Those of each bake have their own, which a take can hide."""
-    for obj in () if alone else keyed_agents(population):
-        if obj.get(BAKE) == population.throng_population.inputs and not obj.users_collection[0].get(ALONE):
-            return obj.users_collection[0]
+    others = {obj for obj in keyed_agents(population) if obj.get(BAKE) == population.throng_population.inputs}
+    for own in () if alone else scene.collection.children_recursive:
+        if AGENT in own and not own.get(ALONE) and not others.isdisjoint(own.objects):
+            return own
     collection = bpy.data.collections.new(f"{alone or population.name} Keyframed")
     collection[AGENT], collection[ALONE] = True, bool(alone)
     scene.collection.children.link(collection)
+    held = population.throng_agents.collections
+    (next((own for own in held if not own.collection), None) or held.add()).collection = collection
     return collection
 
 
