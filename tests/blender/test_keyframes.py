@@ -132,3 +132,13 @@ def test_they_wait_out_another_bake_and_go_on_in_a_longer_one(scene, baked, how)
     for scene.frame_end in (96, 30):
         bpy.ops.throng.bake()
         assert not len(played(5)["agent"]) and showing(scene, 5) == before
+
+
+def test_one_whose_parent_is_cleared_shows_in_every_bake(scene, baked):
+    bpy.ops.throng.convert()
+    kept = keyed_agents(baked)[0]
+    kept.parent = None
+    scene.throng.seed += 1
+    bpy.ops.throng.bake()
+    assert showing(scene, 5) == {obj.name for obj in kept.children_recursive} != set()
+    assert kept.visible_get() and played(5)["agent"].tolist() == stored(5)["agent"].tolist()
