@@ -18,6 +18,7 @@ from throng.blender.passages.operators import new_passage
 from throng.blender.playback.modifier import frames_folder
 from throng.blender.presets import build_preset
 from throng.blender.roads.curves import read_roads
+from throng.blender.ui import select_only
 from throng.engine.passages.settings import VERSION, Passage
 from throng.engine.presets import read_preset
 
@@ -234,3 +235,22 @@ def test_a_map_s_tunnels_have_headroom(scene, shared):
     assert len(roofs) > 50
     assert not any("misses" in note for note in census_of(scene.throng.terrain).notes)
     assert all(up < 0 and distance > 3.8 for up, distance in roofs)
+
+
+@pytest.fixture
+def block(scene):
+    """A cube of 12 m, with "Passage" through it."""
+    bpy.ops.mesh.primitive_cube_add(size=12)
+    bpy.ops.throng.add_passage()
+    return scene.objects["Cube"]
+
+
+def test_the_copy_follows_a_rock_that_is_in_edit_mode(scene, block):
+    select_only(bpy.context, block)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.transform.resize(value=(1, 1, 2))
+    watch.refresh(scene)
+    assert (result_of(block).dimensions.z, open_edges(result_of(block).data)) == (24, 0)
+    bpy.ops.mesh.delete()
+    watch.refresh(scene)
+    assert watch.status(scene).problem == 'The rock "Cube" has no faces.'

@@ -9,7 +9,7 @@ import numpy as np
 from ...engine.passages.settings import Carving, Census
 from ...engine.world import digest
 from ..materials import material
-from ..shapes import array_of, world_triangles
+from ..shapes import array_of, mesh_of, world_triangles
 from ..space import Space
 from ..timeline import Timeline, enabled
 from ..worker import WORKER
@@ -45,15 +45,16 @@ def update_rocks(scene: bpy.types.Scene, live: bool = False) -> bool:
     for rock, carving in carvings.items():
         with enabled(scene, [rock]):
             evaluated = rock.evaluated_get(scene.view_layers[0].depsgraph)
-            if _is_current(rock, evaluated, carving):
-                continue
-            if live and _length(carving) * (Carving.voxel / carving.voxel) ** 2 > _LIVE_LENGTH:
-                current = False
-                continue
-            is_sheet(rock.name, evaluated.data)
-            triangles = world_triangles(evaluated.data, space.into_world(evaluated.matrix_world))
-            solids, census = WORKER.carve(carving, triangles, str(rock.session_uid), scene.throng.device)
-            made_from = _made_from(evaluated, carving, census.version)
+            with mesh_of(evaluated) as source:  # In Edit Mode its own data is empty.
+                if _is_current(rock, evaluated, source, carving):
+                    continue
+                if live and _length(carving) * (Carving.voxel / carving.voxel) ** 2 > _LIVE_LENGTH:
+                    current = False
+                    continue
+                is_sheet(rock.name, source)
+                triangles = world_triangles(source, space.into_world(evaluated.matrix_world))
+                solids, census = WORKER.carve(carving, triangles, str(rock.session_uid), scene.throng.device)
+                made_from = _made_from(evaluated, source, carving, census.version)
             mesh = joined(scene, rock, triangles, solids, space)
         mesh[_MADE_FROM], mesh.name = made_from, f"{rock.name} Carved"
         _show(scene, space, rock, mesh, census)
@@ -65,14 +66,15 @@ def _length(carving: Carving) -> float:
     return float(sum(np.linalg.norm(np.diff(line, axis=0), axis=1).sum() for line in lines))
 
 
-def _is_current(rock: bpy.types.Object, evaluated: bpy.types.Object, carving: Carving) -> bool:
+def _is_current(rock: bpy.types.Object, evaluated: bpy.types.Object, source: bpy.types.Mesh, carving: Carving) -> bool:
     """A copy from an earlier evaluator stands until the next edit, so that the bakes that walk on it stay current."""
     result, census = result_of(rock), census_of(rock)
-    return bool(result and census and result.data.get(_MADE_FROM) == _made_from(evaluated, carving, census.version))
+    if not (result and census and source.polygons):
+        return False
+    return bool(result.data.get(_MADE_FROM) == _made_from(evaluated, source, carving, census.version))
 
 
-def _made_from(rock: bpy.types.Object, carving: Carving, version: int) -> str:
-    mesh = rock.data
+def _made_from(rock: bpy.types.Object, mesh: bpy.types.Mesh, carving: Carving, version: int) -> str:
     about = (version, digest(carving), np.array(rock.matrix_world).tolist(), len(mesh.loops), mesh.materials.keys())
     return hashlib.sha256(
         repr(about).encode() + array_of(mesh.attributes["position"].data, "vector", 3).tobytes()

@@ -10,7 +10,7 @@ import numpy as np
 from ...engine.errors import ThrongError
 from ...engine.passages.settings import Solids
 from ..nodes import Nodes, Socket, geometry_group
-from ..shapes import array_of
+from ..shapes import array_of, mesh_of
 from ..space import PLAIN, Space
 from .faces import FLOOR, LID, MOUTH, WALL, add_solid, with_buried_walls
 
@@ -43,8 +43,11 @@ def joined(
 ) -> bpy.types.Mesh:
     """In the World's space. `triangles` are the rock's own there."""
     depsgraph = scene.view_layers[0].depsgraph
-    source = rock.evaluated_get(depsgraph).data
-    sheet, uv_name = is_sheet(rock.name, source), source.uv_layers.active.name if source.uv_layers.active else "UVMap"
+    with mesh_of(rock.evaluated_get(depsgraph)) as source:
+        assert source
+        sheet, uv_name = is_sheet(rock.name, source), getattr(source.uv_layers.active, "name", "UVMap")
+        named = filter(None, map(source.attributes.get, (FLOOR, WALL, MOUTH)))
+        other_uses = [own.name for own in named if (own.data_type, own.domain) != ("FLOAT", "FACE")]
     a, b, c = (triangles - triangles[0, 0]).transpose(1, 0, 2)
     inside_out = (np.cross(b - a, c - a)[:, 2].sum() if sheet else (np.cross(a, b) * c).sum()) < 0
     inside_out ^= rock.matrix_world.is_negative  # Object Info mirrors faces without turning them.
@@ -56,9 +59,8 @@ def joined(
         add_solid(meshes[2], solids.mouths, uv_name, is_air=True)
         space.place(holder)
         solid = nodes.geometry_of(rock, "RELATIVE")
-        for own in map(source.attributes.get, (FLOOR, WALL, MOUTH)):
-            if own and (own.data_type, own.domain) != ("FLOAT", "FACE"):  # The rock has another use for the name.
-                solid = nodes.out("GeometryNodeRemoveAttribute", {0: solid, "Name": own.name})
+        for name in other_uses:
+            solid = nodes.out("GeometryNodeRemoveAttribute", {0: solid, "Name": name})
         decks, mouths = map(nodes.geometry_of, tools)
         solid = nodes.out("GeometryNodeFlipFaces", {0: _welded(nodes, solid, triangles), "Selection": bool(inside_out)})
         if sheet:
