@@ -254,3 +254,39 @@ def test_the_copy_follows_a_rock_that_is_in_edit_mode(scene, block):
     bpy.ops.mesh.delete()
     watch.refresh(scene)
     assert watch.status(scene).problem == 'The rock "Cube" has no faces.'
+
+
+def own_faces(rock):
+    mesh = result_of(rock).data
+    return [
+        face for face, on in zip(mesh.polygons, values(mesh, "floor") + values(mesh, "wall"), strict=True) if not on
+    ]
+
+
+def test_the_copy_follows_the_rock_s_materials_shading_and_uvs(scene, block):
+    def paints():
+        watch.refresh(scene)
+        return {result_of(block).data.materials[face.material_index].name for face in own_faces(block)}
+
+    scene.objects["Passage"].throng_passage.carries = False
+    assert paints() == {"Throng Rock"}
+    for name in "AB":
+        block.data.materials.append(bpy.data.materials.new(name))
+    assert paints() == {"A"}
+    block.data.polygons[5].material_index = 1
+    block.data.update()
+    assert paints() == {"A", "B"}
+    block.material_slots[0].link = "OBJECT"
+    block.material_slots[0].material = bpy.data.materials.new("C")
+    assert paints() == {"C", "B"}
+    block.data.shade_smooth()
+    block.data.uv_layers.new(name="Second")
+    watch.refresh(scene)
+    mesh = result_of(block).data
+    assert ("Second" in mesh.uv_layers, all(face.use_smooth for face in own_faces(block))) == (True, True)
+    select_only(bpy.context, block)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="DESELECT")
+    bpy.ops.object.mode_set(mode="OBJECT")
+    watch.refresh(scene)
+    assert result_of(block).data == mesh

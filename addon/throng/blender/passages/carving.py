@@ -13,10 +13,11 @@ from ..shapes import array_of, mesh_of, world_triangles
 from ..space import Space
 from ..timeline import Timeline, enabled
 from ..worker import WORKER
+from .faces import checksum_of
 from .joining import is_sheet, joined
 from .reading import is_passage, read_carvings
 
-_MADE_FROM = "throng_passages"
+_MADE_FROM, _DRESSED_AS = "throng_passages", "throng_surface"
 _LIVE_LENGTH = 1000.0  # Metres at the usual voxel size. With more, a rock waits for its button or the next bake.
 
 
@@ -54,9 +55,9 @@ def update_rocks(scene: bpy.types.Scene, live: bool = False) -> bool:
                 is_sheet(rock.name, source)
                 triangles = world_triangles(source, space.into_world(evaluated.matrix_world))
                 solids, census = WORKER.carve(carving, triangles, str(rock.session_uid), scene.throng.device)
-                made_from = _made_from(evaluated, source, carving, census.version)
+                made_from = _made_from(evaluated, source, carving, census.version), _dressed_as(rock, source)
             mesh = joined(scene, rock, triangles, solids, space)
-        mesh[_MADE_FROM], mesh.name = made_from, f"{rock.name} Carved"
+        (mesh[_MADE_FROM], mesh[_DRESSED_AS]), mesh.name = made_from, f"{rock.name} Carved"
         _show(scene, space, rock, mesh, census)
     return current
 
@@ -71,7 +72,14 @@ def _is_current(rock: bpy.types.Object, evaluated: bpy.types.Object, source: bpy
     result, census = result_of(rock), census_of(rock)
     if not (result and census and source.polygons):
         return False
-    return bool(result.data.get(_MADE_FROM) == _made_from(evaluated, source, carving, census.version))
+    wanted = _made_from(evaluated, source, carving, census.version), _dressed_as(rock, source)
+    if _DRESSED_AS not in result.data:
+        result.data[_DRESSED_AS] = wanted[1]
+    return (result.data.get(_MADE_FROM), result.data[_DRESSED_AS]) == wanted
+
+
+def _dressed_as(rock: bpy.types.Object, mesh: bpy.types.Mesh) -> str:
+    return repr((checksum_of(mesh), [slot.name for slot in rock.material_slots]))
 
 
 def _made_from(rock: bpy.types.Object, mesh: bpy.types.Mesh, carving: Carving, version: int) -> str:

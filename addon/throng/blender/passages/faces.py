@@ -1,5 +1,7 @@
 """Adding a solid's triangles to a mesh, with their attributes, UVs and material."""
 
+import zlib
+
 import bmesh
 import bpy
 import numpy as np
@@ -137,6 +139,16 @@ def _make_edges(mesh: bpy.types.Mesh, corners: int) -> None:
             whole = np.zeros((len(mesh.edges), values.shape[1]), values.dtype)
             whole[_read(mesh.attributes[".corner_edge"])[:corners, 0]] = values[before]
             _write(mesh.attributes.new(name, kind, "EDGE"), whole)
+
+
+def checksum_of(mesh: bpy.types.Mesh) -> int:
+    """Of its faces and all that the user has put on them, but not of what is selected or hidden."""
+    named = (own for own in mesh.attributes if not own.is_internal or own.name == ".corner_vert")
+    total = 0
+    for own in sorted(named, key=lambda own: own.name):
+        if len(own.data) and own.data_type != "STRING":
+            total = zlib.crc32(own.name.encode() + _read(own).tobytes(), total)
+    return total
 
 
 def _field_of(attribute: bpy.types.Attribute) -> bpy.types.Property:

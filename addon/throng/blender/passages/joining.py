@@ -9,6 +9,7 @@ import numpy as np
 
 from ...engine.errors import ThrongError
 from ...engine.passages.settings import Solids
+from ..materials import material
 from ..nodes import Nodes, Socket, geometry_group
 from ..shapes import array_of, mesh_of
 from ..space import PLAIN, Space
@@ -46,6 +47,7 @@ def joined(
     with mesh_of(rock.evaluated_get(depsgraph)) as source:
         assert source
         sheet, uv_name = is_sheet(rock.name, source), getattr(source.uv_layers.active, "name", "UVMap")
+        is_painted = any(source.materials) or any(slot.material for slot in rock.material_slots)
         named = filter(None, map(source.attributes.get, (FLOOR, WALL, MOUTH)))
         other_uses = [own.name for own in named if (own.data_type, own.domain) != ("FLOAT", "FACE")]
     a, b, c = (triangles - triangles[0, 0]).transpose(1, 0, 2)
@@ -59,6 +61,7 @@ def joined(
         add_solid(meshes[2], solids.mouths, uv_name, is_air=True)
         space.place(holder)
         solid = nodes.geometry_of(rock, "RELATIVE")
+        solid = _with_materials(nodes, solid, rock) if is_painted else _painted(nodes, solid, material("Rock"))
         for name in other_uses:
             solid = nodes.out("GeometryNodeRemoveAttribute", {0: solid, "Name": name})
         decks, mouths = map(nodes.geometry_of, tools)
@@ -89,6 +92,21 @@ def joined(
     if lids := result.attributes.get(LID):
         result.attributes.remove(lids)
     return with_buried_walls(scene, result, solids.cut, uv_name)
+
+
+def _painted(nodes: Nodes, mesh: Socket, paint: bpy.types.Material, faces: Socket | bool = True) -> Socket:
+    return nodes.out("GeometryNodeSetMaterial", {0: mesh, "Selection": faces, "Material": paint})
+
+
+def _with_materials(nodes: Nodes, mesh: Socket, rock: bpy.types.Object) -> Socket:
+    """Object Info leaves out those that are linked to the object."""
+    index = nodes.out("GeometryNodeInputMaterialIndex")
+    first = {0: mesh, "Value": index, "Index": nodes.out("GeometryNodeInputIndex")}
+    index = nodes.out("GeometryNodeSampleIndex", first, domain="FACE")
+    for number, slot in enumerate(rock.material_slots):
+        if slot.link == "OBJECT" and slot.material:
+            mesh = _painted(nodes, mesh, slot.material, nodes.math("COMPARE", index, number, 0.5))
+    return mesh
 
 
 def _welded(nodes: Nodes, mesh: Socket, triangles: np.ndarray) -> Socket:
