@@ -5,6 +5,7 @@ import shutil
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
 from blender_support import census
@@ -14,6 +15,7 @@ from samples.make import HERE
 from support import assert_sound, frames_in, places, trails
 from throng.blender import watch
 from throng.blender.passages.carving import census_of, result_of
+from throng.blender.passages.floors import rock_of
 from throng.blender.passages.operators import new_passage
 from throng.blender.playback.modifier import frames_folder
 from throng.blender.presets import build_preset
@@ -290,3 +292,51 @@ def test_the_copy_follows_the_rock_s_materials_shading_and_uvs(scene, block):
     bpy.ops.object.mode_set(mode="OBJECT")
     watch.refresh(scene)
     assert result_of(block).data == mesh
+
+
+def middle_of(obj):
+    bpy.context.view_layer.update()
+    return np.mean([obj.matrix_world @ Vector(corner) for corner in obj.bound_box], axis=0)
+
+
+def test_a_rock_moved_or_duplicated_with_its_copy_takes_it_along_once(scene, block):
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.transform.translate(value=(0, 40, 0))
+    watch.refresh(scene)
+    assert middle_of(result_of(block))[1] == pytest.approx(40)
+    bpy.ops.object.duplicate()
+    twins = bpy.context.selected_objects
+    bpy.ops.object.empty_add(location=(0, 0, 0))
+    for obj in twins:
+        obj.parent = bpy.context.object
+    bpy.context.object.location.y = 30
+    bpy.context.view_layer.update()
+    watch.refresh(scene)
+    assert [middle_of(result_of(scene.objects[name]))[1] for name in ("Cube", "Cube.001")] == pytest.approx([40, 70])
+
+
+def test_a_duplicate_of_the_copy_is_the_user_s_own(scene, block):
+    select_only(bpy.context, result_of(block))
+    bpy.ops.object.duplicate(linked=True)
+    kept = bpy.context.object
+    kept.name = "Kept"
+    assert (rock_of(kept), rock_of(result_of(block))) == (None, block)
+    bpy.data.objects.remove(scene.objects["Passage"])
+    watch.refresh(scene)
+    assert (set(scene.objects.keys()), len(kept.data.polygons) > 1000) == ({"Cube", "Kept"}, True)
+
+
+def test_a_deleted_copy_comes_back_as_it_was_and_no_red_lines_are_stranded(scene, block):
+    scene.objects["Passage"].data.splines[0].bezier_points[1].co.z += 3
+    watch.refresh(scene)
+    result_of(block).throng_role, names = "walkable", set(scene.objects.keys())
+    select_only(bpy.context, result_of(block))
+    bpy.ops.object.delete()
+    watch.refresh(scene)
+    assert (set(scene.objects.keys()), result_of(block).throng_role) == (names, "walkable")
+    assert "Cube Too Steep" in names
+    select_only(bpy.context, block)
+    scene.objects["Passage"].select_set(True)
+    bpy.ops.object.delete()
+    watch.refresh(scene)
+    assert scene.objects.keys() == ["Cube Carved"]

@@ -9,6 +9,7 @@ import numpy as np
 from ...engine.passages.settings import Carving, Census
 from ...engine.world import digest
 from ..materials import material
+from ..motion import present_matrix
 from ..shapes import array_of, mesh_of, world_triangles
 from ..space import Space
 from ..timeline import Timeline, enabled
@@ -18,6 +19,7 @@ from .joining import is_sheet, joined
 from .reading import is_passage, read_carvings
 
 _MADE_FROM, _DRESSED_AS = "throng_passages", "throng_surface"
+_STEEP = "throng_too_steep"
 _LIVE_LENGTH = 1000.0  # Metres at the usual voxel size. With more, a rock waits for its button or the next bake.
 
 
@@ -32,17 +34,20 @@ def result_of(rock: bpy.types.Object) -> bpy.types.Object | None:
 
 
 def has_rocks(scene: bpy.types.Scene) -> bool:
-    return any(is_passage(obj) or obj.throng_rock.was_displayed for obj in scene.objects)
+    return any(is_passage(obj) or obj.throng_rock.was_displayed or _STEEP in obj for obj in scene.objects)
 
 
 def update_rocks(scene: bpy.types.Scene, live: bool = False) -> bool:
     """Returns whether all are up to date. `live` leaves those that would take long."""
     if not has_rocks(scene):
         return True
+    named = {obj.throng_rock.steep for obj in scene.objects}
+    for lines in [obj for obj in scene.objects if _STEEP in obj and obj not in named]:  # Their rock was deleted.
+        _remove(lines)
     timeline = Timeline(scene)
     carvings, current, space = read_carvings(scene, timeline), True, timeline.space
     for rock in [obj for obj in scene.objects if obj.throng_rock.was_displayed and obj not in carvings]:
-        _restore(rock)
+        _restore(scene, rock)
     for rock, carving in carvings.items():
         with enabled(scene, [rock]):
             evaluated = rock.evaluated_get(scene.view_layers[0].depsgraph)
@@ -93,29 +98,49 @@ def _show(scene: bpy.types.Scene, space: Space, rock: bpy.types.Object, mesh: bp
     own = rock.throng_rock
     for slot, evaluated in enumerate(mesh.materials):
         mesh.materials[slot] = evaluated and evaluated.original
-    if result := result_of(rock):
+    if (result := own.result) and result.throng_passage.rock == rock:
         _replace_data(result, mesh)
     else:
         result = own.result = bpy.data.objects.new(mesh.name, mesh)
-        result.throng_rock.is_result, result.throng_passage.rock, own.steep = True, rock, None
+        result.throng_rock.is_result, result.throng_passage.rock = True, rock
+    if not result.users_scene:  # It is new, or was deleted.
         rock.users_collection[0].objects.link(result)
-    space.place(result)
+    _pin(result, space, scene)
     if not own.was_displayed:
         own.was_rendered, own.was_displayed = not rock.hide_render, rock.display_type
         rock.hide_render, rock.display_type = True, "BOUNDS"
     own.census = json.dumps(vars(census))
-    if own.steep:
-        bpy.data.batch_remove([own.steep.data, own.steep])
+    _drop_red_lines(scene, rock)
     if census.steep:
         own.steep = _red_lines(f"{rock.name} Too Steep", np.reshape(census.steep, (-1, 2, 3)))
+        own.steep[_STEEP] = True
         scene.collection.objects.link(own.steep)
         space.place(own.steep)
+
+
+def _pin(result: bpy.types.Object, space: Space, scene: bpy.types.Scene) -> None:
+    """Its mesh is where the rock is, so moving it along with the rock would move it twice. Its children stay."""
+    space.place(result)
+    result.lock_location = result.lock_rotation = result.lock_scale = (True, True, True)
+    (depsgraph := scene.view_layers[0].depsgraph).update()
+    before = present_matrix(result, depsgraph).copy()
+    if not np.allclose(before, space.into_scene):
+        for child in result.children:
+            child.matrix_parent_inverse = space.into_scene.inverted() @ before @ child.matrix_parent_inverse
+        result.matrix_world = space.into_scene
 
 
 def _replace_data(result: bpy.types.Object, mesh: bpy.types.Mesh) -> None:
     old, result.data = result.data, mesh
     if not old.users:
         bpy.data.meshes.remove(old)
+
+
+def _drop_red_lines(scene: bpy.types.Scene, rock: bpy.types.Object) -> None:
+    """A duplicate of a rock names the original's, so they go with the last that names them."""
+    lines, rock.throng_rock.steep = rock.throng_rock.steep, None
+    if lines and not any(obj.throng_rock.steep == lines for obj in scene.objects):
+        _remove(lines)
 
 
 def _red_lines(name: str, lines: np.ndarray) -> bpy.types.Object:
@@ -130,9 +155,15 @@ def _red_lines(name: str, lines: np.ndarray) -> bpy.types.Object:
     return obj
 
 
-def _restore(rock: bpy.types.Object) -> None:
+def _restore(scene: bpy.types.Scene, rock: bpy.types.Object) -> None:
     own = rock.throng_rock
-    if result := result_of(rock):
-        bpy.data.batch_remove([part for obj in (result, own.steep) if obj for part in (obj.data, obj)])
+    if (result := own.result) and result.throng_passage.rock == rock:
+        _remove(result)
+    _drop_red_lines(scene, rock)
     rock.hide_render, rock.display_type = not own.was_rendered, own.was_displayed
-    own.result, own.steep, own.was_displayed = None, None, ""
+    own.result, own.was_displayed = None, ""
+
+
+def _remove(obj: bpy.types.Object) -> None:
+    """With its data, unless the user has made a linked duplicate."""
+    bpy.data.batch_remove([obj, obj.data] if obj.data.users == 1 else [obj])

@@ -10,6 +10,7 @@ from ..shapes import array_of, world_triangles
 from ..timeline import Timeline
 from .carving import result_of
 from .faces import FLOOR, WALL
+from .properties import is_carved_copy
 from .reading import is_passage
 
 
@@ -23,7 +24,7 @@ class Floors(NamedTuple):
 
 def rock_of(obj: bpy.types.Object) -> bpy.types.Object | None:
     """The carved rock that an object is, goes through, or is the result of."""
-    if is_passage(obj) or obj.throng_rock.is_result:
+    if is_passage(obj) or is_carved_copy(obj):
         return obj.throng_passage.rock
     return obj if result_of(obj) else None
 

@@ -15,8 +15,14 @@ PROFILES = [
 ]
 
 
+def is_carved_copy(obj: bpy.types.Object) -> bool:
+    """The user's duplicate of one is a mesh like any other."""
+    rock = obj.throng_passage.rock
+    return bool(obj.throng_rock.is_result and rock and rock.throng_rock.result == obj)
+
+
 def can_be_rock(obj: bpy.types.Object | None) -> bool:
-    return obj is not None and obj.type == "MESH" and not obj.throng_population.system and not obj.throng_rock.is_result
+    return obj is not None and obj.type == "MESH" and not obj.throng_population.system and not is_carved_copy(obj)
 
 
 @units.in_metres
