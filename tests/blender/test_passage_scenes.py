@@ -17,6 +17,7 @@ from throng.blender import watch
 from throng.blender.passages.carving import census_of, result_of
 from throng.blender.passages.floors import rock_of
 from throng.blender.passages.operators import new_passage
+from throng.blender.passages.reading import read_carvings
 from throng.blender.playback.modifier import frames_folder
 from throng.blender.presets import build_preset
 from throng.blender.roads.curves import read_roads
@@ -340,3 +341,26 @@ def test_a_deleted_copy_comes_back_as_it_was_and_no_red_lines_are_stranded(scene
     bpy.ops.object.delete()
     watch.refresh(scene)
     assert scene.objects.keys() == ["Cube Carved"]
+
+
+def routes_through(rock):
+    bpy.context.view_layer.update()
+    return [np.reshape(own.points, (-1, 4)) for own in read_carvings(bpy.context.scene)[rock].passages]
+
+
+def test_each_point_keeps_its_radius_beside_a_straight_span(scene, block):
+    points = scene.objects["Passage"].data.splines[0].bezier_points
+    points[0].handle_right_type = points[1].handle_left_type = "VECTOR"
+    points[2].radius = 1.5
+    (route,) = routes_through(block)
+    assert route[route[:, 3].argmax()] == pytest.approx([*points[2].co, 3], abs=1e-3)
+
+
+def test_a_passage_goes_where_its_modifiers_put_it(scene, block):
+    curve = scene.objects["Passage"]
+    curve.location.y, curve.data.splines[0].bezier_points[3].radius = 3, 0.5
+    mirror = curve.modifiers.new("Mirror", "MIRROR")
+    mirror.mirror_object, mirror.use_axis = block, (False, True, False)
+    south, north = routes_through(block)
+    assert south == pytest.approx(north * (1, -1, 1, 1), abs=2e-3)
+    assert north[[0, -1]] == pytest.approx(np.array([(-7, 3, 0, 2), (7, 3, 0, 1)]))

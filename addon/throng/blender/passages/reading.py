@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import bpy
 import numpy as np
@@ -12,7 +12,7 @@ from ...engine.passages.settings import Carving, Passage
 from ...engine.passages.tunnels import tunnel_for
 from ..motion import present_matrix
 from ..roads.curves import is_road, read_roads
-from ..roads.lines import evaluated_lines
+from ..roads.lines import centre_lines, evaluated_lines
 from ..timeline import Timeline
 
 _SPACING = 2.5  # Metres between the points taken from a smooth curve, or less where it bends.
@@ -44,7 +44,7 @@ def read_carvings(scene: bpy.types.Scene, timeline: Timeline | None = None) -> d
 
 
 def _read_passages(obj: bpy.types.Object, timeline: Timeline) -> list[Passage]:
-    """One for each spline."""
+    """One for each spline, after its modifiers."""
     if obj.mode == "EDIT":
         obj.update_from_editmode()
     own, splines = obj.throng_passage, obj.data.splines
@@ -52,22 +52,21 @@ def _read_passages(obj: bpy.types.Object, timeline: Timeline) -> list[Passage]:
     if not controls or min(map(len, controls)) < 2:
         raise ThrongError(f'The passage "{obj.name}" needs at least two points that are apart.')
     scale, passages = present_matrix(obj, timeline.depsgraph).median_scale, []
-    lines = evaluated_lines(obj.data) if any(spline.type != "POLY" for spline in splines) else [None] * len(splines)
-    if len(lines) != len(splines):
+    if any(spline.type == "NURBS" for spline in splines) and len(evaluated_lines(obj.data)) != len(splines):
         raise ThrongError(f'The passage "{obj.name}" has a spline with too few points for its order.')
-    for spline, points, smooth in zip(splines, controls, lines, strict=True):
+    for spline, line in zip(cycle(splines), centre_lines(obj, timeline.scene)):  # A modifier may repeat them.
+        points = list(spline.bezier_points or spline.points)
         points += points[:1] * spline.use_cyclic_u
-        line = np.array([point.co[:3] for point in points]) if smooth is None or spline.type == "POLY" else smooth
-        radii = np.interp(
-            np.linspace(0, 1, len(line)), np.linspace(0, 1, len(points)), [point.radius for point in points]
-        )
+        knots = _knots(points, len(line))
+        radii = np.interp(np.arange(len(line)), knots, [point.radius for point in points])
         rows = np.column_stack([timeline.points(obj, line), radii * own.radius * scale])
-        rows = rows if spline.type == "POLY" else _thinned(rows, len(points) - 1)
+        rows = rows if spline.type == "POLY" else _thinned(rows, np.rint(knots).astype(int))
+        closed = spline.use_cyclic_u or (len(line) > 3 and bool(obj.modifiers) and np.array_equal(line[0], line[-1]))
         passages.append(
             Passage(
                 obj.name,
-                (rows[: len(rows) - spline.use_cyclic_u].round(3) + 0.0).ravel().tolist(),
-                spline.use_cyclic_u,
+                (rows[: len(rows) - closed].round(3) + 0.0).ravel().tolist(),
+                closed,
                 own.bl_rna.properties["profile"].enum_items[own.profile].value,
                 wavelengths=_triple(own.wavelengths),
                 weights=_triple(own.weights),
@@ -82,9 +81,18 @@ def _triple(values: tuple[float, float, float]) -> tuple[float, float, float]:
     return round(values[0], 4), round(values[1], 4), round(values[2], 4)
 
 
-def _thinned(rows: np.ndarray, spans: int) -> np.ndarray:
+def _knots(points: list[bpy.types.BezierSplinePoint | bpy.types.SplinePoint], count: int) -> np.ndarray:
+    """Where each of the user's points is among the `count` of its line. Blender does not divide a straight span."""
+    handles = ((getattr(a, "handle_right_type", ""), getattr(b, "handle_left_type", "")) for a, b in pairwise(points))
+    straight = np.array([pair == ("VECTOR", "VECTOR") for pair in handles])
+    if straight.all() or not straight.any() or count < len(points):
+        return np.linspace(0, count - 1, len(points))
+    return np.append(0, np.cumsum(np.where(straight, 1, (count - 1 - straight.sum()) / (~straight).sum())))
+
+
+def _thinned(rows: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     """Each span between the user's points on its own, so that moving one leaves the far ones as they were."""
-    kept, bounds = [rows[:1]], np.rint(np.linspace(0, len(rows) - 1, spans + 1)).astype(int)
+    kept = [rows[:1]]
     for start, end in pairwise(bounds):
         steps = np.diff(rows[start : end + 1, :3], axis=0)
         lengths = np.linalg.norm(steps, axis=1)
