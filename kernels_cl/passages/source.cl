@@ -76,6 +76,12 @@ BRANCHY kernel void find_zones(uint count, TREE_PARAMETERS, float reach, global 
     zones[index] = met ? 0 : plumb(TREE, point).x != 0.0f ? BURIED : OPEN;
 }
 
+// How many of the rock's pieces a point is in.
+BRANCHY kernel void count_pieces(uint count, TREE_PARAMETERS, global const Vec *points, global float *pieces) {
+    uint index = get_global_id(0);
+    if (index < count) pieces[index] = fabs(plumb(TREE, get(points + index)).x);
+}
+
 BRANCHY kernel void drop(uint count, TREE_PARAMETERS, global const Vec *points, global float *heights) {
     uint index = get_global_id(0);
     if (index < count) heights[index] = plumb(TREE, get(points + index)).y;

@@ -364,3 +364,12 @@ def test_a_passage_goes_where_its_modifiers_put_it(scene, block):
     south, north = routes_through(block)
     assert south == pytest.approx(north * (1, -1, 1, 1), abs=2e-3)
     assert north[[0, -1]] == pytest.approx(np.array([(-7, 3, 0, 2), (7, 3, 0, 1)]))
+
+
+def test_a_rock_joined_from_overlapping_pieces_gets_one_wall(scene):
+    bpy.ops.mesh.primitive_cube_add(size=12)
+    bpy.ops.mesh.primitive_ico_sphere_add(radius=5, location=(5, 0, 0.5))
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.join()
+    bpy.ops.throng.add_passage()
+    assert open_edges(result_of(scene.objects["Icosphere"]).data) == 0

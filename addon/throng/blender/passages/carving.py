@@ -61,7 +61,7 @@ def update_rocks(scene: bpy.types.Scene, live: bool = False) -> bool:
                 triangles = world_triangles(source, space.into_world(evaluated.matrix_world))
                 solids, census = WORKER.carve(carving, triangles, str(rock.session_uid), scene.throng.device)
                 made_from = _made_from(evaluated, source, carving, census.version), _dressed_as(rock, source)
-            mesh = joined(scene, rock, triangles, solids, space)
+            mesh = joined(scene, rock, triangles, solids, space, census.overlaps)
         (mesh[_MADE_FROM], mesh[_DRESSED_AS]), mesh.name = made_from, f"{rock.name} Carved"
         _show(scene, space, rock, mesh, census)
     return current

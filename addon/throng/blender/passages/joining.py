@@ -40,7 +40,12 @@ def is_sheet(name: str, mesh: bpy.types.Mesh) -> bool:
 
 
 def joined(
-    scene: bpy.types.Scene, rock: bpy.types.Object, triangles: np.ndarray, solids: Solids, space: Space = PLAIN
+    scene: bpy.types.Scene,
+    rock: bpy.types.Object,
+    triangles: np.ndarray,
+    solids: Solids,
+    space: Space = PLAIN,
+    overlaps: bool = False,
 ) -> bpy.types.Mesh:
     """In the World's space. `triangles` are the rock's own there."""
     depsgraph = scene.view_layers[0].depsgraph
@@ -69,6 +74,7 @@ def joined(
         if sheet:
             lowest = min(triangles[..., 2].min(), *(own.vertices[:, 2].min(initial=np.inf) for own in solids))
             solid = _closed(nodes, solid, (*triangles[0, 0, :2], lowest - 5))
+        solid = _fused(nodes, solid) if overlaps else solid
         solid = _boolean(nodes, "UNION", solid, decks) if len(solids.added.triangles) else solid
         solid = _boolean(nodes, "DIFFERENCE", solid, mouths) if len(solids.mouths.triangles) else solid
         solid = nodes.out("GeometryNodeDeleteGeometry", {0: solid, "Selection": nodes.attribute(LID)}, domain="FACE")
@@ -122,6 +128,13 @@ def _boolean(nodes: Nodes, operation: str, first: Socket, second: Socket) -> Soc
         nodes.tree.links.new(value, socket)
     sharp = {0: node.outputs["Mesh"], "Selection": node.outputs["Intersecting Edges"], "Shade Smooth": False}
     return nodes.out("GeometryNodeSetShadeSmooth", sharp, domain="EDGE")
+
+
+def _fused(nodes: Nodes, pieces: Socket) -> Socket:
+    """The quick solver would give a wall for each piece that it is in."""
+    node = nodes.add("GeometryNodeMeshBoolean", {"Self Intersection": True}, operation="UNION", solver="EXACT")
+    nodes.tree.links.new(pieces, node.inputs[1])
+    return node.outputs["Mesh"]
 
 
 def _on_rim(nodes: Nodes) -> Socket:

@@ -12,6 +12,7 @@ from .primitives import prepare
 from .settings import Carving, Census, Solids
 
 _STEP = 0.3  # The deepest dip that is no gap.
+_SPARSE = 3  # One vertex in this many is enough to find an overlap.
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def carve(device: Device, carving: Carving, rock: np.ndarray, last: Carved | Non
         [text for text, _ in notes],
         [place.tolist() for _, place in notes],
         primitives.steep.ravel().tolist(),
+        overlaps=primitives.source.overlaps_at(solids.mouths.vertices[::_SPARSE]),
     )
     return Carved(solids, census, samples)
 

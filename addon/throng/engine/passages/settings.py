@@ -74,3 +74,4 @@ class Census:
     spots: list[list[float]] = field(default_factory=list)  # Where each note is about.
     steep: list[float] = field(default_factory=list)  # Six for each stretch of floor that is too steep: its ends.
     version: int = VERSION
+    overlaps: bool = False  # Pieces of the rock do, where a passage meets their faces.

@@ -35,8 +35,15 @@ class Source:
 
     def ground_below(self, points: np.ndarray) -> np.ndarray:
         """The height of the first surface under each, or minus infinity."""
+        return self._plumb("drop", points)
+
+    def overlaps_at(self, points: np.ndarray) -> bool:
+        """Whether any is in two of its pieces at once."""
+        return bool((self._plumb("count_pieces", points) > 1).any())
+
+    def _plumb(self, kernel: str, points: np.ndarray) -> np.ndarray:
         into = self._device.empty(4 * len(points))
-        self._kernels["drop"](len(points), *self._tree, self._device.upload(points.astype("f4")), into)
+        self._kernels[kernel](len(points), *self._tree, self._device.upload(points.astype("f4")), into)
         return self._device.download(into, np.float32, len(points)).astype(float)
 
 
