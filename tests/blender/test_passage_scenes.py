@@ -373,3 +373,19 @@ def test_a_rock_joined_from_overlapping_pieces_gets_one_wall(scene):
     bpy.ops.object.join()
     bpy.ops.throng.add_passage()
     assert open_edges(result_of(scene.objects["Icosphere"]).data) == 0
+
+
+@pytest.fixture
+def burrow(scene):
+    """A metre of soil, with a passage of an ant's size through it half a metre down."""
+    bpy.ops.mesh.primitive_cube_add(size=1, location=(0, 0, -0.5))
+    soil = bpy.context.object
+    own = new_passage(scene.collection, "Burrow", np.array([(-0.6, 0, -0.5, 1), (0.6, 0, -0.5, 1)])).throng_passage
+    own.rock, own.radius, own.capsule_radius, own.capsule_half, own.relief = soil, 0.08, 0.05, 0, 0
+    own.carries, soil.throng_rock.voxel = False, 0.02
+    bpy.ops.throng.carve()
+    return soil
+
+
+def test_a_narrow_passage_right_through_a_small_rock_does_not_miss_it(burrow):
+    assert census_of(burrow).notes == []

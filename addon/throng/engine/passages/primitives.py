@@ -7,7 +7,7 @@ import numpy as np
 from ..compute.device import Device
 from ..compute.layout import as_vecs
 from ..problems import grades_of
-from ..ragged import firsts_of
+from ..ragged import firsts_of, ragged_ranges
 from . import layout
 from .layout import FLAG
 from .route import LONGEST, cubics, drops_of, floor_of, nodes_of, norm, slopes_at, unit
@@ -65,6 +65,11 @@ def _meets_rock(passage: Passage, nodes: np.ndarray, depths: np.ndarray, source:
     """Whether rock is near its middle, or at its floor, its sides or its roof."""
     if (depths > -np.minimum(nodes[:, 3], LONGEST / 2)).any():
         return True
+    if nodes[:, 3].min() < LONGEST / 2:  # A rock that is wider than it may still lie between two nodes.
+        span, part = ragged_ranges(counts := np.ceil(norm(np.diff(nodes[:, :3], axis=0)) / nodes[1:, 3]).astype(int))
+        between = nodes[span] + np.diff(nodes, axis=0)[span] * (part / counts[span])[:, None]
+        if (source.distances(between[:, :3], 1.0) < 0).any():
+            return True
     left, angles = unit(np.cross((0, 0, 1), slopes_at(nodes[:, :3], passage.closed))), np.arange(16) * np.pi / 8
     outline = zip(np.cos(angles), np.sin(angles).clip(-passage.floor) * passage.height, strict=True)
     offsets = np.array([left * aside + (0, 0, up) for aside, up in outline]) * nodes[:, 3:]
