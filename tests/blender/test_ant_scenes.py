@@ -14,6 +14,7 @@ from throng.blender.colonies.scents import sliders
 from throng.blender.materials import shader_nodes
 from throng.blender.playback.inputs import set_input
 from throng.blender.playback.modifier import baked_file, find_modifier, frames_folder
+from throng.blender.ui import select_only
 
 
 @pytest.fixture
@@ -182,3 +183,30 @@ def test_a_nest_in_an_obstacle_and_a_huge_grid_are_named(scene, ants):
     with pytest.raises(RuntimeError, match="make the ants larger"):
         bpy.ops.throng.bake()
     assert census() == before
+
+
+def _plank():
+    bpy.ops.mesh.primitive_cube_add(rotation=(0, 0, 1.2), scale=(3, 0.2, 0.1))
+
+
+@pytest.mark.parametrize(
+    ("add", "top"),
+    [(lambda: bpy.ops.mesh.primitive_torus_add(), 0.25), (_plank, 0.1), (lambda: bpy.ops.throng.add_passage(), 2.8)],
+    ids=["ring", "plank", "passage"],
+)
+def test_the_first_nest_and_food_are_on_a_ground_that_does_not_fill_its_box(scene, add, top):
+    add()
+    bpy.ops.throng.add_population(system="colonies")
+    nest, food, scene.frame_end = scene.objects["Nest"].location, scene.objects["Food"].location, 2
+    assert ((nest.z, food.z), (nest - food).length > 0.5) == (pytest.approx((top, top), abs=0.05), True)
+    bpy.ops.throng.bake()
+    assert len(stored(2, "Ants")) == 500
+
+
+def test_ants_added_to_a_carved_rock_keep_their_ground_when_its_passage_goes(scene):
+    bpy.ops.throng.add_passage()
+    select_only(bpy.context, scene.objects["Rock Carved"])
+    bpy.ops.throng.add_population(system="colonies")
+    bpy.data.objects.remove(scene.objects["Passage"])
+    bpy.ops.throng.bake()
+    assert stored(2, "Ants")["z"] == pytest.approx(8)

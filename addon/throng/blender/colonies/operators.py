@@ -1,6 +1,7 @@
 """Setting up a new population of ants, adding places for them, and their statistics."""
 
 import shutil
+from contextlib import nullcontext
 
 import bpy
 import numpy as np
@@ -8,14 +9,17 @@ from bpy.props import EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
 
 from ...engine.colonies.settings import FOOD, GROUND, HISTORY, MAX_COLONIES, NEST, PLOT, SYSTEM, THREAT
+from ...engine.colonies.terrain import spot_near
 from ...engine.errors import ThrongError
 from ...engine.mesh import Mesh
 from ...engine.whole_files import replacing
 from .. import ui
 from ..meshes import new_at_cursor, new_empty
+from ..passages.floors import floors_of
+from ..passages.properties import is_carved_copy
 from ..passages.reading import is_passage
 from ..playback.modifier import baked_file
-from ..shapes import selected_shape
+from ..shapes import mesh_of, selected_shape, world_triangles
 from ..systems import populations_of
 from ..timeline import Timeline
 from .properties import ROLES
@@ -39,14 +43,24 @@ def start_colonies(population: bpy.types.Object, context: bpy.types.Context) -> 
         plane.add_polygons(np.array([[(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]]), "Soil")
         ground = new_at_cursor(context, "Ant Ground", plane)
         context.view_layer.update()
+    if is_carved_copy(ground) and GROUND not in marked:  # It goes with the rock's last passage.
+        ground = ground.throng_passage.rock
     ground.throng_ants.role = GROUND
     timeline = Timeline(context.scene)
     corners = timeline.points(ground, np.array(ground.bound_box))
     size = population.throng_colonies.size = float(f"{np.ptp(corners, axis=0)[:2].max() / _ACROSS:.1g}")
+    triangles = _triangles_of(ground, timeline)
     for role, offset in ((NEST, (-20, -10, 0)), (FOOD, (30, 15, 0))):
         if role not in marked:
-            place = corners.mean(axis=0) + np.array(offset) * size
+            place = spot_near(triangles, corners.mean(axis=0) + np.array(offset) * size)
             add_place(context, role, size).location = timeline.space.to_scene(place)
+
+
+def _triangles_of(ground: bpy.types.Object, timeline: Timeline) -> np.ndarray:
+    if floors := floors_of([ground], timeline):
+        return np.concatenate([floors[0].inside, floors[0].outside])
+    with mesh_of(ground.evaluated_get(timeline.depsgraph)) if ground.type == "MESH" else nullcontext() as mesh:
+        return world_triangles(mesh, timeline.matrix(ground)) if mesh and mesh.polygons else np.zeros((0, 3, 3))
 
 
 def add_place(context: bpy.types.Context, role: str, size: float) -> bpy.types.Object:

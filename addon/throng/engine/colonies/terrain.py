@@ -15,6 +15,7 @@ from .settings import GROUND, OBSTACLE, Place, Settings
 
 MAX_CELLS = 1 << 25
 STOREY, _OVERLAP = 1.4, 0.2  # Metres of height, and beyond that each way. Together they are a passage's least headroom.
+_STEEP = 0.01  # The upward part of the normal of a face that is a wall.
 _MAX_OUTLINE = 50_000_000  # Points along the edges of one place.
 
 
@@ -78,6 +79,24 @@ def ground_triangles(grounds: Sequence[Place]) -> np.ndarray:
     if not grounds:
         raise ThrongError("Ants have no ground, so mark a mesh as their Ground.")
     return np.concatenate([posed(poses_at(own.poses, np.array([0]))[0], triangles_of(own)) for own in grounds])
+
+
+def spot_near(triangles: np.ndarray, point: np.ndarray) -> np.ndarray:
+    """The top of the ground there, or where there is none, at the middle of the nearest of its flatter faces."""
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    level = np.abs(normals[:, 2]) / np.maximum(np.linalg.norm(normals, axis=1), 1e-30)
+    if not (kept := level > _STEEP).any():
+        return point
+    middles = triangles[level > 0.9 * level.max()].mean(axis=1)
+    for x, y, _ in (point, nearest := middles[np.hypot(*(middles - point)[:, :2].T).argmin()]):
+        east, north, heights = (triangles[kept] - (x, y, 0)).T
+        shares = np.roll(east, -1, axis=0) * np.roll(north, -2, axis=0) - np.roll(north, -1, axis=0) * np.roll(
+            east, -2, axis=0
+        )
+        shares /= normals[kept, 2]
+        if (under := (shares >= 0).all(axis=0)).any():
+            return np.array([x, y, (shares * heights).sum(axis=0)[under].max()])
+    return np.asarray(nearest)
 
 
 def frame_for(triangles: np.ndarray, cell: float, storeyed: bool) -> Frame:
