@@ -210,3 +210,14 @@ def test_ants_added_to_a_carved_rock_keep_their_ground_when_its_passage_goes(sce
     bpy.data.objects.remove(scene.objects["Passage"])
     bpy.ops.throng.bake()
     assert stored(2, "Ants")["z"] == pytest.approx(8)
+
+
+def test_a_pile_moves_in_every_frame_and_stands_upright_on_a_tilted_empty(scene, ants):
+    food, scene.frame_end = scene.objects["Food"], 30
+    food.rotation_euler.x, scene.objects["Nest"].rotation_euler.y = np.pi, np.pi / 2
+    key(food, "location", (1, (0.3, 0, 0)), (49, (0.8, 0, 0)))
+    bpy.ops.throng.bake()
+    for frame in range(15, 31):
+        (heap,), (mound,) = matrices(frame, "Throng Food Heap"), matrices(frame, "Throng Nest")
+        assert heap[0, 3] == pytest.approx(food.location.x, abs=1e-3)
+        assert (heap[2, 2], mound[2, 2]) == pytest.approx((0.05, 0.05))

@@ -1,5 +1,6 @@
 """What a bake of ants leaves beside its frames: statistics, and piles and nests as props."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -44,21 +45,27 @@ def write_statistics(frames: Path, tallies: np.ndarray, ticks: np.ndarray, colon
 
 
 def write_piles(
-    frames: Path, score: Score, frame: Frame, heights: np.ndarray, left: np.ndarray, ticks: np.ndarray
+    frames: Path, score: Score, frame: Frame, heights: np.ndarray, left: np.ndarray, ticks: np.ndarray, fps: float
 ) -> None:
     """A row for each time that a pile or a nest has shrunk or moved."""
     left, ticks, rows = left[ticks >= 0], ticks[ticks >= 0], []
     for number in (number for number, place in enumerate(score.places) if place.model >= 0):
-        place, pivot, poses = score.places[number], score.pivots[number], poses_at(score.places[number].poses, ticks)
+        place, pivot = score.places[number], score.pivots[number]
         shares = (
             np.searchsorted(np.arange(_STEPS) ** 3, left[:, number] * float(_STEPS**3) / max(place.crumbs, 1)) / _STEPS
         )
         shares = (shares if place.role == FOOD else 1.0) * place.is_there(ticks)
+        # One that moves does so in every frame. These times are in ticks.
+        step = min(TICKS_A_SECOND / fps, 1) if len(place.poses) > 12 else 1
+        times = np.arange(math.ceil((len(ticks) - 1e-3) / step)) * step
+        before = (times + 1e-6).astype(int)
+        poses, shares = poses_at(place.poses, before), shares[before]
+        poses += (poses_at(place.poses, before + 1) - poses) * (times - before)[:, None, None]
         origins = posed(poses, pivot[0])
         axes = poses[:, :3] * shares[:, None, None]
         if place.draped:
             rows_on = score.storeys_of(frame.inward(poses), pivot) * frame.storey_rows
-            _drape(frame, heights, rows_on, origins, axes := axes * pivot[1:, 0].max())
+            _drape(frame, heights, rows_on, origins, axes := _upright(axes) * pivot[1:, 0].max())
         else:
             origins += (poses[:, 3] - origins) * shares[:, None]
         values = np.column_stack([origins, axes.reshape(-1, 9)])
@@ -67,7 +74,7 @@ def write_piles(
         for name, column in zip(("x", "y", "z", *PROP_AXES), values[changes].T, strict=True):
             own[name] = column
         # Half a millisecond early, so that rounding never leaves a frame between two rows.
-        starts = ticks[changes] / TICKS_A_SECOND - 5e-4
+        starts = times[changes] / TICKS_A_SECOND - 5e-4
         own["kind"], own["period"], own["start"] = place.model, _FOR_EVER, starts
         own["lasts"] = np.diff(own["start"], append=np.float32(_FOR_EVER / 2))
         rows.append(own[shares[changes] > 0])
@@ -75,6 +82,16 @@ def write_piles(
         write_ply(extra_path(frames, PROPS), np.concatenate(rows))
     else:
         write_props(frames)
+
+
+def _upright(axes: np.ndarray) -> np.ndarray:
+    """As long as they were, and with their heading. An empty counts as a disc on the ground, however it is tilted."""
+    east, north = axes[:, 0, :2].T
+    flat = np.sqrt(east * east + north * north)
+    east, north = np.where(flat > 1e-9, np.array([east, north]) / flat.clip(1e-9), [[1], [0]])
+    turned = np.zeros_like(axes)
+    turned[:, 0, 0], turned[:, 0, 1], turned[:, 1, 0], turned[:, 1, 1], turned[:, 2, 2] = east, north, -north, east, 1
+    return turned * np.sqrt((axes * axes).sum(axis=2, keepdims=True))
 
 
 def _drape(frame: Frame, heights: np.ndarray, first_rows: np.ndarray, origins: np.ndarray, axes: np.ndarray) -> None:

@@ -51,7 +51,7 @@ class Colonies:
     def __init__(self, device: Device, world: World, population: Population, exchange: Exchange) -> None:
         self._device, self.settings = device, rebuilt(Settings, population.settings)
         chosen, self.clock = self.settings, Clock(world, TICKS_A_SECOND, self.settings.use_warm_up)
-        self.channels = chosen.channels
+        self.channels, self._fps = chosen.channels, world.fps
         ground, frame = terrain.survey(chosen)
         self.frame = frame
         colonies = len({place.colony for place in chosen.places if place.role == settings.NEST})
@@ -196,6 +196,7 @@ class Colonies:
             self._device.download(self.land.heights, np.float32, self.frame.cells),
             left,
             ticks,
+            self._fps,
         )
 
 
