@@ -221,3 +221,11 @@ def test_a_pile_moves_in_every_frame_and_stands_upright_on_a_tilted_empty(scene,
         (heap,), (mound,) = matrices(frame, "Throng Food Heap"), matrices(frame, "Throng Nest")
         assert heap[0, 3] == pytest.approx(food.location.x, abs=1e-3)
         assert (heap[2, 2], mound[2, 2]) == pytest.approx((0.05, 0.05))
+
+
+def test_places_that_are_scaled_flat_still_count(scene, ants):
+    bpy.ops.mesh.primitive_cube_add(location=(-0.02, 0, 0))
+    wall, scene.objects["Nest"].scale.z, scene.frame_end = bpy.context.object, 0, 120
+    wall.scale, wall.throng_ants.role = (0, 2, 0.1), "obstacle"
+    bpy.ops.throng.bake()
+    assert (len(stored(120, "Ants")), -0.1 < stored(120, "Ants")["x"].max() < -0.02) == (150, True)

@@ -1,6 +1,7 @@
 """Every setting's value in every tick, and where each place is."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +30,7 @@ from .terrain import STOREY, Frame, footprint_of, triangles_of
 
 _MAX_SPREAD = 0.24  # A share that goes to each neighbour in a tick. Beyond a quarter it would ring.
 _GENTLE, _RAREST = 0.125, 8  # The most that a slow scent changes at once, and the most ticks between.
+_THIN = 1e-5  # Metres for each unit of a flattened place's own.
 _ROOM = 1.5  # Cells for each ant at the start.
 
 
@@ -36,7 +38,7 @@ class Score:
     def __init__(self, settings: Settings, frame: Frame, heights: np.ndarray, seed: int, ticks: np.ndarray) -> None:
         self._settings, self._frame, self._seed, self._ticks = settings, frame, seed, ticks
         self._heights = heights
-        places = (place for place in settings.places if place.role != GROUND)
+        places = (_with_thickness(place) for place in settings.places if place.role != GROUND)
         self.places = sorted(places, key=lambda place: (layout.ROLES.index(place.role), place.colony))
         nests = [(number, place) for number, place in enumerate(self.places) if place.role == NEST]
         self.colonies = sorted({place.colony for _, place in nests})  # The user's numbers.
@@ -140,6 +142,16 @@ class Score:
             rows["x"], rows["y"], rows["z"] = posed(poses, pivot[0]).T
             box = posed(poses[:, None], pivot[1:])[..., :2]
             (rows["west"], rows["south"]), (rows["east"], rows["north"]) = box.min(axis=1).T - 2, box.max(axis=1).T + 2
+
+
+def _with_thickness(place: Place) -> Place:
+    """One that is always scaled to nothing along one axis still has an outline."""
+    poses = np.array(place.poses, float).reshape(-1, 4, 3)
+    if len(flat := np.flatnonzero(~poses[:, :3].any(axis=(0, 2)))) != 1:
+        return place
+    normals = np.cross(poses[:, (flat[0] + 1) % 3], poses[:, (flat[0] + 2) % 3])
+    poses[:, flat[0]] = normals * _THIN / np.abs(normals).max(axis=1, keepdims=True).clip(1e-30)
+    return replace(place, poses=poses.ravel().tolist())
 
 
 def _interval(name: str, scent: Scent) -> int:
