@@ -389,3 +389,13 @@ def burrow(scene):
 
 def test_a_narrow_passage_right_through_a_small_rock_does_not_miss_it(burrow):
     assert census_of(burrow).notes == []
+
+
+def test_a_solid_with_a_hole_near_its_top_is_not_turned_inside_out(scene):
+    bpy.ops.mesh.primitive_monkey_add(size=20, rotation=(np.pi, 0, 0))  # Its eye sockets are open.
+    rock = bpy.context.object
+    bpy.ops.throng.add_passage()
+    bpy.context.object.location.z = -2.5
+    bpy.ops.throng.carve()
+    assert open_edges(result_of(rock).data) == open_edges(rock.data)
+    assert max(own_faces(rock), key=lambda face: face.center.z).normal.z > 0

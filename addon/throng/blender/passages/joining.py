@@ -16,6 +16,7 @@ from ..space import PLAIN, Space
 from .faces import FLOOR, LID, MOUTH, WALL, add_solid, with_buried_walls
 
 _SCRATCH = "Throng Scratch"
+_UNDER = 0.01  # So that a flat sheet has some volume under it.
 
 
 def is_sheet(name: str, mesh: bpy.types.Mesh) -> bool:
@@ -55,9 +56,8 @@ def joined(
         is_painted = any(source.materials) or any(slot.material for slot in rock.material_slots)
         named = filter(None, map(source.attributes.get, (FLOOR, WALL, MOUTH)))
         other_uses = [own.name for own in named if (own.data_type, own.domain) != ("FLOAT", "FACE")]
-    a, b, c = (triangles - triangles[0, 0]).transpose(1, 0, 2)
-    inside_out = (np.cross(b - a, c - a)[:, 2].sum() if sheet else (np.cross(a, b) * c).sum()) < 0
-    inside_out ^= rock.matrix_world.is_negative  # Object Info mirrors faces without turning them.
+    # Object Info mirrors faces without turning them.
+    inside_out = _is_inside_out(triangles) ^ rock.matrix_world.is_negative
     meshes = [bpy.data.meshes.new(_SCRATCH) for _ in range(3)]
     holder, *tools = (bpy.data.objects.new(_SCRATCH, mesh) for mesh in meshes)
     nodes = geometry_group(_SCRATCH)
@@ -98,6 +98,13 @@ def joined(
     if lids := result.attributes.get(LID):
         result.attributes.remove(lids)
     return with_buried_walls(scene, result, solids.cut, uv_name)
+
+
+def _is_inside_out(triangles: np.ndarray) -> bool:
+    """By the volume under its faces, which serves for a sheet, a solid, and a solid with a hole in it."""
+    a, b, c = triangles.transpose(1, 0, 2)
+    heights = a[:, 2] + b[:, 2] + c[:, 2]
+    return bool((np.cross(b - a, c - a)[:, 2] * (heights - heights.min() + _UNDER)).sum() < 0)
 
 
 def _painted(nodes: Nodes, mesh: Socket, paint: bpy.types.Material, faces: Socket | bool = True) -> Socket:
