@@ -399,3 +399,12 @@ def test_a_solid_with_a_hole_near_its_top_is_not_turned_inside_out(scene):
     bpy.ops.throng.carve()
     assert open_edges(result_of(rock).data) == open_edges(rock.data)
     assert max(own_faces(rock), key=lambda face: face.center.z).normal.z > 0
+
+
+def test_ants_stay_in_a_burrow_that_is_less_than_a_person_s_height_under_the_ground(scene, burrow):
+    burrow.throng_ants.role = "ground"
+    bpy.ops.throng.add_population(system="colonies")
+    scene.objects["Ants"].throng_colonies.size = 0.01
+    scene.objects["Nest"].location, scene.objects["Food"].location = (-0.1, 0, -0.54), (0.1, 0, -0.54)
+    rows = np.concatenate(baked_frames(scene, "Ants", 10, 1))
+    assert (rows["z"], rows["carrying"].any()) == (pytest.approx(-0.548, abs=0.01), True)

@@ -11,11 +11,13 @@ from mathutils import Matrix
 from ...engine.colonies import figure, layout, settings
 from ...engine.colonies.settings import BEHAVIOURS, CHANNELS, FOOD, GROUND, NEST, OBSTACLE, Place, Scent, Settings
 from ...engine.packed_shape import Shape
+from ...engine.passages.route import headroom_of
 from ..animation import curves_of
 from ..directing.obstacles import box_shape, obstacles_of, parts_of, presence
 from ..meshes import built_in_object
 from ..model_parts import CARGO, SIX_LEGS, Model, Part
 from ..passages.floors import floors_of, rock_of
+from ..passages.reading import read_carvings
 from ..shapes import SHAPED, has_shape, read_shape
 from ..space import scene_of
 from ..timeline import Timeline
@@ -37,8 +39,9 @@ def read_colonies(population: bpy.types.Object, timeline: Timeline) -> dict[str,
     tracks: dict[str, Any] = {name: timeline.track(own, name) for name in layout.TICK_VALUES}
     foods = _own_food(timeline.scene)
     carved = [obj for obj in places_of(timeline.scene) if obj.throng_ants.role == GROUND and rock_of(obj)]
+    headroom = _headroom(timeline, carved)
     floors = [
-        Place(GROUND, Shape.of(name, np.concatenate(parts)), storeyed=True)
+        Place(GROUND, Shape.of(name, np.concatenate(parts)), storeyed=True, headroom=headroom)
         for name, *parts in floors_of(carved, timeline)
     ]
     chosen = Settings(
@@ -55,6 +58,12 @@ def read_colonies(population: bpy.types.Object, timeline: Timeline) -> dict[str,
         **tracks,
     )
     return vars(chosen)
+
+
+def _headroom(timeline: Timeline, carved: list[bpy.types.Object]) -> float:
+    rocks, carvings = set(map(rock_of, carved)), read_carvings(timeline.scene, timeline) if carved else {}
+    found = (headroom_of(own) for rock, carving in carvings.items() if rock in rocks for own in carving.passages)
+    return round(min([settings.HEADROOM, *found]), 3)
 
 
 def _place(timeline: Timeline, obj: bpy.types.Object, foods: list[bpy.types.Object]) -> Place:

@@ -12,7 +12,7 @@ from ..compute.device import Buffer, Device
 from ..whole_files import replacing_own
 from .frames import frames_an_image
 from .settings import BANDS, GROUND_MESH
-from .terrain import STOREY, Frame
+from .terrain import Frame
 
 _LIFT = 0.02  # Ant lengths.
 _UPRIGHT = 0.05  # The upward part of a face's normal.
@@ -39,7 +39,7 @@ class ScentMaps:
             write_triangles(extra_path(frames, GROUND_MESH), self._ground)
             frame = self._frame
             key = {"corner": frame.corner[:2].tolist(), "size": [frame.width * frame.cell, frame.height * frame.cell]}
-            storeys = {"storeys": frame.storeys, "bottom": frame.corner[2], "storey_height": STOREY}
+            storeys = {"storeys": frame.storeys, "bottom": frame.corner[2], "storey_height": frame.storey}
             extra_path(frames, FIELDS_KEY).write_text(
                 json.dumps(key | storeys | {"every": self._every}), encoding="utf-8"
             )

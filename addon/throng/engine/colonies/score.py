@@ -26,7 +26,7 @@ from .settings import (
     Scent,
     Settings,
 )
-from .terrain import STOREY, Frame, footprint_of, triangles_of
+from .terrain import Frame, footprint_of, triangles_of
 
 _MAX_SPREAD = 0.24  # A share that goes to each neighbour in a tick. Beyond a quarter it would ring.
 _GENTLE, _RAREST = 0.125, 8  # The most that a slow scent changes at once, and the most ticks between.
@@ -71,7 +71,7 @@ class Score:
         rules["tick"], rules["seed"], rules["slots"] = steps, self._seed, self.slots
         rules["places"], rules["colonies"] = len(self.places), len(self.colonies)
         rules["stride"], rules["salt"] = self.stride, (steps * 0x9E3779B9 + self._seed * 0x85EBCA6B) % 2**32
-        rules["storey_rows"], rules["storey"] = self._frame.storey_rows, STOREY / self._frame.cell
+        rules["storey_rows"], rules["storey"] = self._frame.storey_rows, self._frame.storey / self._frame.cell
         rules["width"], rules["cells"] = self._frame.width, self._frame.cells
         fill(rules, settings, layout.TICK_VALUES, ticks)
         rules["speed"] = rules["speed"].clip(0, MAX_SPEED) / TICKS_A_SECOND

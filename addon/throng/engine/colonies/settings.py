@@ -15,6 +15,7 @@ MAX_GROUND_TYPES = 8  # With the plain ground.
 MAX_PLACES = 1023
 MAX_ANTS = 4_000_000
 MAX_SPEED = 9.0  # Lengths a second, so that no step skips a cell.
+HEADROOM = 1.6  # Metres. Floors that are further apart than this count as this far.
 LIMITS: Limits = {"size": (1e-4, 100), "crumbs": (1, 2**31 - 1)}
 
 HISTORY, PLOT, GROUND_MESH = "history.csv", "history.svg", "ground.ply"  # Beside the frames.
@@ -44,6 +45,7 @@ class Place:
     quality: Track = 0.5
     holds: float = 1.0  # A patch keeps scent this many times as long.
     danger: Track = 1.0
+    headroom: float = HEADROOM  # The least between a storeyed ground's floors.
 
     def is_there(self, ticks: np.ndarray) -> np.ndarray:
         return (values_at(self.present, ticks) != 0) & (values_at(self.hidden, ticks) == 0)

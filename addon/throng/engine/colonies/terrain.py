@@ -11,10 +11,10 @@ from ..ragged import ragged_ranges
 from ..raster import crossings
 from ..tracks import largest, posed, poses_at
 from .layout import BLOCK_CELLS, MARGIN, TILE_HEIGHT, TILE_WIDTH
-from .settings import GROUND, OBSTACLE, Place, Settings
+from .settings import GROUND, HEADROOM, OBSTACLE, Place, Settings
 
 MAX_CELLS = 1 << 25
-STOREY, _OVERLAP = 1.4, 0.2  # Metres of height, and beyond that each way. Together they are a passage's least headroom.
+_STOREY, _OVERLAP = 1.4, 0.2  # Metres of height, and beyond that each way, at the usual headroom. They add up to it.
 _STEEP = 0.01  # The upward part of the normal of a face that is a wall.
 _MAX_OUTLINE = 50_000_000  # Points along the edges of one place.
 
@@ -28,6 +28,7 @@ class Frame:
     width: int
     height: int  # Of all its storeys, which follow one another northward.
     storeys: int = 1
+    storey: float = _STOREY  # The height of each.
 
     @property
     def storey_rows(self) -> int:
@@ -35,7 +36,7 @@ class Frame:
 
     def storey_at(self, heights: np.ndarray) -> np.ndarray:
         """From heights on the grid."""
-        return (heights * self.cell // STOREY).clip(0, self.storeys - 1).astype(int)
+        return (heights * self.cell // self.storey).clip(0, self.storeys - 1).astype(int)
 
     @property
     def cells(self) -> int:
@@ -72,7 +73,8 @@ def triangles_of(place: Place) -> np.ndarray:
 def survey(settings: Settings) -> tuple[np.ndarray, Frame]:
     """The ground's triangles, and the cells that cover them."""
     ground = ground_triangles([place for place in settings.places if place.role == GROUND])
-    return ground, frame_for(ground, settings.size, any(place.storeyed for place in settings.places))
+    headroom = min((place.headroom for place in settings.places if place.storeyed), default=0)
+    return ground, frame_for(ground, settings.size, headroom)
 
 
 def ground_triangles(grounds: Sequence[Place]) -> np.ndarray:
@@ -99,26 +101,29 @@ def spot_near(triangles: np.ndarray, point: np.ndarray) -> np.ndarray:
     return np.asarray(nearest)
 
 
-def frame_for(triangles: np.ndarray, cell: float, storeyed: bool) -> Frame:
+def frame_for(triangles: np.ndarray, cell: float, headroom: float) -> Frame:
+    """With no headroom it has one storey."""
+    storeyed, storey = headroom > 0, _STOREY * (headroom / HEADROOM or 1)
     low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
     columns, rows = (int(np.ceil(size / cell - 1e-4)) for size in (high - low)[:2])
     width, height = -(-(columns + 2 * MARGIN) // TILE_WIDTH) * TILE_WIDTH, (-(-rows // TILE_HEIGHT) + 2) * TILE_HEIGHT
-    storeys = int((high - low)[2] // STOREY) + 1 if storeyed else 1
+    storeys = int((high - low)[2] // storey) + 1 if storeyed else 1
     if width * height * storeys > MAX_CELLS:
         raise ThrongError(
             f"The ants' ground is {columns:,} by {rows:,} ant lengths{f' on {storeys} storeys' * storeyed}, "
             f"and the most is {MAX_CELLS:,} cells, so make the ants larger or their ground smaller."
         )
-    return Frame(low - np.array([MARGIN, TILE_HEIGHT, 0]) * cell, cell, width, height * storeys, storeys)
+    return Frame(low - np.array([MARGIN, TILE_HEIGHT, 0]) * cell, cell, width, height * storeys, storeys, storey)
 
 
 def heights_of(frame: Frame, triangles: np.ndarray) -> np.ndarray:
     """Of the top surface in each storey at the middle of each cell, in cells. Negative where there is no ground."""
     heights, own = np.full(frame.cells, -1, np.float32), (triangles - frame.corner) / frame.cell
+    overlap = _OVERLAP * (frame.storey / _STOREY)
     for found in crossings(own[..., :2] - 0.5, own[..., 2:]):
         cells = found.points[:, 1] * frame.width + found.points[:, 0]
         levels = found.values[:, 0].clip(0)
-        for side in (-_OVERLAP, _OVERLAP) if frame.storeys > 1 else (0,):
+        for side in (-overlap, overlap) if frame.storeys > 1 else (0,):
             firsts = frame.storey_at(levels + side / frame.cell) * frame.storey_rows * frame.width
             np.maximum.at(heights, firsts + cells, levels.astype(np.float32))
     if heights.max() < 0:

@@ -41,6 +41,12 @@ def drops_of(passage: Passage, nodes: np.ndarray) -> np.ndarray:
     return nodes[:, 3] * passage.height * passage.floor
 
 
+def headroom_of(passage: Passage) -> float:
+    """The least from its floor to its roof, along its middle."""
+    bore = min(passage.points[3::4]) * passage.height * (1 + passage.floor) - passage.relief
+    return max(bore, 2 * (passage.capsule_radius + passage.capsule_half))
+
+
 def floor_of(passage: Passage, nodes: np.ndarray) -> np.ndarray:
     return nodes[:, :3] - np.outer(drops_of(passage, nodes), (0, 0, 1))
 
