@@ -5,6 +5,7 @@ import shutil
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
 from blender_support import census
@@ -14,10 +15,13 @@ from samples.make import HERE
 from support import assert_sound, frames_in, places, trails
 from throng.blender import watch
 from throng.blender.passages.carving import census_of, result_of
+from throng.blender.passages.floors import rock_of
 from throng.blender.passages.operators import new_passage
+from throng.blender.passages.reading import read_carvings
 from throng.blender.playback.modifier import frames_folder
 from throng.blender.presets import build_preset
 from throng.blender.roads.curves import read_roads
+from throng.blender.ui import select_only
 from throng.engine.passages.settings import VERSION, Passage
 from throng.engine.presets import read_preset
 
@@ -234,3 +238,173 @@ def test_a_map_s_tunnels_have_headroom(scene, shared):
     assert len(roofs) > 50
     assert not any("misses" in note for note in census_of(scene.throng.terrain).notes)
     assert all(up < 0 and distance > 3.8 for up, distance in roofs)
+
+
+@pytest.fixture
+def block(scene):
+    """A cube of 12 m, with "Passage" through it."""
+    bpy.ops.mesh.primitive_cube_add(size=12)
+    bpy.ops.throng.add_passage()
+    return scene.objects["Cube"]
+
+
+def test_the_copy_follows_a_rock_that_is_in_edit_mode(scene, block):
+    select_only(bpy.context, block)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.transform.resize(value=(1, 1, 2))
+    watch.refresh(scene)
+    assert (result_of(block).dimensions.z, open_edges(result_of(block).data)) == (24, 0)
+    bpy.ops.mesh.delete()
+    watch.refresh(scene)
+    assert watch.status(scene).problem == 'The rock "Cube" has no faces.'
+
+
+def own_faces(rock):
+    mesh = result_of(rock).data
+    return [
+        face for face, on in zip(mesh.polygons, values(mesh, "floor") + values(mesh, "wall"), strict=True) if not on
+    ]
+
+
+def test_the_copy_follows_the_rock_s_materials_shading_and_uvs(scene, block):
+    def paints():
+        watch.refresh(scene)
+        return {result_of(block).data.materials[face.material_index].name for face in own_faces(block)}
+
+    scene.objects["Passage"].throng_passage.carries = False
+    assert paints() == {"Throng Rock"}
+    for name in "AB":
+        block.data.materials.append(bpy.data.materials.new(name))
+    assert paints() == {"A"}
+    block.data.polygons[5].material_index = 1
+    block.data.update()
+    assert paints() == {"A", "B"}
+    block.material_slots[0].link = "OBJECT"
+    block.material_slots[0].material = bpy.data.materials.new("C")
+    assert paints() == {"C", "B"}
+    block.data.shade_smooth()
+    block.data.uv_layers.new(name="Second")
+    watch.refresh(scene)
+    mesh = result_of(block).data
+    assert ("Second" in mesh.uv_layers, all(face.use_smooth for face in own_faces(block))) == (True, True)
+    select_only(bpy.context, block)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="DESELECT")
+    bpy.ops.object.mode_set(mode="OBJECT")
+    watch.refresh(scene)
+    assert result_of(block).data == mesh
+
+
+def middle_of(obj):
+    bpy.context.view_layer.update()
+    return np.mean([obj.matrix_world @ Vector(corner) for corner in obj.bound_box], axis=0)
+
+
+def test_a_rock_moved_or_duplicated_with_its_copy_takes_it_along_once(scene, block):
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.transform.translate(value=(0, 40, 0))
+    watch.refresh(scene)
+    assert middle_of(result_of(block))[1] == pytest.approx(40)
+    bpy.ops.object.duplicate()
+    twins = bpy.context.selected_objects
+    bpy.ops.object.empty_add(location=(0, 0, 0))
+    for obj in twins:
+        obj.parent = bpy.context.object
+    bpy.context.object.location.y = 30
+    bpy.context.view_layer.update()
+    watch.refresh(scene)
+    assert [middle_of(result_of(scene.objects[name]))[1] for name in ("Cube", "Cube.001")] == pytest.approx([40, 70])
+
+
+def test_a_duplicate_of_the_copy_is_the_user_s_own(scene, block):
+    select_only(bpy.context, result_of(block))
+    bpy.ops.object.duplicate(linked=True)
+    kept = bpy.context.object
+    kept.name = "Kept"
+    assert (rock_of(kept), rock_of(result_of(block))) == (None, block)
+    bpy.data.objects.remove(scene.objects["Passage"])
+    watch.refresh(scene)
+    assert (set(scene.objects.keys()), len(kept.data.polygons) > 1000) == ({"Cube", "Kept"}, True)
+
+
+def test_a_deleted_copy_comes_back_as_it_was_and_no_red_lines_are_stranded(scene, block):
+    scene.objects["Passage"].data.splines[0].bezier_points[1].co.z += 3
+    watch.refresh(scene)
+    result_of(block).throng_role, names = "walkable", set(scene.objects.keys())
+    select_only(bpy.context, result_of(block))
+    bpy.ops.object.delete()
+    watch.refresh(scene)
+    assert (set(scene.objects.keys()), result_of(block).throng_role) == (names, "walkable")
+    assert "Cube Too Steep" in names
+    select_only(bpy.context, block)
+    scene.objects["Passage"].select_set(True)
+    bpy.ops.object.delete()
+    watch.refresh(scene)
+    assert scene.objects.keys() == ["Cube Carved"]
+
+
+def routes_through(rock):
+    bpy.context.view_layer.update()
+    return [np.reshape(own.points, (-1, 4)) for own in read_carvings(bpy.context.scene)[rock].passages]
+
+
+def test_each_point_keeps_its_radius_beside_a_straight_span(scene, block):
+    points = scene.objects["Passage"].data.splines[0].bezier_points
+    points[0].handle_right_type = points[1].handle_left_type = "VECTOR"
+    points[2].radius = 1.5
+    (route,) = routes_through(block)
+    assert route[route[:, 3].argmax()] == pytest.approx([*points[2].co, 3], abs=1e-3)
+
+
+def test_a_passage_goes_where_its_modifiers_put_it(scene, block):
+    curve = scene.objects["Passage"]
+    curve.location.y, curve.data.splines[0].bezier_points[3].radius = 3, 0.5
+    mirror = curve.modifiers.new("Mirror", "MIRROR")
+    mirror.mirror_object, mirror.use_axis = block, (False, True, False)
+    south, north = routes_through(block)
+    assert south == pytest.approx(north * (1, -1, 1, 1), abs=2e-3)
+    assert north[[0, -1]] == pytest.approx(np.array([(-7, 3, 0, 2), (7, 3, 0, 1)]))
+
+
+def test_a_rock_joined_from_overlapping_pieces_gets_one_wall(scene):
+    bpy.ops.mesh.primitive_cube_add(size=12)
+    bpy.ops.mesh.primitive_ico_sphere_add(radius=5, location=(5, 0, 0.5))
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.join()
+    bpy.ops.throng.add_passage()
+    assert open_edges(result_of(scene.objects["Icosphere"]).data) == 0
+
+
+@pytest.fixture
+def burrow(scene):
+    """A metre of soil, with a passage of an ant's size through it half a metre down."""
+    bpy.ops.mesh.primitive_cube_add(size=1, location=(0, 0, -0.5))
+    soil = bpy.context.object
+    own = new_passage(scene.collection, "Burrow", np.array([(-0.6, 0, -0.5, 1), (0.6, 0, -0.5, 1)])).throng_passage
+    own.rock, own.radius, own.capsule_radius, own.capsule_half, own.relief = soil, 0.08, 0.05, 0, 0
+    own.carries, soil.throng_rock.voxel = False, 0.02
+    bpy.ops.throng.carve()
+    return soil
+
+
+def test_a_narrow_passage_right_through_a_small_rock_does_not_miss_it(burrow):
+    assert census_of(burrow).notes == []
+
+
+def test_a_solid_with_a_hole_near_its_top_is_not_turned_inside_out(scene):
+    bpy.ops.mesh.primitive_monkey_add(size=20, rotation=(np.pi, 0, 0))  # Its eye sockets are open.
+    rock = bpy.context.object
+    bpy.ops.throng.add_passage()
+    bpy.context.object.location.z = -2.5
+    bpy.ops.throng.carve()
+    assert open_edges(result_of(rock).data) == open_edges(rock.data)
+    assert max(own_faces(rock), key=lambda face: face.center.z).normal.z > 0
+
+
+def test_ants_stay_in_a_burrow_that_is_less_than_a_person_s_height_under_the_ground(scene, burrow):
+    burrow.throng_ants.role = "ground"
+    bpy.ops.throng.add_population(system="colonies")
+    scene.objects["Ants"].throng_colonies.size = 0.01
+    scene.objects["Nest"].location, scene.objects["Food"].location = (-0.1, 0, -0.54), (0.1, 0, -0.54)
+    rows = np.concatenate(baked_frames(scene, "Ants", 10, 1))
+    assert (rows["z"], rows["carrying"].any()) == (pytest.approx(-0.548, abs=0.01), True)

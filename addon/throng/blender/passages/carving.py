@@ -9,14 +9,17 @@ import numpy as np
 from ...engine.passages.settings import Carving, Census
 from ...engine.world import digest
 from ..materials import material
-from ..shapes import array_of, world_triangles
+from ..motion import present_matrix
+from ..shapes import array_of, mesh_of, world_triangles
 from ..space import Space
 from ..timeline import Timeline, enabled
 from ..worker import WORKER
+from .faces import checksum_of
 from .joining import is_sheet, joined
 from .reading import is_passage, read_carvings
 
-_MADE_FROM = "throng_passages"
+_MADE_FROM, _DRESSED_AS = "throng_passages", "throng_surface"
+_STEEP = "throng_too_steep"
 _LIVE_LENGTH = 1000.0  # Metres at the usual voxel size. With more, a rock waits for its button or the next bake.
 
 
@@ -31,31 +34,35 @@ def result_of(rock: bpy.types.Object) -> bpy.types.Object | None:
 
 
 def has_rocks(scene: bpy.types.Scene) -> bool:
-    return any(is_passage(obj) or obj.throng_rock.was_displayed for obj in scene.objects)
+    return any(is_passage(obj) or obj.throng_rock.was_displayed or _STEEP in obj for obj in scene.objects)
 
 
 def update_rocks(scene: bpy.types.Scene, live: bool = False) -> bool:
     """Returns whether all are up to date. `live` leaves those that would take long."""
     if not has_rocks(scene):
         return True
+    named = {obj.throng_rock.steep for obj in scene.objects}
+    for lines in [obj for obj in scene.objects if _STEEP in obj and obj not in named]:  # Their rock was deleted.
+        _remove(lines)
     timeline = Timeline(scene)
     carvings, current, space = read_carvings(scene, timeline), True, timeline.space
     for rock in [obj for obj in scene.objects if obj.throng_rock.was_displayed and obj not in carvings]:
-        _restore(rock)
+        _restore(scene, rock)
     for rock, carving in carvings.items():
         with enabled(scene, [rock]):
             evaluated = rock.evaluated_get(scene.view_layers[0].depsgraph)
-            if _is_current(rock, evaluated, carving):
-                continue
-            if live and _length(carving) * (Carving.voxel / carving.voxel) ** 2 > _LIVE_LENGTH:
-                current = False
-                continue
-            is_sheet(rock.name, evaluated.data)
-            triangles = world_triangles(evaluated.data, space.into_world(evaluated.matrix_world))
-            solids, census = WORKER.carve(carving, triangles, str(rock.session_uid), scene.throng.device)
-            made_from = _made_from(evaluated, carving, census.version)
-            mesh = joined(scene, rock, triangles, solids, space)
-        mesh[_MADE_FROM], mesh.name = made_from, f"{rock.name} Carved"
+            with mesh_of(evaluated) as source:  # In Edit Mode its own data is empty.
+                if _is_current(rock, evaluated, source, carving):
+                    continue
+                if live and _length(carving) * (Carving.voxel / carving.voxel) ** 2 > _LIVE_LENGTH:
+                    current = False
+                    continue
+                is_sheet(rock.name, source)
+                triangles = world_triangles(source, space.into_world(evaluated.matrix_world))
+                solids, census = WORKER.carve(carving, triangles, str(rock.session_uid), scene.throng.device)
+                made_from = _made_from(evaluated, source, carving, census.version), _dressed_as(rock, source)
+            mesh = joined(scene, rock, triangles, solids, space, census.overlaps)
+        (mesh[_MADE_FROM], mesh[_DRESSED_AS]), mesh.name = made_from, f"{rock.name} Carved"
         _show(scene, space, rock, mesh, census)
     return current
 
@@ -65,14 +72,22 @@ def _length(carving: Carving) -> float:
     return float(sum(np.linalg.norm(np.diff(line, axis=0), axis=1).sum() for line in lines))
 
 
-def _is_current(rock: bpy.types.Object, evaluated: bpy.types.Object, carving: Carving) -> bool:
+def _is_current(rock: bpy.types.Object, evaluated: bpy.types.Object, source: bpy.types.Mesh, carving: Carving) -> bool:
     """A copy from an earlier evaluator stands until the next edit, so that the bakes that walk on it stay current."""
     result, census = result_of(rock), census_of(rock)
-    return bool(result and census and result.data.get(_MADE_FROM) == _made_from(evaluated, carving, census.version))
+    if not (result and census and source.polygons):
+        return False
+    wanted = _made_from(evaluated, source, carving, census.version), _dressed_as(rock, source)
+    if _DRESSED_AS not in result.data:
+        result.data[_DRESSED_AS] = wanted[1]
+    return (result.data.get(_MADE_FROM), result.data[_DRESSED_AS]) == wanted
 
 
-def _made_from(rock: bpy.types.Object, carving: Carving, version: int) -> str:
-    mesh = rock.data
+def _dressed_as(rock: bpy.types.Object, mesh: bpy.types.Mesh) -> str:
+    return repr((checksum_of(mesh), [slot.name for slot in rock.material_slots]))
+
+
+def _made_from(rock: bpy.types.Object, mesh: bpy.types.Mesh, carving: Carving, version: int) -> str:
     about = (version, digest(carving), np.array(rock.matrix_world).tolist(), len(mesh.loops), mesh.materials.keys())
     return hashlib.sha256(
         repr(about).encode() + array_of(mesh.attributes["position"].data, "vector", 3).tobytes()
@@ -83,29 +98,49 @@ def _show(scene: bpy.types.Scene, space: Space, rock: bpy.types.Object, mesh: bp
     own = rock.throng_rock
     for slot, evaluated in enumerate(mesh.materials):
         mesh.materials[slot] = evaluated and evaluated.original
-    if result := result_of(rock):
+    if (result := own.result) and result.throng_passage.rock == rock:
         _replace_data(result, mesh)
     else:
         result = own.result = bpy.data.objects.new(mesh.name, mesh)
-        result.throng_rock.is_result, result.throng_passage.rock, own.steep = True, rock, None
+        result.throng_rock.is_result, result.throng_passage.rock = True, rock
+    if not result.users_scene:  # It is new, or was deleted.
         rock.users_collection[0].objects.link(result)
-    space.place(result)
+    _pin(result, space, scene)
     if not own.was_displayed:
         own.was_rendered, own.was_displayed = not rock.hide_render, rock.display_type
         rock.hide_render, rock.display_type = True, "BOUNDS"
     own.census = json.dumps(vars(census))
-    if own.steep:
-        bpy.data.batch_remove([own.steep.data, own.steep])
+    _drop_red_lines(scene, rock)
     if census.steep:
         own.steep = _red_lines(f"{rock.name} Too Steep", np.reshape(census.steep, (-1, 2, 3)))
+        own.steep[_STEEP] = True
         scene.collection.objects.link(own.steep)
         space.place(own.steep)
+
+
+def _pin(result: bpy.types.Object, space: Space, scene: bpy.types.Scene) -> None:
+    """Its mesh is where the rock is, so moving it along with the rock would move it twice. Its children stay."""
+    space.place(result)
+    result.lock_location = result.lock_rotation = result.lock_scale = (True, True, True)
+    (depsgraph := scene.view_layers[0].depsgraph).update()
+    before = present_matrix(result, depsgraph).copy()
+    if not np.allclose(before, space.into_scene):
+        for child in result.children:
+            child.matrix_parent_inverse = space.into_scene.inverted() @ before @ child.matrix_parent_inverse
+        result.matrix_world = space.into_scene
 
 
 def _replace_data(result: bpy.types.Object, mesh: bpy.types.Mesh) -> None:
     old, result.data = result.data, mesh
     if not old.users:
         bpy.data.meshes.remove(old)
+
+
+def _drop_red_lines(scene: bpy.types.Scene, rock: bpy.types.Object) -> None:
+    """A duplicate of a rock names the original's, so they go with the last that names them."""
+    lines, rock.throng_rock.steep = rock.throng_rock.steep, None
+    if lines and not any(obj.throng_rock.steep == lines for obj in scene.objects):
+        _remove(lines)
 
 
 def _red_lines(name: str, lines: np.ndarray) -> bpy.types.Object:
@@ -120,9 +155,15 @@ def _red_lines(name: str, lines: np.ndarray) -> bpy.types.Object:
     return obj
 
 
-def _restore(rock: bpy.types.Object) -> None:
+def _restore(scene: bpy.types.Scene, rock: bpy.types.Object) -> None:
     own = rock.throng_rock
-    if result := result_of(rock):
-        bpy.data.batch_remove([part for obj in (result, own.steep) if obj for part in (obj.data, obj)])
+    if (result := own.result) and result.throng_passage.rock == rock:
+        _remove(result)
+    _drop_red_lines(scene, rock)
     rock.hide_render, rock.display_type = not own.was_rendered, own.was_displayed
-    own.result, own.steep, own.was_displayed = None, None, ""
+    own.result, own.was_displayed = None, ""
+
+
+def _remove(obj: bpy.types.Object) -> None:
+    """With its data, unless the user has made a linked duplicate."""
+    bpy.data.batch_remove([obj, obj.data] if obj.data.users == 1 else [obj])

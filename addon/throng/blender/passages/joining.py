@@ -9,12 +9,14 @@ import numpy as np
 
 from ...engine.errors import ThrongError
 from ...engine.passages.settings import Solids
+from ..materials import material
 from ..nodes import Nodes, Socket, geometry_group
-from ..shapes import array_of
+from ..shapes import array_of, mesh_of
 from ..space import PLAIN, Space
 from .faces import FLOOR, LID, MOUTH, WALL, add_solid, with_buried_walls
 
 _SCRATCH = "Throng Scratch"
+_UNDER = 0.01  # So that a flat sheet has some volume under it.
 
 
 def is_sheet(name: str, mesh: bpy.types.Mesh) -> bool:
@@ -39,15 +41,23 @@ def is_sheet(name: str, mesh: bpy.types.Mesh) -> bool:
 
 
 def joined(
-    scene: bpy.types.Scene, rock: bpy.types.Object, triangles: np.ndarray, solids: Solids, space: Space = PLAIN
+    scene: bpy.types.Scene,
+    rock: bpy.types.Object,
+    triangles: np.ndarray,
+    solids: Solids,
+    space: Space = PLAIN,
+    overlaps: bool = False,
 ) -> bpy.types.Mesh:
     """In the World's space. `triangles` are the rock's own there."""
     depsgraph = scene.view_layers[0].depsgraph
-    source = rock.evaluated_get(depsgraph).data
-    sheet, uv_name = is_sheet(rock.name, source), source.uv_layers.active.name if source.uv_layers.active else "UVMap"
-    a, b, c = (triangles - triangles[0, 0]).transpose(1, 0, 2)
-    inside_out = (np.cross(b - a, c - a)[:, 2].sum() if sheet else (np.cross(a, b) * c).sum()) < 0
-    inside_out ^= rock.matrix_world.is_negative  # Object Info mirrors faces without turning them.
+    with mesh_of(rock.evaluated_get(depsgraph)) as source:
+        assert source
+        sheet, uv_name = is_sheet(rock.name, source), getattr(source.uv_layers.active, "name", "UVMap")
+        is_painted = any(source.materials) or any(slot.material for slot in rock.material_slots)
+        named = filter(None, map(source.attributes.get, (FLOOR, WALL, MOUTH)))
+        other_uses = [own.name for own in named if (own.data_type, own.domain) != ("FLOAT", "FACE")]
+    # Object Info mirrors faces without turning them.
+    inside_out = _is_inside_out(triangles) ^ rock.matrix_world.is_negative
     meshes = [bpy.data.meshes.new(_SCRATCH) for _ in range(3)]
     holder, *tools = (bpy.data.objects.new(_SCRATCH, mesh) for mesh in meshes)
     nodes = geometry_group(_SCRATCH)
@@ -56,14 +66,15 @@ def joined(
         add_solid(meshes[2], solids.mouths, uv_name, is_air=True)
         space.place(holder)
         solid = nodes.geometry_of(rock, "RELATIVE")
-        for own in map(source.attributes.get, (FLOOR, WALL, MOUTH)):
-            if own and (own.data_type, own.domain) != ("FLOAT", "FACE"):  # The rock has another use for the name.
-                solid = nodes.out("GeometryNodeRemoveAttribute", {0: solid, "Name": own.name})
+        solid = _with_materials(nodes, solid, rock) if is_painted else _painted(nodes, solid, material("Rock"))
+        for name in other_uses:
+            solid = nodes.out("GeometryNodeRemoveAttribute", {0: solid, "Name": name})
         decks, mouths = map(nodes.geometry_of, tools)
         solid = nodes.out("GeometryNodeFlipFaces", {0: _welded(nodes, solid, triangles), "Selection": bool(inside_out)})
         if sheet:
             lowest = min(triangles[..., 2].min(), *(own.vertices[:, 2].min(initial=np.inf) for own in solids))
             solid = _closed(nodes, solid, (*triangles[0, 0, :2], lowest - 5))
+        solid = _fused(nodes, solid) if overlaps else solid
         solid = _boolean(nodes, "UNION", solid, decks) if len(solids.added.triangles) else solid
         solid = _boolean(nodes, "DIFFERENCE", solid, mouths) if len(solids.mouths.triangles) else solid
         solid = nodes.out("GeometryNodeDeleteGeometry", {0: solid, "Selection": nodes.attribute(LID)}, domain="FACE")
@@ -89,6 +100,28 @@ def joined(
     return with_buried_walls(scene, result, solids.cut, uv_name)
 
 
+def _is_inside_out(triangles: np.ndarray) -> bool:
+    """By the volume under its faces, which serves for a sheet, a solid, and a solid with a hole in it."""
+    a, b, c = triangles.transpose(1, 0, 2)
+    heights = a[:, 2] + b[:, 2] + c[:, 2]
+    return bool((np.cross(b - a, c - a)[:, 2] * (heights - heights.min() + _UNDER)).sum() < 0)
+
+
+def _painted(nodes: Nodes, mesh: Socket, paint: bpy.types.Material, faces: Socket | bool = True) -> Socket:
+    return nodes.out("GeometryNodeSetMaterial", {0: mesh, "Selection": faces, "Material": paint})
+
+
+def _with_materials(nodes: Nodes, mesh: Socket, rock: bpy.types.Object) -> Socket:
+    """Object Info leaves out those that are linked to the object."""
+    index = nodes.out("GeometryNodeInputMaterialIndex")
+    first = {0: mesh, "Value": index, "Index": nodes.out("GeometryNodeInputIndex")}
+    index = nodes.out("GeometryNodeSampleIndex", first, domain="FACE")
+    for number, slot in enumerate(rock.material_slots):
+        if slot.link == "OBJECT" and slot.material:
+            mesh = _painted(nodes, mesh, slot.material, nodes.math("COMPARE", index, number, 0.5))
+    return mesh
+
+
 def _welded(nodes: Nodes, mesh: Socket, triangles: np.ndarray) -> Socket:
     """Blender misses equal points unless the distance survives being added to their coordinates."""
     distance = max(float(np.abs(triangles).max()) * 2**-22, 1e-6)
@@ -102,6 +135,13 @@ def _boolean(nodes: Nodes, operation: str, first: Socket, second: Socket) -> Soc
         nodes.tree.links.new(value, socket)
     sharp = {0: node.outputs["Mesh"], "Selection": node.outputs["Intersecting Edges"], "Shade Smooth": False}
     return nodes.out("GeometryNodeSetShadeSmooth", sharp, domain="EDGE")
+
+
+def _fused(nodes: Nodes, pieces: Socket) -> Socket:
+    """The quick solver would give a wall for each piece that it is in."""
+    node = nodes.add("GeometryNodeMeshBoolean", {"Self Intersection": True}, operation="UNION", solver="EXACT")
+    nodes.tree.links.new(pieces, node.inputs[1])
+    return node.outputs["Mesh"]
 
 
 def _on_rim(nodes: Nodes) -> Socket:
