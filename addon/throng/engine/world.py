@@ -21,6 +21,7 @@ _ADDED: dict[str, dict[str, Any]] = {
     "World": {"origin": (0.0, 0.0, 0.0), "heroes": (), "obstacles": (), "loop": False},
     "TurnRule": {"pocket": 0.0},
     "JunctionRule": {"corner": 5.0, "ring_radius": 22.0, "ring_lanes": 1},
+    "Place": {"headroom": 1.6},
     "traffic": {"inflows": {}, "closures": {}, "holds": {}},
     "crowds": {"shares": ()},
 }
