@@ -172,3 +172,16 @@ def test_every_operator_has_a_tooltip_and_says_why_it_is_disabled(scene):
             assert "context is incorrect" not in str(refusal.value), cls
             disabled += 1
     assert disabled > 15
+
+
+def test_a_zone_that_does_not_fit_holds_up_neither_the_surface_nor_other_zones(scene):
+    road = draw_road((-150, 0, 0), (150, 0, 0))
+    bpy.ops.throng.draw_zone(road=road.throng_road.id, kind="bus_bay", middle=150, forward=True)
+    draw_road((0, -150, 0), (0, 150, 0))
+    (fault,) = texts(scene)
+    assert '"Bus Bay"' in fault
+    assert max(vertex.co.y for vertex in scene.throng.surface.data.vertices) > 140
+    bpy.ops.throng.draw_zone(road=road.throng_road.id, kind="custom", middle=50, forward=True)
+    with pytest.raises(RuntimeError, match='"Zone 2" lies in a junction'):
+        bpy.ops.throng.draw_zone(road=road.throng_road.id, kind="custom", middle=150, forward=True)
+    assert ([zone.name for zone in road.throng_road.zones], list(texts(scene))) == (["Bus Bay", "Zone"], [fault])

@@ -10,6 +10,7 @@ import bpy
 
 from ...engine.client import require
 from ...engine.mesh import Mesh
+from ...engine.problems import placed_zones
 from ...engine.streets import Streets
 from ...engine.world import digest
 from ..centre import space_of
@@ -92,10 +93,8 @@ def update_scenery(scene: bpy.types.Scene, streets: Streets | None = None) -> No
     """After a change to anything but the streets. They are read only if something is to be placed anew."""
     if _surface_of(scene) and scene.throng_look.placed != (placed := _placed_for(scene)):
         if (streets := streets or read_streets(scene)).roads:
-            from ...engine.zones.bus_stops import all_zones
-
             network = compile_network(streets)
-            place_scenery(scene, network, all_zones(network), guides_of(scene), _tunnels_of(scene))
+            place_scenery(scene, network, placed_zones(network)[0], guides_of(scene), _tunnels_of(scene))
         scene.throng_look.placed = placed
     dress_scenery(scene)
 
@@ -109,9 +108,8 @@ def _remake(scene: bpy.types.Scene, streets: Streets) -> None:
     if streets.roads:
         network = compile_network(streets)
         from ...engine.surface.assemble import road_surface
-        from ...engine.zones.bus_stops import all_zones
 
-        zones = all_zones(network)
+        zones, _ = placed_zones(network)  # One that does not fit is in the list of problems.
         mesh = road_surface(network, _surface_memo(), guides, zones)
         place_scenery(scene, network, zones, guides, _tunnels_of(scene))
     else:

@@ -1,5 +1,6 @@
 """Adding, removing and laying out zones."""
 
+from collections import Counter
 from dataclasses import replace
 
 import bpy
@@ -7,13 +8,15 @@ import numpy as np
 from bpy.props import EnumProperty
 
 from ...engine.errors import ThrongError
+from ...engine.problems import placed_zones
 from ...engine.roads import polyline
 from ...engine.streets import MEDIAN, Road, Strip
 from ...engine.zones.zone import MAX_CELLS, READY_MADE, REFUGE, Zone
 from .. import ui, watch
 from ..roads.curves import is_road, read_roads
 from ..roads.properties import read_strips, write_strips
-from ..roads.surface import check_streets, update_surface
+from ..roads.streets import read_streets
+from ..roads.surface import compile_network, update_surface
 from ..timeline import Timeline
 from .properties import KINDS, add_zone, read_zone
 
@@ -48,7 +51,7 @@ class THRONG_OT_add_zone(ui.Operator, bpy.types.Operator):
 
 def put_zone(scene: bpy.types.Scene, obj: bpy.types.Object, zone: Zone) -> None:
     """Under a name of its own. If it does not fit, nothing is changed."""
-    check_streets(scene)
+    faults = _faults(scene)
     settings, strips = obj.throng_road, read_strips(obj.throng_road)
     taken = {own.name for own in settings.zones}
     names = (zone.name + f" {count}" * (count > 1) for count in range(1, len(taken) + 2))
@@ -57,11 +60,17 @@ def put_zone(scene: bpy.types.Scene, obj: bpy.types.Object, zone: Zone) -> None:
         middle = 1 + max((i for i, strip in enumerate(strips) if strip.is_lane and strip.forward), default=0)
         write_strips(settings, (*strips[:middle], _MEDIAN, *strips[middle:]))
     try:
+        if new := _faults(scene) - faults:
+            raise ThrongError(next(iter(new)))
         update_surface(scene)
     except ThrongError:
         settings.zones.remove(len(settings.zones) - 1)
         write_strips(settings, strips)
         raise
+
+
+def _faults(scene: bpy.types.Scene) -> Counter[str]:
+    return Counter(problem.text for problem in placed_zones(compile_network(read_streets(scene)))[1])
 
 
 def _nearest_place(road: Road, point: np.ndarray, drive_side: str) -> tuple[bool, float]:
