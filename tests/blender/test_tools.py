@@ -185,3 +185,26 @@ def test_a_zone_that_does_not_fit_holds_up_neither_the_surface_nor_other_zones(s
     with pytest.raises(RuntimeError, match='"Zone 2" lies in a junction'):
         bpy.ops.throng.draw_zone(road=road.throng_road.id, kind="custom", middle=150, forward=True)
     assert ([zone.name for zone in road.throng_road.zones], list(texts(scene))) == (["Bus Bay", "Zone"], [fault])
+
+
+def test_the_zone_tool_says_why_a_lane_will_not_do(scene, traffic):
+    road = scene.objects["Road"].throng_road
+    with pytest.raises(RuntimeError, match="use one that leads to a junction"):
+        bpy.ops.throng.draw_zone(road=road.id, kind="scooter_box", middle=90, forward=True)
+    bpy.ops.throng.pick_junction()
+    active_rule(scene).control = "roundabout"
+    watch.refresh(scene)
+    ring = next(way for way in watch.status(scene).network.carriageways if way.is_ring)
+    with pytest.raises(RuntimeError, match="ring takes no zones"):
+        bpy.ops.throng.draw_zone(road=ring.link.runs[0].road.id, kind="custom")
+    assert not road.zones
+
+
+def test_a_zone_can_be_drawn_while_the_roads_curves_are_excluded(scene):
+    road, curves = draw_road((-150, 0, 0), (150, 0, 0)), bpy.data.collections.new("Curves")
+    scene.collection.children.link(curves)
+    curves.objects.link(road)
+    scene.collection.objects.unlink(road)
+    bpy.context.view_layer.layer_collection.children["Curves"].exclude = True
+    bpy.ops.throng.draw_zone(road=road.throng_road.id, kind="custom", middle=50, forward=True)
+    assert len(road.throng_road.zones) == 1

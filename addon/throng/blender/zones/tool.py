@@ -1,6 +1,7 @@
 """The Zone tool."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import bpy
 import numpy as np
@@ -21,6 +22,9 @@ from ..viewport.paint import AMBER, Paint, faded
 from ..viewport.picking import Segments
 from .operators import put_zone
 from .properties import KINDS
+
+if TYPE_CHECKING:
+    from ...engine.roads.network import Network
 
 _TO_LANE, _DRAG = 20, 8  # Pixels.
 
@@ -118,11 +122,26 @@ class THRONG_OT_draw_zone(Drag, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         obj = next((obj for obj in context.scene.objects if is_road(obj) and obj.throng_road.id == self.road), None)
+        if obj is None and "/" in self.road:
+            raise ThrongError("A zone goes on a curve's first spline, so separate this one: press P in Edit Mode.")
         if obj is None:
-            raise ThrongError("A zone goes on the first spline of a road's own curve, and this lane is not on one.")
-        put_zone(context.scene, obj, self._zone())
-        ui.select_only(context, obj)
+            raise ThrongError("A roundabout's ring takes no zones, so put it on a road that leads there.")
+        if (zone := self._zone()).is_box:
+            _check_stop_line(compile_network(read_streets(context.scene)), self.road, zone)
+        put_zone(context.scene, obj, zone)
+        if obj.name in context.view_layer.objects:
+            ui.select_only(context, obj)
         watch.refresh(context.scene)
+
+
+def _check_stop_line(network: "Network", road_id: str, box: Zone) -> None:
+    """Or the box would move up to the road's loose end, which is often out of sight."""
+    from ...engine.zones.placing import place_zone, ways_by_heading
+
+    road, leaving = next(road for road in network.streets.roads if road.id == road_id), network.edge_lanes(True)
+    placed = place_zone(box, road, ways_by_heading(network)[road.heading(box.forward)], network.kerb)
+    if any(network.lane_number[own.lane] in leaving for own in placed):
+        raise ThrongError("A box waits at a stop line, and this lane has none ahead: use one that leads to a junction.")
 
 
 CLASSES = (THRONG_OT_draw_zone,)
