@@ -8,6 +8,8 @@ from blender_support import drawn
 from map_support import FAR, NEAR, UTM, shapes, zipped
 from support import osm
 from throng.blender import watch
+from throng.blender.junctions.arrows import chosen_turns
+from throng.blender.junctions.listing import is_listed
 from throng.blender.playback.inputs import set_input
 from throng.blender.playback.modifier import find_modifier, frames_folder
 from throng.blender.roads.streets import read_streets
@@ -59,6 +61,24 @@ def test_a_roundabout_lists_the_shares_that_its_junction_had(scene, rule):
     assert outcomes(scene).count("Round") == 16
     assert (rule.turns[0].name, rule.turns[0].outcome, rule.turns[0].share) == (name, "Round", 70)
     assert sum(", back to" in turn.name for turn in rule.turns) == 4
+
+
+def test_a_roundabout_s_rows_are_named_apart_and_leave_with_it(scene, rule):
+    before, rule.control = sorted(turn.name for turn in rule.turns), "roundabout"
+    assert len(outcomes(scene)) == len({turn.name for turn in rule.turns}) == 16 + 9
+    rule.active_turn = rule.turns.find("From W, left to Road.001")
+    chosen = {rule.turns[number].name for number in chosen_turns(watch.status(scene).network, rule)}
+    assert chosen == {"From W, onto the ring", "To N, off the ring"}
+    rule.turns["To S, off the ring"].turn_class, rule.control = "banned", "auto"
+    watch.refresh(scene)
+    assert sorted(turn.name for turn in rule.turns if is_listed(turn)) == [*before, "To S, off the ring"]
+
+
+def test_a_ban_between_a_roundabout_s_close_arms_is_listed(scene, rule):
+    scene.objects["Road.001"].rotation_euler.z, rule.control = 0.85, "roundabout"
+    watch.refresh(scene)
+    rule.turns["From W, right to Road.001"].turn_class = "banned"
+    assert outcomes(scene).count("Banned") == 1
 
 
 def test_a_marker_puts_up_signs(scene, rule):

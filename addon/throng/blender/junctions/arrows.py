@@ -7,7 +7,7 @@ import numpy as np
 
 from ...engine.streets import BANNED, PRIORITY, STOP, YIELD
 from ..viewport.paint import AMBER, GREEN, GREY, RED, WHITE, Colour, Paint, faded
-from .listing import class_of, find_junctions
+from .listing import ROUND, class_of, find_junctions, ring_legs
 
 if TYPE_CHECKING:
     from ...engine.roads.movements import Movement
@@ -59,10 +59,18 @@ def _path(junction: "Junction", movement: "Movement", kerb: int) -> np.ndarray:
     return line.points + line.left * _SPREAD * {"L": 1, "S": 0, "R": -1}[movement.arrow]
 
 
-def paint_arrows(arrows: list[Arrow], chosen: int) -> Paint:
+def chosen_turns(network: "Network", rule: bpy.types.PropertyGroup) -> set[int]:
+    """A way round a roundabout has no arrow of its own, so those by which it joins and leaves the ring stand for it."""
+    if rule.active_turn >= len(rule.turns) or (way := rule.turns[rule.active_turn]).outcome != ROUND:
+        return {rule.active_turn}
+    ends = {key for key in ring_legs(network, rule) if key[0] == way.source or key[1] == way.target}
+    return {number for number, turn in enumerate(rule.turns) if (turn.source, turn.target) in ends}
+
+
+def paint_arrows(arrows: list[Arrow], chosen: set[int]) -> Paint:
     paint = Paint()
-    for arrow in sorted(arrows, key=lambda arrow: (arrow.turn == chosen, arrow.colour[3])):
-        if arrow.turn == chosen:
+    for arrow in sorted(arrows, key=lambda arrow: (arrow.turn in chosen, arrow.colour[3])):
+        if arrow.turn in chosen:
             paint.ribbon(arrow.points[:-2], 1.7 * _WIDTH, WHITE)
         paint.arrow(arrow.points, _WIDTH, arrow.colour)
         if arrow.banned:

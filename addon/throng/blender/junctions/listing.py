@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import bpy
 
-from ...engine.streets import BANNED, ROUNDABOUT
+from ...engine.streets import AUTO, BANNED, ROUNDABOUT
 
 if TYPE_CHECKING:
     from ...engine.roads.movements import Movement
@@ -26,6 +26,18 @@ def class_of(junction: "Junction", movement: "Movement") -> str:
     return min((name for turn, name in pairs if turn.movement is movement), default=BANNED)
 
 
+def ring_legs(network: "Network | None", rule: bpy.types.PropertyGroup) -> set[tuple[str, str]]:
+    """The keys of a roundabout's turns onto, along and off its ring."""
+    junctions = find_junctions(network, rule) if network and rule.control == ROUNDABOUT else []
+    movements = (movement for own in junctions for movement in own.layout.possible)
+    return {movement.key for movement in movements if movement.entry.is_ring or movement.exit.is_ring}
+
+
+def is_listed(turn: bpy.types.PropertyGroup) -> bool:
+    """One that has gone is, only while it has settings to show."""
+    return bool(turn.outcome or turn.turn_class != AUTO or turn.share or turn.pocket)
+
+
 def list_turns(scene: bpy.types.Scene, network: "Network") -> None:
     from ...engine.roads.rings import ways_round
 
@@ -42,22 +54,35 @@ def list_turns(scene: bpy.types.Scene, network: "Network") -> None:
         listed = {(turn.source, turn.target): index for index, turn in enumerate(rule.turns)}
         for turn in rule.turns:
             turn.outcome = ""
-        outcomes = [
+        is_ring = rule.control == ROUNDABOUT
+        outcomes = [(movement, ROUND) for movement in ways_round([own.layout for own in junctions])] if is_ring else []
+        # Between two arms that are close, the way round is a turn of its own, and has a class.
+        outcomes += [
             (movement, class_of(own, movement).title()) for own in junctions for movement in own.layout.possible
         ]
-        if rule.control == ROUNDABOUT:
-            outcomes += [(movement, ROUND) for movement in ways_round([own.layout for own in junctions])]
         for movement, outcome in outcomes:
             if movement.key not in listed:
                 listed[movement.key], added = len(rule.turns), rule.turns.add()
                 added.source, added.target = movement.key
             turn = rule.turns[listed[movement.key]]
-            turn.name, turn.outcome = _label(movement), outcome
+            turn.name, turn.outcome = (is_ring and _leg_label(movement)) or _label(movement), outcome
             turn.is_straight = movement.is_straight
 
 
+def _side(x: float, y: float) -> str:
+    return _COMPASS[round(math.atan2(y, x) / (math.pi / 4)) % 8]
+
+
+def _leg_label(movement: "Movement") -> str:
+    """Empty if it is from one arm to another."""
+    if not movement.entry.is_ring:
+        return f"From {_side(*-movement.entry.link.directions[1][:2])}, onto the ring" * movement.exit.is_ring
+    if not movement.exit.is_ring:
+        return f"To {_side(*movement.exit.link.directions[0][:2])}, off the ring"
+    return "Along the ring"
+
+
 def _label(movement: "Movement") -> str:
-    x, y, _ = -movement.entry.link.directions[1]
-    side = _COMPASS[round(math.atan2(y, x) / (math.pi / 4)) % 8]
+    side = _side(*-movement.entry.link.directions[1][:2])
     way = "back" if movement.exit.link is movement.entry.link.reversed else _WAYS[movement.arrow]
     return f"From {side}, {way} to {movement.exit.link.runs[0].road.name}"

@@ -4,7 +4,7 @@ import bpy
 
 from ...engine.streets import ROUNDABOUT
 from .. import ui, units, watch
-from .listing import ROUND, find_junctions
+from .listing import ROUND, find_junctions, is_listed, ring_legs
 from .markers import is_marker
 from .properties import active_rule, active_turn
 
@@ -24,6 +24,15 @@ class THRONG_UL_turns(bpy.types.UIList):
         split.active = bool(turn.outcome)
         split.label(text=turn.name, translate=False)
         split.label(text=turn.outcome or "Gone")
+
+    def filter_items(
+        self, context: bpy.types.Context, rule: bpy.types.PropertyGroup, name: str
+    ) -> tuple[list[int], list[int]]:
+        """By name, which keeps each approach's turns together."""
+        helper, shown = bpy.types.UI_UL_list, self.bitflag_filter_item
+        flags = helper.filter_items_by_name(self.filter_name, shown, rule.turns) or [shown] * len(rule.turns)
+        flags = [flag * is_listed(turn) for flag, turn in zip(flags, rule.turns, strict=True)]
+        return flags, helper.sort_items_by_name(rule.turns)
 
 
 class THRONG_PT_junctions(ui.Panel, bpy.types.Panel):
@@ -83,10 +92,12 @@ def _draw_rule(layout: bpy.types.UILayout, scene: bpy.types.Scene, rule: bpy.typ
         ui.form(body, keyable=True).prop(rule, "hold")
     if not (body := ui.fold(layout, "throng_turns", "Turns")):
         return
-    body.template_list("THRONG_UL_turns", "", rule, "turns", rule, "active_turn", rows=4)
-    if turn := active_turn(scene):
+    body.template_list("THRONG_UL_turns", "", rule, "turns", rule, "active_turn", rows=6)
+    if (turn := active_turn(scene)) and is_listed(turn):
         has_pocket = not turn.is_straight and rule.control != ROUNDABOUT
-        units.props(body, turn, *["turn_class"] * (turn.outcome != ROUND), "share", *["pocket"] * has_pocket)
+        has_share = bool(turn.share) or (turn.source, turn.target) not in ring_legs(watch.status(scene).network, rule)
+        shown = {"turn_class": turn.outcome != ROUND, "share": has_share, "pocket": has_pocket}
+        units.props(body, turn, *filter(shown.get, shown))
         if rule.plan and rule.phases:
             row = body.row(heading="Green In", align=True)
             for index in range(len(rule.phases)):

@@ -12,7 +12,7 @@ from ...engine.traffic.settings import SYSTEM as TRAFFIC
 from .. import ui, watch
 from ..centre import last_space
 from ..directing.routes import paint_routes
-from ..junctions.arrows import arrows_of, paint_arrows
+from ..junctions.arrows import arrows_of, chosen_turns, paint_arrows
 from ..junctions.holding import hold_keys
 from ..junctions.properties import active_rule
 from ..systems import baked_populations
@@ -66,7 +66,10 @@ def paints(context: bpy.types.Context) -> Iterator[tuple[Paint, bool]]:
             yield kept("lights", lambda: signals.at(seconds), (holds, seconds)), True
         if (rule := active_rule(scene)) and (tool == "throng.junction" or rule.shown_phase):
             key = (rule.id, rule.active_turn, rule.shown_phase)
-            yield kept("arrows", lambda: paint_arrows(arrows_of(network, rule), rule.active_turn), key), False
+            yield (
+                kept("arrows", lambda: paint_arrows(arrows_of(network, rule), chosen_turns(network, rule)), key),
+                False,
+            )
     if shown.grades or tool == "throng.passage":
         yield kept("floors", lambda: passages.grades(status.passages)), False
     if shown.clearance:
