@@ -1,7 +1,10 @@
+import bpy
 from scenes import crossroads, status, undone_and_redone
 
+from throng.blender import watch
 from throng.blender.junctions.arrows import arrows_of
 from throng.blender.junctions.properties import active_rule, active_turn
+from throng.blender.overlays.drawing import paints
 
 
 def chosen(window):
@@ -67,3 +70,30 @@ def test_a_roundabout_s_turns_can_be_clicked_too(window):
     arrow = arrows_of(status(window).network, active_rule(window.scene))[-1]
     yield from window.click(tuple(arrow.points[-6]))
     assert active_rule(window.scene).active_turn == arrow.turn
+
+
+def test_a_click_on_a_roundabout_s_island_chooses_it(window):
+    yield from chosen(window)
+    active_rule(window.scene).control = "roundabout"
+    with window.context():
+        bpy.ops.throng.draw_road(points=[{"name": "", "place": (80, y, 0)} for y in (-50, 50)])
+        bpy.ops.throng.pick_junction(place=(80, 0, 0))
+    assert active_rule(window.scene).control == "auto"
+    yield from window.click((1, 1, 0))
+    assert active_rule(window.scene).control == "roundabout"
+
+
+def test_a_phase_s_arrows_go_with_its_signals(window):
+    def has_arrows():
+        with window.context():
+            watch.refresh(window.scene)
+            list(paints(bpy.context))
+        return "arrows" in status(window).paints
+
+    yield from chosen(window)
+    yield from window.tool("road")
+    rule = active_rule(window.scene)
+    rule.control, rule.shown_phase = "signals", 1
+    assert has_arrows()
+    rule.control = "signs"
+    assert not has_arrows()

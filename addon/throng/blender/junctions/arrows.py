@@ -27,6 +27,8 @@ class Arrow(NamedTuple):
 
 def shown_phase(network: "Network", rule: bpy.types.PropertyGroup) -> int:
     """From 1, or 0 if the arrows show classes."""
+    if not rule.shown_phase:
+        return 0
     plans = (junction.control.plan for junction in find_junctions(network, rule))
     return rule.shown_phase * any(plan and rule.shown_phase <= len(plan.greens) for plan in plans)
 

@@ -1,6 +1,9 @@
 """The Junction tool."""
 
+from typing import TYPE_CHECKING
+
 import bpy
+import numpy as np
 from mathutils import Vector
 
 from ...engine.errors import ThrongError
@@ -9,21 +12,41 @@ from .. import ui, watch
 from ..centre import last_space
 from ..viewport.picking import Segments, View
 from .arrows import arrows_of, shown_phase
+from .listing import find_junctions
 from .properties import active_rule, active_turn
 
+if TYPE_CHECKING:
+    from ...engine.roads.network import Network
+
 _TO_ARROW, _TO_JUNCTION = 9, 40  # Pixels.
-_POCKET = 40.0
+_POCKET, _RING_SIDE = 40.0, 6.0  # Metres.
+
+
+def _ring_middle(network: "Network", rule: bpy.types.PropertyGroup) -> np.ndarray | None:
+    links = (piece.link for own in find_junctions(network, rule) for piece in own.layout.space.pieces)
+    ring = {run.road.id for link in links for run in link.runs if run.road.roundabout}
+    lines = [link.points for link in network.links if link.runs[0].road.id in ring]
+    return np.vstack(lines).mean(axis=0) if lines else None
 
 
 def _junction_under(scene: bpy.types.Scene, view: View, mouse: Vector) -> Vector:
-    network, space = watch.status(scene).network, last_space(scene)
-    layouts = [own.layout for own in (network.junctions if network else ()) if own.ids and own.layout.possible]
+    status, space = watch.status(scene), last_space(scene)
+    if status.unchecked:
+        raise ThrongError("With so many roads, the junctions wait for Update Surface, in the Roads panel.")
+    if (network := status.network) is None:
+        raise ThrongError(status.problem or "There is no junction yet: draw two roads that meet.")
+    layouts = [own.layout for own in network.junctions if own.ids and own.layout.possible]
     pieces = [(layout, piece.link) for layout in layouts for piece in layout.space.pieces]
     lines = [space.to_scene(link.points[[0, len(link.points) // 2, -1]]) for _, link in pieces]
     if near := view.nearest(mouse, Segments(lines)):
         layout, link = pieces[near.line]
         if near.pixels < _TO_JUNCTION + link.section.half_width / space.unit / view.units_a_pixel(near.point):
             return Vector(space.to_scene(layout.middle))
+    for rule in (rule for rule in scene.throng_junctions.rules if rule.control == ROUNDABOUT):
+        if (middle := _ring_middle(network, rule)) is not None:
+            middle = Vector(space.to_scene(middle))
+            if (view.level_with(mouse, middle) - middle).length * space.unit < rule.ring_radius + _RING_SIDE:
+                return Vector(space.to_scene(find_junctions(network, rule)[0].layout.middle))
     raise ThrongError("There is no junction here: click where roads meet.")
 
 

@@ -12,7 +12,7 @@ from ...engine.traffic.settings import SYSTEM as TRAFFIC
 from .. import ui, watch
 from ..centre import last_space
 from ..directing.routes import paint_routes
-from ..junctions.arrows import arrows_of, chosen_turns, paint_arrows
+from ..junctions.arrows import arrows_of, chosen_turns, paint_arrows, shown_phase
 from ..junctions.holding import hold_keys
 from ..junctions.properties import active_rule
 from ..systems import baked_populations
@@ -64,7 +64,7 @@ def paints(context: bpy.types.Context) -> Iterator[tuple[Paint, bool]]:
             hours = max(seconds, 0) // 3600 + 1
             signals = kept("signals", lambda: streets.Signals(network, dict(holds), 3600 * hours), (holds, hours))
             yield kept("lights", lambda: signals.at(seconds), (holds, seconds)), True
-        if (rule := active_rule(scene)) and (tool == "throng.junction" or rule.shown_phase):
+        if (rule := active_rule(scene)) and (tool == "throng.junction" or shown_phase(network, rule)):
             key = (rule.id, rule.active_turn, rule.shown_phase)
             yield (
                 kept("arrows", lambda: paint_arrows(arrows_of(network, rule), chosen_turns(network, rule)), key),
