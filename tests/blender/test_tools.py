@@ -13,6 +13,7 @@ from throng.blender.junctions.arrows import CLASS_COLOURS, arrows_of
 from throng.blender.junctions.properties import active_rule
 from throng.blender.overlays import particles, passages, streets
 from throng.blender.playback.modifier import frames_folder
+from throng.blender.roads.curves import read_roads
 from throng.blender.roads.section_picture import section_pixels
 from throng.blender.roads.street_types import STREET_TYPES
 from throng.blender.viewport.paint import GREEN, RED
@@ -208,3 +209,14 @@ def test_a_zone_can_be_drawn_while_the_roads_curves_are_excluded(scene):
     bpy.context.view_layer.layer_collection.children["Curves"].exclude = True
     bpy.ops.throng.draw_zone(road=road.throng_road.id, kind="custom", middle=50, forward=True)
     assert len(road.throng_road.zones) == 1
+
+
+def test_a_road_across_a_hillside_is_not_buried_in_it(scene):
+    bpy.ops.mesh.primitive_plane_add(size=400, rotation=(np.arctan(0.15), 0, 0))
+    across = draw_road((-100, 0, 0), (100, 0, 0), ground="Plane")
+    draw_road((0, -100, 0), (0, 100, 0), ground="Plane")
+    assert (texts(scene), len(watch.status(scene).network.junctions)) == ({}, 1)
+    heights = np.array(read_roads(across)[0].points)[:, 2]
+    assert heights == pytest.approx(0.15 * 3.25 + 0.08, abs=0.01)
+    across.throng_road.guide = True
+    assert np.array(read_roads(across)[0].points)[:, 2] == pytest.approx(0.08, abs=0.01)

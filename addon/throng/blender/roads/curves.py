@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...engine.errors import ThrongError
-from ...engine.streets import Road, plain_strips
+from ...engine.streets import PAVEMENT, Road, plain_strips
 from ..animation import curves_of
 from ..space import PLAIN, Space, scene_of
 from ..timeline import Timeline
@@ -52,7 +52,9 @@ def read_roads(obj: bpy.types.Object, timeline: Timeline | None = None) -> list[
             lines[0][0] if lines and len(lines[0]) else timeline.matrix(obj)[:3, 3],
         )
     if settings.drape:
-        lines = [draped(line, settings.drape, timeline) for line in lines]
+        # A guide lies on the user's own street, whose kerbs must not lift it.
+        width = 0.0 if settings.guide else sum(strip.width for strip in settings.strips if strip.kind != PAVEMENT)
+        lines = [draped(line, settings.drape, timeline, width / 2) for line in lines]
     return [
         Road(
             obj.name,
