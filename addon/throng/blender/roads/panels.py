@@ -20,8 +20,9 @@ class THRONG_UL_strips(bpy.types.UIList):
         owner: object,
         active: str,
     ) -> None:
-        row = layout.row(align=True)
-        row.prop(strip, "kind", text="", emboss=False)
+        split = layout.split(factor=0.53, align=True)
+        split.prop(strip, "kind", text="", emboss=False)
+        row = split.row(align=True)
         units.props(row, strip, "width", text="", emboss=False)
         if strip.kind in (DRIVING, BUS, CYCLE):
             row.prop(strip, "forward", text="", emboss=False, icon="FORWARD" if strip.forward else "BACK")
