@@ -220,3 +220,16 @@ def test_a_road_across_a_hillside_is_not_buried_in_it(scene):
     assert heights == pytest.approx(0.15 * 3.25 + 0.08, abs=0.01)
     across.throng_road.guide = True
     assert np.array(read_roads(across)[0].points)[:, 2] == pytest.approx(0.08, abs=0.01)
+
+
+def test_a_linked_road_refuses_changes_that_would_not_be_saved(scene, tmp_path):
+    bpy.data.libraries.write(path := str(tmp_path / "town.blend"), {road := draw_road((-150, 0, 0), (150, 0, 0))})
+    bpy.data.objects.remove(road)
+    with bpy.data.libraries.load(path, link=True) as (_, linked):
+        linked.objects = ["Road"]
+    scene.collection.objects.link(road := linked.objects[0])
+    bpy.context.view_layer.objects.active = road
+    for change in (bpy.ops.throng.add_zone, bpy.ops.throng.set_street_type, bpy.ops.throng.edit_strips):
+        with pytest.raises(RuntimeError, match="is linked from another file"):
+            change()
+    assert (len(road.throng_road.zones), len(road.throng_road.strips)) == (0, 4)

@@ -23,6 +23,13 @@ def is_road(obj: bpy.types.Object | None) -> bool:
     return obj is not None and obj.type == "CURVE" and obj.throng_road.is_road
 
 
+def check_local(*roads: bpy.types.Object) -> None:
+    """Blender lets a script change a linked object, and then does not save the change."""
+    for obj in roads:
+        if not obj.is_editable:
+            raise ThrongError(f'The road "{obj.name}" is linked from another file: change it there, or make it local.')
+
+
 def has_keyed_inflow(obj: bpy.types.Object) -> bool:
     """Then the traffic reads it as a track, and the road itself is the same at every frame."""
     return obj.throng_road.use_inflow and any(curve.data_path == "throng_road.inflow" for curve in curves_of(obj))

@@ -8,7 +8,7 @@ from ...engine.streets import USUAL_WIDTHS, Road, Strip
 from .. import staging, ui, watch
 from ..space import Space, unit_of
 from .buildings import is_buildings, make_buildings
-from .curves import is_road, make_road, new_id, new_road, read_roads
+from .curves import check_local, is_road, make_road, new_id, new_road, read_roads
 from .properties import STRIP_KINDS, read_strips, write_strips
 from .street_types import STREET_ITEMS, STREET_TYPES
 from .surface import check_streets, update_surface
@@ -56,6 +56,11 @@ def _plain_curves(context: bpy.types.Context) -> list[bpy.types.Object]:
     return [obj for obj in context.selected_objects if obj.type == "CURVE" and not is_road(obj)]
 
 
+def _chosen_roads(context: bpy.types.Context) -> list[bpy.types.Object]:
+    check_local(*(roads := list(filter(is_road, {context.object, *context.selected_objects}))))
+    return roads
+
+
 class THRONG_OT_unmake_road(ui.Operator, bpy.types.Operator):
     """Make the selected roads plain curves again"""
 
@@ -63,7 +68,7 @@ class THRONG_OT_unmake_road(ui.Operator, bpy.types.Operator):
     bl_label = "Make Plain Curve"
 
     def run(self, context: bpy.types.Context) -> None:
-        for obj in filter(is_road, {context.object, *context.selected_objects}):
+        for obj in _chosen_roads(context):
             obj.throng_road.is_road = False
         watch.refresh(context.scene)
 
@@ -94,6 +99,7 @@ class THRONG_OT_edit_strips(ui.Operator, bpy.types.Operator):
         return is_road(context.object) or ui.refuse(cls, "Select a road")
 
     def run(self, context: bpy.types.Context) -> None:
+        check_local(context.object)
         road = context.object.throng_road
         strips = list(read_strips(road))
         index = min(road.active_strip, len(strips) - 1)
@@ -123,7 +129,7 @@ class THRONG_OT_set_street_type(ui.Operator, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         chosen = STREET_TYPES[self.street]
-        for obj in filter(is_road, {context.object, *context.selected_objects}):
+        for obj in _chosen_roads(context):
             write_strips(obj.throng_road, chosen.strips)
             obj.throng_road.speed_limit, obj.throng_road.importance = chosen.kmh, chosen.importance
         watch.refresh(context.scene)
@@ -141,7 +147,7 @@ class THRONG_OT_drape_roads(ui.Operator, bpy.types.Operator):
         return bool(ready) or ui.refuse(cls, "Select the roads, and then the mesh")
 
     def run(self, context: bpy.types.Context) -> None:
-        for road in filter(is_road, context.selected_objects):
+        for road in _chosen_roads(context):
             road.throng_road.drape = context.object
         watch.refresh(context.scene)
 

@@ -15,6 +15,7 @@ from ...engine.streets import Road
 from ...engine.zones.zone import Zone
 from .. import ui, units, watch
 from ..centre import last_space
+from ..roads.curves import check_local
 from ..viewport.gesture import Drag
 from ..viewport.handles import Handle, Handles
 from ..viewport.paint import Paint
@@ -84,6 +85,7 @@ class THRONG_OT_move_zone(Drag, bpy.types.Operator):
         return active_zone(context) is not None or ui.refuse(cls, "Select a road that has a zone")
 
     def begin(self, context: bpy.types.Context, event: bpy.types.Event, mouse: Vector) -> None:
+        check_local(context.object)
         if not (found := _found(context)):
             raise ThrongError("The roads have a fault, so see the list of problems.")
         self._road, self._before, self._placed = found

@@ -13,7 +13,7 @@ from ...engine.roads import polyline
 from ...engine.streets import MEDIAN, Road, Strip
 from ...engine.zones.zone import MAX_CELLS, READY_MADE, REFUGE, Zone
 from .. import ui, watch
-from ..roads.curves import is_road, read_roads
+from ..roads.curves import check_local, is_road, read_roads
 from ..roads.properties import read_strips, write_strips
 from ..roads.streets import read_streets
 from ..roads.surface import compile_network, update_surface
@@ -51,6 +51,7 @@ class THRONG_OT_add_zone(ui.Operator, bpy.types.Operator):
 
 def put_zone(scene: bpy.types.Scene, obj: bpy.types.Object, zone: Zone) -> None:
     """Under a name of its own. If it does not fit, nothing is changed."""
+    check_local(obj)
     faults = _faults(scene)
     settings, strips = obj.throng_road, read_strips(obj.throng_road)
     taken = {own.name for own in settings.zones}
@@ -103,6 +104,7 @@ class THRONG_OT_edit_zone(ui.Operator, bpy.types.Operator):
         return active_zone(context) is not None or ui.refuse(cls, "Select a road that has a zone")
 
     def run(self, context: bpy.types.Context) -> None:
+        check_local(context.object)
         road, zone = context.object.throng_road, active_zone(context)
         assert zone is not None
         if self.action == "REMOVE":
