@@ -13,6 +13,7 @@ from throng.blender.junctions.arrows import CLASS_COLOURS, arrows_of
 from throng.blender.junctions.properties import active_rule
 from throng.blender.overlays import particles, passages, streets
 from throng.blender.playback.modifier import frames_folder
+from throng.blender.roads.curves import read_roads
 from throng.blender.roads.section_picture import section_pixels
 from throng.blender.roads.street_types import STREET_TYPES
 from throng.blender.viewport.paint import GREEN, RED
@@ -172,3 +173,63 @@ def test_every_operator_has_a_tooltip_and_says_why_it_is_disabled(scene):
             assert "context is incorrect" not in str(refusal.value), cls
             disabled += 1
     assert disabled > 15
+
+
+def test_a_zone_that_does_not_fit_holds_up_neither_the_surface_nor_other_zones(scene):
+    road = draw_road((-150, 0, 0), (150, 0, 0))
+    bpy.ops.throng.draw_zone(road=road.throng_road.id, kind="bus_bay", middle=150, forward=True)
+    draw_road((0, -150, 0), (0, 150, 0))
+    (fault,) = texts(scene)
+    assert '"Bus Bay"' in fault
+    assert max(vertex.co.y for vertex in scene.throng.surface.data.vertices) > 140
+    bpy.ops.throng.draw_zone(road=road.throng_road.id, kind="custom", middle=50, forward=True)
+    with pytest.raises(RuntimeError, match='"Zone 2" lies in a junction'):
+        bpy.ops.throng.draw_zone(road=road.throng_road.id, kind="custom", middle=150, forward=True)
+    assert ([zone.name for zone in road.throng_road.zones], list(texts(scene))) == (["Bus Bay", "Zone"], [fault])
+
+
+def test_the_zone_tool_says_why_a_lane_will_not_do(scene, traffic):
+    road = scene.objects["Road"].throng_road
+    with pytest.raises(RuntimeError, match="use one that leads to a junction"):
+        bpy.ops.throng.draw_zone(road=road.id, kind="scooter_box", middle=90, forward=True)
+    bpy.ops.throng.pick_junction()
+    active_rule(scene).control = "roundabout"
+    watch.refresh(scene)
+    ring = next(way for way in watch.status(scene).network.carriageways if way.is_ring)
+    with pytest.raises(RuntimeError, match="ring takes no zones"):
+        bpy.ops.throng.draw_zone(road=ring.link.runs[0].road.id, kind="custom")
+    assert not road.zones
+
+
+def test_a_zone_can_be_drawn_while_the_roads_curves_are_excluded(scene):
+    road, curves = draw_road((-150, 0, 0), (150, 0, 0)), bpy.data.collections.new("Curves")
+    scene.collection.children.link(curves)
+    curves.objects.link(road)
+    scene.collection.objects.unlink(road)
+    bpy.context.view_layer.layer_collection.children["Curves"].exclude = True
+    bpy.ops.throng.draw_zone(road=road.throng_road.id, kind="custom", middle=50, forward=True)
+    assert len(road.throng_road.zones) == 1
+
+
+def test_a_road_across_a_hillside_is_not_buried_in_it(scene):
+    bpy.ops.mesh.primitive_plane_add(size=400, rotation=(np.arctan(0.15), 0, 0))
+    across = draw_road((-100, 0, 0), (100, 0, 0), ground="Plane")
+    draw_road((0, -100, 0), (0, 100, 0), ground="Plane")
+    assert (texts(scene), len(watch.status(scene).network.junctions)) == ({}, 1)
+    heights = np.array(read_roads(across)[0].points)[:, 2]
+    assert heights == pytest.approx(0.15 * 3.25 + 0.08, abs=0.01)
+    across.throng_road.guide = True
+    assert np.array(read_roads(across)[0].points)[:, 2] == pytest.approx(0.08, abs=0.01)
+
+
+def test_a_linked_road_refuses_changes_that_would_not_be_saved(scene, tmp_path):
+    bpy.data.libraries.write(path := str(tmp_path / "town.blend"), {road := draw_road((-150, 0, 0), (150, 0, 0))})
+    bpy.data.objects.remove(road)
+    with bpy.data.libraries.load(path, link=True) as (_, linked):
+        linked.objects = ["Road"]
+    scene.collection.objects.link(road := linked.objects[0])
+    bpy.context.view_layer.objects.active = road
+    for change in (bpy.ops.throng.add_zone, bpy.ops.throng.set_street_type, bpy.ops.throng.edit_strips):
+        with pytest.raises(RuntimeError, match="is linked from another file"):
+            change()
+    assert (len(road.throng_road.zones), len(road.throng_road.strips)) == (0, 4)
