@@ -81,6 +81,12 @@ def test_a_ban_between_a_roundabout_s_close_arms_is_listed(scene, rule):
     assert outcomes(scene).count("Banned") == 1
 
 
+def test_a_junction_goes_with_the_last_road(scene, rule):
+    bpy.data.batch_remove([obj for obj in scene.objects if obj.throng_road.is_road])
+    watch.refresh(scene)
+    assert not rule.exists
+
+
 def test_a_marker_puts_up_signs(scene, rule):
     bpy.ops.throng.add_marker(kind="stop")
     assert set(outcomes(scene)) == {"Stop"}

@@ -12,6 +12,7 @@ from throng.engine.bake import bake
 from throng.engine.compute.device import Device
 from throng.engine.compute.devices import installed
 from throng.engine.errors import ThrongError
+from throng.engine.problems import boxes_at_edges
 from throng.engine.roads.network import compile_streets
 from throng.engine.schedule import Schedule
 from throng.engine.streets import Building, JunctionRule, Streets, TurnRule
@@ -155,6 +156,19 @@ def test_scooters_pass_the_queue_to_a_box_that_cars_keep_out_of(device):
         for car in rows[(rows["kind"] == 0) & (rows["speed"] < 0.01)]
     )
     assert passing > 5
+
+
+def test_a_scooter_box_moves_up_past_a_pocket_s_taper():
+    box = replace(READY_MADE[SCOOTER_BOX], start=80.0, end=90.0)
+    roads = (road((-200, 0), (99, 0), id="x", zones=(box,)), road((0, -99), (0, 99), id="y"))
+    rules = (JunctionRule("x y 1", "signals", (TurnRule("+x", "+y", pocket=40),)),)
+    network = compile_streets(Streets(roads, rules=rules))
+    zones = all_zones(network)
+    assert [own.lane.points[-1, 0] > -15 for own in zones] == [True, True] and not boxes_at_edges(network, zones)
+    alone = compile_streets(Streets(roads[:1]))
+    assert [own.text for own in boxes_at_edges(alone, all_zones(alone))] == [
+        f'The box "{box.name}" has no junction ahead.'
+    ]
 
 
 def test_scooters_turn_across_traffic_in_two_stages(device):

@@ -46,6 +46,21 @@ def test_a_click_on_a_problem_frames_it(window):
     assert ("too steep" in status(window).problems[0].text, window.view.view_distance < 100) == (True, True)
 
 
+def test_a_linked_copy_catches_up_when_it_is_shown(window):
+    yield from crossroads(window)
+    first = window.scene
+    with window.context():
+        bpy.ops.scene.new(type="LINK_COPY")
+    copy = window.scene
+    yield from window.until(lambda: status(window).network, 10)
+    window.window.scene = first
+    yield from window.settle(12)
+    roads(window)[0].location = (0, 0, 50)
+    yield from window.until(lambda: not status(window).network.junctions, 10)
+    window.window.scene = copy
+    yield from window.until(lambda: not status(window).network.junctions, 10)
+
+
 def test_frames_play_during_a_bake_and_esc_stops_it(window):
     yield from with_traffic(window)
     window.scene.frame_end = 100_000

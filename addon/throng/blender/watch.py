@@ -16,7 +16,7 @@ from bpy.app.handlers import persistent
 from ..engine.directing.report import Outcome
 from ..engine.errors import ThrongError
 from ..engine.passages.settings import Passage
-from ..engine.problems import Problem, placed_zones, road_problems
+from ..engine.problems import Problem, boxes_at_edges, placed_zones, road_problems
 from ..engine.world import World, digest
 from . import edits, storage, ui, versions
 from .agents.fixes import release_deleted_cameras
@@ -152,7 +152,8 @@ def _refresh_streets(scene: bpy.types.Scene, found: Status) -> None:
     if streets.roads and not found.unchecked:
         found.network = compile_network(streets)
         found.zones, faults = placed_zones(found.network)
-        found.problems += [*faults, *road_problems(found.network)]
+        found.problems += [*faults, *boxes_at_edges(found.network, found.zones), *road_problems(found.network)]
+    if not found.unchecked:
         list_turns(scene, found.network)
     found.routes, faults = routes_of(world, found.network)
     found.problems += faults
@@ -237,6 +238,13 @@ def _matters(update: bpy.types.DepsgraphUpdate) -> bool:
 def _on_replace(*_: object) -> None:
     _statuses.clear()
     _schedule()
+    _follow_windows()
+
+
+def _follow_windows() -> None:
+    """A scene may share objects that were edited while another was shown. Opening a file ends the subscription."""
+    bpy.msgbus.clear_by_owner(Status)
+    bpy.msgbus.subscribe_rna(key=(bpy.types.Window, "scene"), owner=Status, args=(), notify=_schedule)
 
 
 HANDLERS = {
@@ -249,9 +257,11 @@ HANDLERS = {
 
 def register() -> None:
     edits.listeners.append(_schedule)
+    _follow_windows()
 
 
 def unregister() -> None:
     edits.listeners.remove(_schedule)
+    bpy.msgbus.clear_by_owner(Status)
     _unschedule()
     _statuses.clear()

@@ -48,6 +48,13 @@ def road_problems(network: "Network") -> Iterator[Problem]:
         yield Problem(f'"{name}" is too steep, at {grade:.0%}.', place)
 
 
+def boxes_at_edges(network: "Network", zones: list["Placed"]) -> list[Problem]:
+    """Those that have moved up to a road's loose end, which is often out of sight."""
+    leaving = set(network.edge_lanes(leaving=True))
+    found = {own.zone.name: own for own in zones if own.is_box and network.lane_number[own.lane] in leaving}
+    return [Problem(f'The box "{name}" has no junction ahead.', own.lane.points[-1]) for name, own in found.items()]
+
+
 def placed_zones(network: "Network") -> tuple[list["Placed"], list[Problem]]:
     """Those that fit, and what is wrong with each of the others."""
     from .roads.link import middle_of
@@ -60,7 +67,7 @@ def placed_zones(network: "Network") -> tuple[list["Placed"], list[Problem]]:
         first, ways, placed, problems = Problem.of(error), ways_by_heading(network), [], []
     for road, zone in ((own, zone) for own in network.streets.roads for zone in own.zones):
         try:
-            placed += place_zone(zone, road, ways[road.heading(zone.forward)], network.kerb)
+            placed += place_zone(zone, road, ways[road.heading(zone.forward)], network)
         except ThrongError as error:
             problems.append(Problem(str(error), middle_of(zone, road).tolist(), True))
     return placed, problems or [first]

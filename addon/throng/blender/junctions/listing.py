@@ -38,14 +38,14 @@ def is_listed(turn: bpy.types.PropertyGroup) -> bool:
     return bool(turn.outcome or turn.turn_class != AUTO or turn.share or turn.pocket)
 
 
-def list_turns(scene: bpy.types.Scene, network: "Network") -> None:
-    from ...engine.roads.rings import ways_round
-
+def list_turns(scene: bpy.types.Scene, network: "Network | None") -> None:
     for rule in scene.throng_junctions.rules:
-        junctions = find_junctions(network, rule)
+        junctions = find_junctions(network, rule) if network else []
         rule.exists = bool(junctions)
         if not junctions:
             continue
+        from ...engine.roads.rings import ways_round
+
         plan = junctions[0].control.plan
         rule.name, rule.plan = (
             junctions[0].layout.name,

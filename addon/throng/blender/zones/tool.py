@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 from mathutils import Vector
 
 from ...engine.errors import ThrongError
+from ...engine.problems import boxes_at_edges
 from ...engine.roads import polyline
 from ...engine.streets import MAX_LANES, Road
 from ...engine.zones.zone import CUSTOM, READY_MADE, Zone
@@ -135,12 +136,11 @@ class THRONG_OT_draw_zone(Drag, bpy.types.Operator):
 
 
 def _check_stop_line(network: "Network", road_id: str, box: Zone) -> None:
-    """Or the box would move up to the road's loose end, which is often out of sight."""
     from ...engine.zones.placing import place_zone, ways_by_heading
 
-    road, leaving = next(road for road in network.streets.roads if road.id == road_id), network.edge_lanes(True)
-    placed = place_zone(box, road, ways_by_heading(network)[road.heading(box.forward)], network.kerb)
-    if any(network.lane_number[own.lane] in leaving for own in placed):
+    road = next(road for road in network.streets.roads if road.id == road_id)
+    placed = place_zone(box, road, ways_by_heading(network)[road.heading(box.forward)], network)
+    if boxes_at_edges(network, placed):
         raise ThrongError("A box waits at a stop line, and this lane has none ahead: use one that leads to a junction.")
 
 

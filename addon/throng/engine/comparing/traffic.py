@@ -98,14 +98,10 @@ def _places(
     from_way = defaultdict(list)
     for number, (way, _) in enumerate(turns):
         from_way[way].append(number)
-    # An approach goes on through a taper or a bend, so that cutting a road in two does not shorten its queue.
-    layouts = (junction.layout for junction in network.junctions if len(junction.layout.arms) == 2)
-    onward = {own.entry: own.exit for layout in layouts for own in layout.movements}
     rows = []
     for way in network.carriageways:
-        chain, own = [way], from_way[way]
-        while chain[-1] in onward and onward[chain[-1]] not in chain:
-            chain.append(onward[chain[-1]])
-        approach = min(map(numbers.__getitem__, chain)) if chain[-1] in onward else numbers[chain[-1]]
+        # An approach goes on through a taper or a bend, so that cutting a road in two does not shorten its queue.
+        own, beyond = from_way[way], network.carried_on(network.carried_on(way)[-1])
+        approach = min(map(numbers.__getitem__, beyond))
         rows += [(-1 if way.is_ring else numbers[way], min(own, default=0), len(own), approach)] * len(way.lanes)
     return np.array(rows + [(-1, 0, 0, len(numbers))] * (lanes - len(rows)), PLACE.dtype)

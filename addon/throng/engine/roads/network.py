@@ -69,6 +69,18 @@ class Network:
         ]
         return np.array(ends, int).reshape(-1, 3).T
 
+    def carried_on(self, way: Carriageway) -> list[Carriageway]:
+        """It, and those that it leads to through tapers and bends. On a circuit, each is there once."""
+        chain = [way]
+        while (onward := self._onward.get(chain[-1])) and onward not in chain:
+            chain.append(onward)
+        return chain
+
+    @cached_property
+    def _onward(self) -> dict[Carriageway, Carriageway]:
+        plain = (own.layout for own in self.junctions if len(own.layout.arms) == 2 and not own.control.plan)
+        return {own.entry: own.exit for layout in plain for own in layout.movements}
+
     def edge_lanes(self, leaving: bool) -> list[int]:
         """The lanes that end at the map's edge, or those that start there."""
         layouts = (junction.layout for junction in self.junctions)

@@ -85,7 +85,7 @@ def place_zones(network: Network) -> list[Placed]:
         own
         for road in network.streets.roads
         for zone in road.zones
-        for own in place_zone(zone, road, by_heading[road.heading(zone.forward)], network.kerb)
+        for own in place_zone(zone, road, by_heading[road.heading(zone.forward)], network)
     ]
     placed.sort(key=lambda own: (network.lane_number[own.lane], own.start))
     for people in (False, True):
@@ -107,15 +107,17 @@ def clear_of_zones(driveways: list[Driveway], network: Network, zones: list[Plac
     ]
 
 
-def place_zone(zone: Zone, road: Road, ways: list[Carriageway], kerb: int) -> list[Placed]:
+def place_zone(zone: Zone, road: Road, ways: list[Carriageway], network: Network) -> list[Placed]:
     if not zone.users or (zone.is_for_people and len(zone.users) > 1):
         raise zone.fault("must be for people alone, or for some kinds of vehicle")
     if zone.end <= zone.start:
         raise zone.fault("ends before it starts")
     if not ways:
         raise zone.fault(f'is on no lane, since "{road.name}" has none in that direction between its junctions')
-    middle, length = middle_of(zone, road), polyline.length(np.array(road.points))
+    middle, length, kerb = middle_of(zone, road), polyline.length(np.array(road.points)), network.kerb
     way = min(ways, key=lambda way: polyline.norm(way.link.points - middle).min())
+    if zone.kind == SCOOTER_BOX:
+        way = network.carried_on(way)[-1]
     if zone.lane >= len(way.lanes):
         raise zone.fault(f'is on lane {zone.lane + 1}, and "{road.name}" has {len(way.lanes)} in that direction')
     if zone.is_box:
