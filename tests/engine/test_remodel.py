@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import shapely
 
 from support import assert_sound, crossroads, places, random_roads, road, simulate, trails, with_people, world
 from throng.engine.errors import ThrongError
@@ -124,6 +125,15 @@ def test_people_and_a_surface_go_round_a_roundabout(device):
     own = streets(control=ROUNDABOUT)
     assert np.hypot(*road_surface(compile_streets(own)).arrays()[0][:, :2].T).min() > 15
     assert len(simulate(device, with_people(replace(world(ROADS, 10, seconds=2), streets=own), 20))[-1])
+
+
+@pytest.mark.parametrize("radius", [13, 19, 24])
+def test_no_asphalt_lies_on_other_asphalt_at_one_height(radius):
+    """Cycles would render it black."""
+    tops = road_surface(compile_streets(streets(control=ROUNDABOUT, ring_radius=radius))).tops(["Asphalt"])
+    for height in np.unique(levels := tops[:, :, 2].mean(axis=1).round(4)):
+        faces = shapely.polygons(tops[levels == height, :, :2])
+        assert shapely.area(faces).sum() - shapely.union_all(faces).area < 0.005
 
 
 def test_a_roundabout_that_swallows_its_roads_is_refused():

@@ -18,7 +18,7 @@ from .zones import KERB, Recess, recess_depths
 
 SINK = 0.015  # Asphalt lies this far under the road's own height, which leaves room for paint.
 _SLIVER = 0.15  # Pavement less than twice as wide is left out.
-_UNDER = 0.002  # A junction's pavement is this far under its roads', since faces at one height would render black.
+_UNDER = 0.002  # A junction lies this far under its roads, since faces at one height would render black.
 _PARAPET = 0.9
 _KERBSTONE, _PROUD = 0.2, 0.004  # Kerbstones lie on the pavement, so that people have all of it to walk on.
 _MATERIALS = {BUS: "Bus Lane", CYCLE: "Cycle Lane", MEDIAN: "Ground", PAVEMENT: "Pavement"}
@@ -67,7 +67,7 @@ def pave_junctions(layouts: list[Layout], kerb: int) -> list[Mesh]:
     reliefs = list(map(Relief, layouts))
     stones = shapely.intersection(walked, shapely.buffer(paved, _KERBSTONE, quad_segs=1))
     for shapes, height, top, side in (
-        (paved, -SINK, "Asphalt", "Asphalt"),
+        (paved, -SINK - _UNDER, "Asphalt", "Asphalt"),
         (walked, KERB - _UNDER, "Pavement", "Kerb"),
         (shapely.buffer(stones, 0), KERB + _UNDER, "Kerb", ""),
     ):
