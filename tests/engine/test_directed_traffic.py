@@ -276,6 +276,42 @@ def test_no_vehicle_touches_a_box(device, name):
     assert name.startswith("is a cone") or len(touches(simulate(device, scene), 10, obstacle))
 
 
+SALOON = (4.4, 1.8, 1.5)
+KEYED_CARS = {
+    "is faster than the traffic": ([AVENUE], 26, box(SALOON, (0, -150, INNER), (16, 170, INNER))),
+    "drives through signals": (
+        signalled(crossroads(150, forward=2, backward=2)),
+        36,
+        box(SALOON, (0, -100, KERB), (8, -100, KERB), (28, 100, KERB)),
+    ),
+    "pulls out before signals": (
+        signalled(crossroads(150)),
+        20,
+        box(SALOON, (0, -45, -4.6), (18, -45, -4.6), (21, -34, INNER), (23, -20, INNER), (35, 110, INNER)),
+    ),
+    "drives through busy junctions": (GRID, 50, box(SALOON, (0, -140, KERB - 60), (30, 150, KERB - 60))),
+    "drives against the traffic": ([AVENUE], 26, box(SALOON, (0, 100, INNER), (20, -100, INNER))),
+}
+
+
+@pytest.mark.parametrize(("seed", "warm_up"), [(0, 30), (1, 0), (2, 47), (3, 12)])
+@pytest.mark.parametrize("name", KEYED_CARS)
+def test_a_keyframed_car_runs_into_nobody(device, name, seed, warm_up):
+    roads, count, car = KEYED_CARS[name]
+    frames, *_ = shoot(device, world(roads, count, 30, 5, seed, warm_up), obstacles=(car,))
+    assert_sound(frames, 5)
+    assert not len(touches(frames, 5, car))
+    assert np.mean(list(map(len, frames))) > 0.9 * count
+
+
+def test_a_keyframed_car_may_chase_a_hero(device):
+    star = hero([(-150, INNER), (190, INNER)], ((-60, INNER), 6.5), ((150, INNER), 21.5))
+    police = box(SALOON, (0, -70, -4.6), (8, -70, -4.6), (10, -55, INNER), (24, 150, INNER))
+    frames, report, _ = shoot(device, world([STREET], 12, 24, 10, 0, 20), heroes=(star,), obstacles=(police,))
+    assert not len(touches(frames, 10, police))
+    assert misses(frames, 10, report.cast[0].agent, star).max() < 0.5
+
+
 def test_traffic_goes_round_a_box_that_stands_in_one_lane(device):
     obstacle = box((6, 2.2, 2), (0, 0, KERB), turn=0.1)
     frames, *_ = shoot(device, world([AVENUE], 0, seconds=240, fps=4, flow=1100), obstacles=(obstacle,))

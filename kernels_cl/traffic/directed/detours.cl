@@ -96,6 +96,7 @@ float room_to_change(Map m, global const Motion *motions, int slot, int lane, fl
     bool must = m->detours[slot].lane == lane;
     float from = metres(leg.start, motion.odometer), room = must ? least_room(motion) + 0.6f : FAR;
     if (!must && (toll(m, lane, kind.access) > toll(m, leg.lane, kind.access) || cuts_in(m, lane, along))) return -1.0f;
+    if (!is_paced(m, hero_in(m, slot)) && is_overrun(m, lane, kind, along, along + least_room(motion), motion.speed, 0.0f)) return -1.0f;
     float own_box = standing_box(m, leg.lane, kind.size, from), box = standing_box(m, lane, kind.size, along);
     if (box - along < fmax(2.0f * NEAR_BOX, 1.5f * LOOK_FOR_BOX * motion.speed) && !(must && own_box < FAR)) return -1.0f;
     room = fmin(room, free_run(m, lane, kind.size, along, kind.length, BOX_SOON, true) - 1.0f);

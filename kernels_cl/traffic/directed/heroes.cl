@@ -8,8 +8,7 @@
 #define GIVES_UP 60.0f       // Seconds after its last mark was due.
 #define JUNCTION_AHEAD 10.0f // Seconds before it comes, from when nobody may start across its turn,
 #define CROSSING_AHEAD 25.0f // and no more people onto its crossings.
-#define FOR_EACH_TICKET 2.5f // Seconds sooner that a junction is kept, for each vehicle in it,
-#define FOR_EACH_QUEUEING 8.0f  // and a lane.
+#define FOR_EACH_QUEUEING 8.0f  // Seconds sooner that a lane is kept, for each vehicle that stands in it.
 #define KEPT_WAITING 90.0f   // Seconds that another driver puts up with this.
 
 // The number of the hero in this slot, while it is on its route, and otherwise -1.
@@ -17,6 +16,8 @@ int hero_in(Map m, int slot) {
     int hero = slot - m->script->first_hero;
     return hero >= 0 && !m->acts[hero].is_over ? hero : -1;
 }
+
+bool is_paced(Map m, int hero) { return hero >= 0 && m->acts[hero].is_paced; }
 
 global const Step *step_of(Map m, int hero) { return m->steps + m->roles[hero].steps.first + m->acts[hero].step; }
 
@@ -29,9 +30,10 @@ Pace pace_in(Map m, int hero, float seconds) {
     return m->paces[role->paces.first + clamp(tick, 0, role->paces.count - 1)];
 }
 
-// A hero with a mark ahead, or one who is in its way: neither gives way at junctions.
+// A hero with a mark ahead, or one who is in its way or a box's: none of them gives way at junctions.
 bool has_way(Map m, int slot) {
     if (slot < 0) return false;
+    if (m->detours[slot].is_chased) return true;
     int hero = hero_in(m, slot);
     if (hero >= 0) return m->acts[hero].is_paced;
     return m->stamps[m->vehicles[slot].leg[m->vehicles[slot].legs - 1].lane].hurried == m->clock->stamp;
@@ -88,9 +90,7 @@ void keep_crossings(Map m, int track, float from, float to) {
 void keep_junction(Map m, global const Motion *motions, int turn, int size, float due) {
     int number = m->lanes[m->turns[turn].entry].junction;
     global const Junction *junction = m->junctions + number;
-    global const Ticket *ticket = m->tickets + junction->first_ticket;
-    for (int i = m->ticket_counts[number].value; i > 0; i--, ticket++) due -= ticket_tail(ticket, motions) < ticket->done ? FOR_EACH_TICKET : 0.0f;
-    if (due > JUNCTION_AHEAD) return;
+    if (due - time_to_clear(m, motions, number) > JUNCTION_AHEAD) return;
     for (int a = 0; a < junction->approaches; a++) {
         global const Lane *lane = m->lanes + m->approaches[junction->first_approach + a].value;
         for (int other = lane->first_turn; other < lane->first_turn + lane->turns; other++) {

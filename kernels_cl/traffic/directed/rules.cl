@@ -20,11 +20,17 @@ void mind_direction(Map m, Driver *driver, global const Motion *motions, int slo
     global Vehicle *vehicle = m->vehicles + slot;
     Motion motion = motions[slot];
     int hero = hero_in(m, slot);
-    if (hero >= 0 && m->acts[hero].is_paced) keep_pace(m, driver, hero, vehicle, motion);
+    if (is_paced(m, hero)) keep_pace(m, driver, hero, vehicle, motion);
     if (slot < m->script->first_hero && !is_wanted(m, slot)) vehicle->destination = m->setup->destinations, vehicle->movement = -1;
-    if (m->script->has_boxes) mind_boxes(m, driver, motions, slot);
+    int chaser = m->script->has_boxes ? chaser_of(m, vehicle, motion) : -1;
+    if (m->script->has_boxes) mind_boxes(m, driver, motions, slot, chaser, is_paced(m, hero));
     mind_detour(m, driver, slot, motion);
+    m->detours[slot].is_chased = chaser >= 0;
     Leg leg = vehicle->leg[vehicle->legs - 1];
+    if (chaser >= 0 && m->setup->crossings) {
+        keep_crossings(m, leg.lane, metres(leg.start, motion.odometer), FAR);
+        if (motion.wish >= 0) keep_crossings(m, m->setup->lanes + motion.wish, -FAR, FAR);
+    }
     if (m->lanes[leg.lane].junction >= 0 || vehicle->off_road || !is_watched(m, leg.lane, true)) return;
     // One who can no longer stop will be gone before the camera comes.
     float left = m->tracks[leg.lane].length - metres(leg.start, motion.odometer);
@@ -46,7 +52,12 @@ bool is_held_back(Map m, global const Motion *motions, int slot, int turn, float
     if (!m->script->has_boxes) return false;
     Kind kind = m->kinds[vehicle->kind];
     if (standing_box(m, leg.lane, kind.size, along) < FAR) return true;
-    return is_turn_boxed(m, motions, turn, kind, along - m->tracks[leg.lane].length, motion.speed, arrival);
+    int chaser = chaser_of(m, vehicle, motion), exit = m->turns[turn].exit;
+    if (is_turn_boxed(m, motions, turn, kind, along - m->tracks[leg.lane].length, motion.speed, arrival, chaser)) return true;
+    if (chaser >= 0 || is_paced(m, hero)) return false;
+    global const Track *track = turn_track(m, turn);
+    float through = arrival + track->length / track->slowest + time_to_clear(m, motions, m->lanes[leg.lane].junction);
+    return is_overrun(m, exit, kind, 0.0f, m->lanes[exit].clear + kind.length, track->slowest, through);
 }
 
 bool is_shut(Map m, int lane, Kind kind) { return m->tolls[lane].shut >> kind.access & 1; }
@@ -64,6 +75,7 @@ bool has_queue(Map m, global const Motion *motions, int lane, Kind kind, float n
 bool may_come_in(Map m, global const Motion *motions, Entry entry, Kind kind, float nose) {
     if (is_shut(m, entry.lane, kind) || cuts_in(m, entry.lane, nose)) return false;
     if (free_run(m, entry.lane, kind.size, nose, kind.length, LINGERS, true) < QUEUE_GAP) return false;
+    if (is_overrun(m, entry.lane, kind, nose, nose + QUEUE_GAP, 0.0f, 0.0f)) return false;
     // A kept number would all end up behind a box that stays.
     if (!m->setup->by_flow && is_blocked(m, entry.lane, kind, nose) && has_queue(m, motions, entry.lane, kind, nose)) return false;
     if (entry.driveway < 0) return !is_watched(m, entry.lane, false);
@@ -102,5 +114,6 @@ bool may_start_at(Map m, int lane, Kind kind, float nose) {
     float needed = m->carriageways[m->lanes[lane].carriageway].lanes > 1 ? room_from_rest(kind.length) : QUEUE_GAP;
     if (toll(m, lane, kind.access) && nose > m->lanes[lane].hold - 2.0f * needed) return false;
     if (m->carriageways[m->lanes[lane].carriageway].entries == 0 && is_blocked(m, lane, kind, nose)) return false;
+    if (is_overrun(m, lane, kind, nose, nose + needed, 0.0f, 0.0f)) return false;
     return !is_shut(m, lane, kind) && free_run(m, lane, kind.size, nose, kind.length, LINGERS, true) > needed;
 }

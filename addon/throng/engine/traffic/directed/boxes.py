@@ -23,8 +23,8 @@ from .zone_ways import with_zone_ways
 _UNDER = 0.12  # Metres above the road that a vehicle drives over.
 _LOW, _HIGH, _LOW_WIDTH = 2.4, 4.0, 2.15  # The height of a vehicle that is no wider than a van, and of any other.
 _JUMP = 15.0  # Metres from one sample to the next, past which a box has not moved but been put there.
-_SAME_PASS = 6.0
-_KEEP, _REACH, _SPEED = 8000, 3000, 2000  # Milliseconds ahead over which each of an extent's figures is taken.
+SAME_PASS = 6.0  # Metres.
+_REACH, _SPEED = 3000, 2000  # Milliseconds ahead over which each of an extent's figures is taken.
 _WELL_ON, _LOOK_ON = 15.0, 20_000
 _BLOCKS, _SEEN_COMING = 15_000, 5000  # Routes avoid a box that stays so long, from so long before.
 _AT_ONCE = 256  # Samples.
@@ -32,13 +32,15 @@ _AT_ONCE = 256  # Samples.
 
 class Boxes(NamedTuple):
     passes: np.ndarray
-    first_passes: np.ndarray
+    lists: np.ndarray  # For each pass: its track, times BOX_SIZES, plus its size.
+    first_passes: np.ndarray  # For each list.
     extents: np.ndarray
     blocked: list[Shutting]
 
 
 class _Pass(NamedTuple):
     list_number: int
+    obstacle: int
     rows: list[tuple[int, int, float, float]]  # Since, until, enter and clear.
 
 
@@ -54,7 +56,7 @@ def find_boxes(device: Device, obstacles: Sequence[Obstacle], prepared: Prepared
     wide = np.maximum(discs.radii[:, LARGE], lane_widths.take(discs.track, mode="clip") / 2 + 0.1)
     radii = np.column_stack([discs.radii, np.where(discs.track < lanes, wide, np.nan)])
     heights = np.where(sizes["width"][[0, LARGE, LARGE]] <= _LOW_WIDTH, _LOW, _HIGH)
-    found = [own for one in obstacles for own in _linked(_touches(one, discs, tree, radii, heights))]
+    found = [own for n, one in enumerate(obstacles) for own in _linked(n, _touches(one, discs, tree, radii, heights))]
     found.sort(key=lambda own: (own.list_number, own.rows[0]))
     counts = np.array([len(own.rows) for own in found], int)
     rows = np.array([row for own in found for row in own.rows], float).reshape(-1, 4)
@@ -62,11 +64,12 @@ def find_boxes(device: Device, obstacles: Sequence[Obstacle], prepared: Prepared
 
     passes, lists = PASS.zeros(len(found)), np.array([own.list_number for own in found], int)
     passes["from"], passes["until"] = rows[firsts, 0], rows[firsts + counts - 1, 1]
+    passes["obstacle"] = [own.obstacle for own in found]
     passes["all_until"] = np.maximum.accumulate(passes["until"] + lists * 4 * NEVER) - lists * 4 * NEVER
     passes["extents"]["first"], passes["extents"]["count"] = firsts, counts
     starts = discs.along[np.searchsorted(discs.track, lists // BOX_SIZES)]
-    moves_on = extents["reach"][firsts] > extents["clear"][firsts] + _SAME_PASS
-    passes["comes_along"] = (extents["clear"][firsts] < starts + _SAME_PASS) & moves_on
+    moves_on = extents["reach"][firsts] > extents["clear"][firsts] + SAME_PASS
+    passes["comes_along"] = (extents["clear"][firsts] < starts + SAME_PASS) & moves_on
 
     blocked = []
     owners = np.repeat(lists, counts)
@@ -78,7 +81,7 @@ def find_boxes(device: Device, obstacles: Sequence[Obstacle], prepared: Prepared
             spell = int(max(since // 1000 * 1000, -NEVER)), int(-(-until // 1000) * 1000)
             blocked.append(Shutting(*spell, BLOCKED, track, 0b0110 if size else 0b1001, float(extents["keep"][row])))
     first_passes = np.searchsorted(lists, np.arange(track_count(prepared) * BOX_SIZES + 1)).astype(np.int32)
-    return Boxes(passes, first_passes, extents, _merged(blocked))
+    return Boxes(passes, lists, first_passes, extents, _merged(blocked))
 
 
 def _merged(blocked: list[Shutting]) -> list[Shutting]:
@@ -147,17 +150,17 @@ def _touches(
             yield from zip(*(column.tolist() for column in (*columns, *ends)), strict=True)
 
 
-def _linked(touches: Iterator[tuple[int, int, int, float, float]]) -> list[_Pass]:
+def _linked(obstacle: int, touches: Iterator[tuple[int, int, int, float, float]]) -> list[_Pass]:
     """Stretches that follow one another in time and place make a pass."""
     passes: list[_Pass] = []
     ending: dict[tuple[int, int], list[_Pass]] = {}
     for number, since, until, enter, clear in touches:
         before = ending.get((number, since), [])
-        near = (own for own in before if enter - _SAME_PASS < own.rows[-1][3] and clear + _SAME_PASS > own.rows[-1][2])
+        near = (own for own in before if enter - SAME_PASS < own.rows[-1][3] and clear + SAME_PASS > own.rows[-1][2])
         if own := next(near, None):
             before.remove(own)
         else:
-            passes.append(own := _Pass(number, []))
+            passes.append(own := _Pass(number, obstacle, []))
         if own.rows and own.rows[-1][2:] == (enter, clear):
             since = own.rows.pop()[0]
         own.rows.append((since, until, enter, clear))
@@ -169,19 +172,19 @@ def _extents(rows: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Each looks ahead within its own pass."""
     since, until, enter, clear = rows.T
     last, own = np.repeat(np.cumsum(counts) - 1, counts), np.arange(len(rows))
-    keep, reach, speed, stays = enter.copy(), clear.copy(), np.zeros(len(rows)), until[last]
+    reach, speed, stays = clear.copy(), np.zeros(len(rows)), until[last]
+    keep = np.concatenate([np.minimum.accumulate(part[::-1])[::-1] for part in np.split(enter, firsts_of(counts)[1:])])
     for step in range(1, _LOOK_ON // SAMPLE + 1):
         own = own[own + step <= last[own]]
         own = own[since[own + step] - until[own] < _LOOK_ON]
         later = own + step
         wait = since[later] - until[own]
-        keep[own] = np.where(wait < _KEEP, np.minimum(keep[own], enter[later]), keep[own])
         reach[own] = np.where(wait < _REACH, np.maximum(reach[own], clear[later]), reach[own])
         pace = 1000 * (enter[later] - enter[own]) / (until[later] - since[own])
         speed[own] = np.where(wait < _SPEED, np.maximum(pace, 0), speed[own])
         stays[own] = np.where(enter[later] > enter[own] + _WELL_ON, np.minimum(stays[own], since[later]), stays[own])
     extents = EXTENT.zeros(len(rows))
-    extents["since"], extents["stays"] = since, stays
+    extents["since"], extents["stays"], extents["ahead_by"] = since, stays, NEVER
     for name, values in {"enter": enter, "clear": clear, "keep": keep, "reach": reach, "speed": speed}.items():
         extents[name] = quantise(values)
     return extents

@@ -17,6 +17,7 @@ from ..routes import Routes
 from ..settings import Settings, heroes_of
 from . import layout
 from .boxes import Boxes, find_boxes, track_count
+from .chases import set_deadlines
 from .heroes import Times, cast_heroes
 from .keys import KeyTable, keys_of
 from .layout import NEVER, ROWS, SIGNAL_SIGHT, WATCHED
@@ -72,6 +73,8 @@ class Direction:
         signals = Signals(network, settings.holds, times.start, times.end)
         cast = cast_heroes(self._heroes, prepared, signals, times)
         self.held, self._heroes = signals.held, cast.heroes
+        if boxes:
+            set_deadlines(boxes, prepared, signals)
         script = layout.SCRIPT.one(
             first_frame=-times.start,
             first_hero=prepared.slots - len(self._heroes),

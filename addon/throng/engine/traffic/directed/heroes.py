@@ -18,6 +18,7 @@ from ...roads.holds import milliseconds
 from ...roads.tracks import BRAKING
 from ..layout import QUEUE_GAP
 from ..prepare import Prepared
+from .clearing import LONGEST_QUEUE, LOST_TIME, QUEUE_CLEARS, SLOW_DRIVER, last_to_leave
 from .hero_route import Finder, Roads, Route, Stretch, change_room
 from .layout import NEVER, PACE, ROLE, STEP
 from .signals import Signals
@@ -25,9 +26,6 @@ from .timetable import AT_LINE, ON_TIME, Cue, Planner, Signal, Timetable, passes
 
 _GRID, _IN_LANE = 0.5, 2.0  # Metres.
 _RUN_UP = 8.0  # Seconds of the warm-up for which it is under way, where its first lane has the room.
-_BEYOND = 70.0  # Metres ahead within which a red light, or its queue, would slow it.
-_SLOW_DRIVER, _LOST_TIME = 0.75, 7.0  # What is expected of others: their share of the speed limit, and seconds.
-_QUEUE_CLEARS = 15.0  # Seconds of green.
 
 
 class Cast(NamedTuple):
@@ -126,7 +124,7 @@ class _Part:
         steps["leaves"] = [min(milliseconds(table.leaves(line + 0.05)[0]), NEVER) for line in lines]
         onward = NEVER
         for step in steps[::-1]:
-            is_kept = cues and step["start"] < last + _BEYOND
+            is_kept = cues and step["start"] < last + LONGEST_QUEUE
             step["kept_from"] = onward = self._kept_from(step, table, last, onward) if is_kept else NEVER
         role["kind"], role["sets_off"], role["paced_until"] = self._kind, sets_off, until
         role["paced_to"], role["end"] = quantise(last - 0.1), quantise(self._ends - 0.1)
@@ -196,7 +194,7 @@ class _Part:
         ahead = [
             (own, Signal(line, signals.greens(*own)))
             for step, line in zip(steps, lines, strict=True)
-            if cues and step["turn"] >= 0 and line < cues[-1].place + _BEYOND and (own := self._signal_of(step))
+            if cues and step["turn"] >= 0 and line < cues[-1].place + LONGEST_QUEUE and (own := self._signal_of(step))
         ]
         table = planner.plan(cues, [signal for _, signal in ahead])
         if table.missed > ON_TIME:
@@ -207,9 +205,9 @@ class _Part:
             if own[0] in signals.settled:
                 continue
             if not passes(signals.greens(*own), time, speed):
-                signals.call(*own, table.leaves(line - _BEYOND)[0] - _QUEUE_CLEARS - 1, time + _LOST_TIME)
-            elif not passes(signals.greens(*own), time + _LOST_TIME, speed):  # A moment's delay would cost a whole red.
-                signals.call(*own, time, time + _LOST_TIME)
+                signals.call(*own, table.leaves(line - LONGEST_QUEUE)[0] - QUEUE_CLEARS - 1, time + LOST_TIME)
+            elif not passes(signals.greens(*own), time + LOST_TIME, speed):  # A moment's delay would cost a whole red.
+                signals.call(*own, time, time + LOST_TIME)
         signals.settled |= {own[0] for own, _ in ahead}
         return table
 
@@ -224,15 +222,12 @@ class _Part:
         gone_by = min([gone_by, *(table.leaves(mark - _GRID)[0] for mark in self._marks if mark > start)])
         exits = self._turns["exit"][lane["first_turn"] :][: lane["turns"]]
         if step["turn"] >= 0 and len(set(self._lanes["carriageway"][exits].tolist())) == 1:
-            gone_by = min(gone_by, onward / 1000 + _LOST_TIME)
-        greens = (signal := self._signal_of(step)) and self._signals.greens(*signal)
-        meets_queue = min(table.leaves(start + float(lane["hold"]) - _BEYOND)[0], gone_by)
-        if greens is not None and not any(
-            green + _QUEUE_CLEARS < meets_queue and gone_by < red for green, red in greens
-        ):
-            gone_by = max((red - _LOST_TIME for _, red in greens if red <= gone_by), default=-NEVER / 1000)
-        takes = self._prepared.tracks.seconds[step["lane"]] / _SLOW_DRIVER + sum(
+            gone_by = min(gone_by, onward / 1000 + LOST_TIME)
+        if signal := self._signal_of(step):
+            meets_queue = min(table.leaves(start + float(lane["hold"]) - LONGEST_QUEUE)[0], gone_by)
+            gone_by = last_to_leave(self._signals.greens(*signal), meets_queue, gone_by)
+        takes = self._prepared.tracks.seconds[step["lane"]] / SLOW_DRIVER + sum(
             zones["dwell"][zones["lane"] == step["lane"]].tolist()
         )
         comes -= takes * max(float(step["change_from"]) - self.length, 0) / float(lane["hold"])
-        return max(min(milliseconds(min(comes, gone_by - takes) - _LOST_TIME), NEVER - 1), -NEVER)
+        return max(min(milliseconds(min(comes, gone_by - takes) - LOST_TIME), NEVER - 1), -NEVER)

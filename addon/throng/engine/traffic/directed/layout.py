@@ -27,10 +27,11 @@ EXTENT = Struct(
     since="int",
     enter="float",
     clear="float",
-    keep="float",  # The least that `enter` will be for a while,
-    reach="float",  # and the most that `clear` will.
+    keep="float",  # The least that `enter` will ever be,
+    reach="float",  # and the most that `clear` will for a while.
     speed="float",
     stays="int",  # Until it has gone, or is well on.
+    ahead_by="int",  # When a vehicle that is to stay ahead of it must have been at the track's start.
 )
 PASS = Struct(
     "Pass",
@@ -38,6 +39,8 @@ PASS = Struct(
     until="int",
     all_until="int",  # The latest of this and the earlier ones on its track.
     comes_along="int",  # It drives in at the track's start.
+    obstacle="int",
+    pace="float",  # The seconds that a slow driver takes for a metre of its lane.
     extents=ROWS,
 )
 ROLE = Struct(
@@ -79,7 +82,9 @@ ACT = Struct(
 )
 # For each track, the last clock's stamp at which it was kept for a hero, and at which those on it were in one's way.
 STAMP = Struct("Stamp", barred="uint", hurried="uint", has_stranded_guest="int")
-DETOUR = Struct("Detour", agent="int", start="uint", lane="int", hold="float", waited="uint", gave_up="int")
+DETOUR = Struct(
+    "Detour", agent="int", start="uint", lane="int", hold="float", waited="uint", gave_up="int", is_chased="int"
+)
 
 FIXED = {
     "script": SCRIPT,
