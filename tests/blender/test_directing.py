@@ -7,7 +7,7 @@ import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Euler, Vector
 
-from blender_support import key, stored
+from blender_support import key, stored, throng
 from throng.blender import watch
 from throng.blender.directing.heroes import new_hero, new_mark
 from throng.blender.directing.misses import missed_marks
@@ -228,6 +228,21 @@ def test_a_mark_is_met_or_says_by_how_much_it_is_not(scene, traffic, system, y, 
     watch.refresh(scene)
     assert not watch.status(scene).problems
     assert problems() == ['"Door" is set for a frame after the end of the bake.']
+
+
+def test_the_commands_tell_of_a_missed_mark(scene, traffic, tmp_path):
+    hero = new_hero(scene.collection, "Star", np.array([(-30, -1.6, 0), (-9, -1.6, 0)], float))
+    for name, x, frame in (("Near", 0, 1), ("Far", 20, 6)):
+        new_mark(scene, hero, name, np.array([x, 0, 0])).throng_mark.at = frame
+    add_camera(scene)
+    scene.render.engine = "CYCLES"
+    bpy.ops.wm.save_mainfile()
+    still = (tmp_path / "still.png", "--samples", 1, "--percent", 2)
+    for done in (throng("bake", bpy.data.filepath), throng("render", bpy.data.filepath, *still)):
+        assert done.returncode == 0, done.stderr
+        (line,) = (own for own in done.stderr.splitlines() if '"Far"' in own)
+        assert re.fullmatch(r'throng: "Star" misses "Far" by [\d.]+ m, and .*\.', line)
+        assert '"Near"' not in done.stderr and "misses" not in done.stdout
 
 
 def test_the_viewport_has_a_vehicle_s_way_or_what_is_wrong_with_it(scene, traffic):
