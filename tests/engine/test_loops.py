@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import shapely
 
+from shots import is_in_picture, view_of
 from support import (
     assert_apart,
     assert_sound,
@@ -188,6 +189,53 @@ def test_a_hero_meets_its_marks_and_every_lap_heeds_an_obstacle(device):
     assert np.mean(list(map(len, frames))) > 6.5
     with pytest.raises(ThrongError, match="a hero would run into itself"):
         shoot(device, replace(scene, seconds=1), heroes=(star,))
+
+
+def comings_and_goings(frames, agent):
+    rows = np.concatenate([own for step in successors(frames) for own in step[2:]])
+    return rows[rows["trip"] == agent]
+
+
+def gap_at(frames, agent, seconds, place):
+    rows = frames[round(seconds * FPS)]
+    return np.linalg.norm(places(rows[rows["trip"] == agent])[:, :2] - place[:2], axis=1).min()
+
+
+@pytest.mark.parametrize("warm_up", [0, 30])
+def test_heroes_drive_in_from_the_edge_in_time_for_the_first_frame(device, warm_up):
+    stars = (hero([(-40, -2), (80, -2)], ((0, -1.625), 5)), hero([(-70, -2), (80, -2)], ((-70, -1.625), 0, 1)))
+    scene = replace(world([road((-200, 0), (200, 0))], 10, 12, FPS, warm_up=warm_up), loop=True)
+    frames, report, _ = shoot(device, scene, heroes=stars)
+    assert [own.is_met for own in report.outcomes] == [True, True]
+    for star, cast in zip(stars, report.cast, strict=True):
+        assert sorted(comings_and_goings(frames, cast.agent)["x"]) == pytest.approx([-197, 197], abs=3)
+        assert gap_at(frames, cast.agent, 0, star.route) < 0.5
+        assert gap_at(frames, cast.agent, star.marks[0].at, star.marks[0].place) < 0.5
+
+
+@pytest.mark.parametrize("way", [1, 1j])
+def test_signals_turn_green_for_a_hero_in_every_lap(device, way):
+    start, mark = ((own.real, own.imag) for own in (way * (-50 - 1.625j), way * (30 - 1.625j)))
+    scene = replace(world(SIGNALLED, 8, 30, FPS, warm_up=10), loop=True)
+    frames, report, lamps = shoot(device, scene, read_props, heroes=(hero([start, mark], (mark, 8)),))
+    assert gap_at(frames, report.cast[0].agent, 8, mark) < 0.5
+    assert passings_on_green(frames, lamps) >= 4
+    lit = (np.arange(30)[:, None] - lamps["start"]) % lamps["period"] < lamps["lasts"]
+    assert len(set(lamps["yaw"][lit.any(axis=0) & (lamps["kind"] == 2)])) == 4  # Every arm has its green.
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_walking_hero_comes_and_goes_out_of_view_or_at_the_rim(device, seed):
+    def still(time):
+        return (0, -14, 10), (0, 0, 0)
+
+    star = replace(hero([(-4, 0), (6, 2)], ((0, 1), 3.5)), system="crowds")
+    frames, report, _ = shoot(device, square(*GATES), seed=seed, heroes=(star,), view=view_of(still, 6))
+    agent = report.cast[0].agent
+    ends = places(comings_and_goings(frames, agent))
+    assert len(ends) == 2 and not any(is_in_picture(still, 0, own) and abs(own[1]) < 5.25 for own in ends)
+    assert max(gap_at(frames, agent, 0, star.route), gap_at(frames, agent, 3.5, (0, 1))) < 0.5
+    assert_people_apart(frames)
 
 
 def test_nobody_pops_before_a_camera_that_moves_in_every_lap(device):

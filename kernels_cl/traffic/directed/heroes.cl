@@ -146,12 +146,17 @@ BRANCHY kernel void prompt(uint count, MAP_PARAMETERS, global Motion *motions) {
     global Vehicle *vehicle = vehicles + slot;
     Motion motion = motions[slot];
     act->is_paced = 0;
+    if (!act->has_come) {
+        act->lane = -1;
+        if (seconds_to(m, role->sets_off) < KEPT_WAITING) keep_way(m, motions, hero, kinds[role->kind].size, FAR);
+        return;
+    }
     if (act->is_over || (act->is_over = motion.agent < 0)) return;
     act->is_over = detours[slot].gave_up;
     take_steps(m, hero, vehicle, motion);
     float nose = metres(act->origin, motion.odometer), left = seconds_to(m, role->paced_until);
     act->is_paced = !act->is_over && (left > 0.0f || (nose < role->paced_to && left > -GIVES_UP));
-    if (now(m) == role->sets_off) {  // It gets up to speed at once, since this is never after the first frame.
+    if (now(m) == role->sets_off) {  // It gets up to speed at once, since nobody has seen it yet.
         float gap = neighbour(m, motions, act->lane, vehicle->leg[0].place - 1).tail - act->along - QUEUE_GAP;
         float safe = fmin(sqrt(2.0f * BRAKING * fmax(gap, 0.0f)), first_speed(m, act->lane, kinds[vehicle->kind].size, act->along));
         motions[slot].speed = fmin(paces[role->paces.first + 1].speed, safe);
@@ -159,7 +164,8 @@ BRANCHY kernel void prompt(uint count, MAP_PARAMETERS, global Motion *motions) {
     if (act->is_paced) keep_way(m, motions, hero, kinds[vehicle->kind].size, nose);
     else if (nose >= role->end) act->is_over = 1;
     vehicle->movement = -1;
-    vehicle->destination = act->is_over ? draw_destination(m, act->lane, kinds[vehicle->kind].access, motion.agent, 1) : setup->destinations;
+    // In a loop it takes the nearest way out, since the longer it stays, the likelier it is to meet itself.
+    vehicle->destination = act->is_over && !role->comes_in ? draw_destination(m, act->lane, kinds[vehicle->kind].access, motion.agent, 1) : setup->destinations;
 }
 
 // One work-item writes where its own hero's middle is at the start and the end of the tick.

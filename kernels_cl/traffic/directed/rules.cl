@@ -88,20 +88,42 @@ float first_speed(Map m, int lane, int size, float along) {
     return run == FAR ? FAR : sqrt(BRAKING * fmax(run - 20.0f, 0.0f));
 }
 
+float first_nose(Map m, global const Role *role) { return m->paces[role->paces.first].nose - m->steps[role->steps.first].start; }
+
+// At the back of its first lane.
+void create_hero(Map m, global Motion *motions, int hero) {
+    global const Role *role = m->roles + hero;
+    int slot = m->script->first_hero + hero, lane = m->steps[role->steps.first].lane;
+    m->vehicles[slot].kind = role->kind;
+    motions[slot] = create(m, motions, slot, slot, lane, m->queues[lane].next, first_nose(m, role));
+    m->vehicles[slot].pace = 1.0f;
+    m->acts[hero].has_come = 1;
+}
+
+// The one work-item brings on the heroes of a loop, once each is due and has room.
+kernel void bring_on(uint count, MAP_PARAMETERS, global Motion *motions) {
+    if (get_global_id(0) >= count) return;
+    GATHER_MAP;
+    for (int hero = 0; hero < script->heroes; hero++) {
+        global const Role *role = roles + hero;
+        if (acts[hero].has_come || now(m) < role->sets_off) continue;
+        int lane = steps[role->steps.first].lane;
+        float nose = first_nose(m, role);
+        bool is_clear = neighbour(m, motions, lane, queues[lane].next - 1).tail > nose + QUEUE_GAP && can_list(m, motions, lane);
+        if (is_clear && (!setup->crossings || are_free_between(m, lane, 0.0f, nose + 1.0f))) create_hero(m, motions, hero);
+    }
+}
+
 // Puts a lane's heroes on it at rest, front to back, and returns where the nose of the next vehicle may be.
 float place_heroes(Map m, global Motion *motions, int lane) {
     float free = FAR;
     for (int i = 0; i < m->script->heroes; i++) {
         int hero = m->roles[i].nth, slot = m->script->first_hero + hero;
         global const Role *role = m->roles + hero;
-        global const Step *step = m->steps + role->steps.first;
-        if (step->lane != lane) continue;
-        float nose = m->paces[role->paces.first].nose - step->start;
-        m->vehicles[slot].kind = role->kind;
-        motions[slot] = create(m, motions, slot, slot, lane, m->queues[lane].next, nose);
+        if (role->comes_in || m->steps[role->steps.first].lane != lane) continue;
+        create_hero(m, motions, hero);
         motions[slot].speed = 0.0f;
-        m->vehicles[slot].pace = 1.0f;
-        free = nose - motions[slot].length - QUEUE_GAP;
+        free = first_nose(m, role) - motions[slot].length - QUEUE_GAP;
     }
     return free;
 }

@@ -4,6 +4,7 @@ import hashlib
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 
 import numpy as np
 
@@ -103,7 +104,9 @@ def lay_directing(
 ) -> Directing:
     own = lay_doors(world, settings, plan, raster, twins, spots, goals)
     first_home = len(goals.squares) + len(own.ways_out)
-    cast = lay_cast(world, plan, raster, twins, first_home + len(own.homes))
+    unseen = reduce(np.intersect1d, own.ways_out) if own.ways_out else spots[:0]
+    ways_in = unseen if len(unseen) else np.concatenate([unseen, *(squares for _, squares in goals.sources)])
+    cast = lay_cast(world, plan, raster, twins, first_home + len(own.homes), ways_in)
     boxes = lay_barriers(world.obstacles, plan, raster, fields := cast.first_field + len(cast.stops))
     tracks = {"wanted": settings.counts, "way_out": len(goals.squares) + own.shots, "layout": boxes.in_force}
     cues = CUE.zeros(max(map(len, tracks.values())))

@@ -11,6 +11,7 @@ import shapely
 from ..compute.device import Buffer, Device
 from ..compute.layout import quantise
 from ..directing import report
+from ..directing.looped import LoopedHero
 from ..directing.settings import Hero, Mark
 from ..errors import ThrongError
 from ..roads.polyline import norm
@@ -20,7 +21,7 @@ from .layout import CELL, HERO, SPOT_ROOM, STOP, UNREACHABLE
 from .plan import Plan
 from .raster import Raster
 from .settings import SYSTEM
-from .storeys import shifts_at
+from .storeys import shifts_at, spots_at
 
 MAX_STOPS = 256  # Of all heroes together. Each has a distance field.
 _NUDGE = 0.45  # How far a point may be moved, to where there is room to stand.
@@ -51,7 +52,10 @@ class Cast:
                     raise ThrongError(f"{point.label} can't be reached on foot from the route's start.", point.place)
 
 
-def lay_cast(world: World, plan: Plan, raster: Raster, twins: np.ndarray, first_field: int) -> Cast:
+def lay_cast(
+    world: World, plan: Plan, raster: Raster, twins: np.ndarray, first_field: int, ways_in: np.ndarray
+) -> Cast:
+    """In a loop, each starts on the nearest of the squares of `ways_in`."""
     heroes = [hero for hero in world.heroes if hero.system == SYSTEM]
     if (count := sum(len(hero.route) // 3 + len(hero.marks) for hero in heroes)) > MAX_STOPS:
         raise ThrongError(f"The walking heroes have {count} route points and marks, and the most is {MAX_STOPS}.")
@@ -59,6 +63,8 @@ def lay_cast(world: World, plan: Plan, raster: Raster, twins: np.ndarray, first_
     origins: list[tuple[int, _Point]] = []
     for number, hero in enumerate(heroes):
         route = _in_order(hero)
+        if isinstance(hero, LoopedHero) and len(ways_in):
+            route = _led_in(route, hero, plan, raster, ways_in)
         own, first = STOP.zeros(len(route)), first_field + len(origins) - 1
         for row, point in zip(own, route, strict=True):
             row["square"], row["x"], row["y"], row["shift"] = _on_ground(point, plan, raster, twins)
@@ -102,6 +108,14 @@ def _in_order(hero: Hero) -> list[_Point]:
         or not any(own.mark and math.dist(own.place, point.place) < 1 for own in route[index - 1 : index + 2])
     ]
     return kept if len(kept) > 1 else kept * 2
+
+
+def _led_in(route: list[_Point], hero: LoopedHero, plan: Plan, raster: Raster, ways_in: np.ndarray) -> list[_Point]:
+    places = np.column_stack([spots_at(plan, raster.middles(ways_in))[:, :2], raster.squares["z"][ways_in]])
+    start, offsets = route[0], places.astype(float) - route[0].place
+    nearest = tuple(places[(offsets * offsets).sum(axis=1).argmin()].tolist())
+    timed = start._replace(mark=Mark(hero.name, start.place, hero.begins))
+    return [_Point(nearest, f'The way in of "{hero.name}"'), timed, *route[1:]]
 
 
 def _legs_of(points: np.ndarray, marks: list[tuple[float, ...]]) -> list[int]:

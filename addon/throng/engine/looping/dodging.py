@@ -22,15 +22,15 @@ _SLIGHT = 0.03  # Metres of a shift that can't take anyone into a wall.
 def dodge(
     device: Device,
     trips: Trips,
-    fixed: np.ndarray,
+    freedom: np.ndarray,
     ground: Plan,
     obstacles: Sequence[Obstacle],
     lap: Lap,
     pause: Callable[[], None],
 ) -> tuple[np.ndarray, np.ndarray]:
-    """How far to shift each row, and whether each trip is still clear of walls. `fixed` trips are not shifted."""
+    """How far to shift each row, and whether each trip is still clear of walls. `freedom` is from 0 to 1 a row."""
     places, (before, after) = trips.places(), trips.neighbours()
-    simulated, free = trips.each(~trips.closed), trips.each(~fixed)[:, None]
+    simulated, free = trips.each(~trips.closed), freedom[:, None]
     shifts, floor, boxes = np.zeros_like(places), _Floor(ground, places), Boxes(trips, obstacles, lap)
 
     def strays(room: float) -> np.ndarray:

@@ -13,6 +13,7 @@ from .boxes import Boxes
 from .checks import comes_and_goes
 from .contacts import people_steps, vehicle_steps
 from .dodging import dodge
+from .heroes import walks_of_heroes
 from .lap import Lap
 from .rounds import rounds_of
 from .survey import Found
@@ -51,9 +52,11 @@ def offer_people(device: Device, world: World, found: Found, lap: Lap, pause: Ca
         trips = rounds_of(every, found.ground, lap, _SPARE_ROUNDS * wanted, np.random.PCG64(world.seed))
         trips = trips.only(trips.sums(Boxes(trips, world.obstacles, lap).hold(trips.places())) == 0)
     trips = trips.only(trips.firsts < wanted * lap.knots)
-    trips += every.only(np.isin(every.agents, found.heroes))
+    own, freedom = walks_of_heroes(found, world, lap)
+    trips, freedom = trips + own, np.concatenate([np.ones(len(trips.rows)), freedom])
     heroes = np.isin(trips.agents, found.heroes)
-    shifts, clear = dodge(device, trips, heroes, found.ground, world.obstacles, lap, pause)
+    shifts, clear = dodge(device, trips, freedom, found.ground, world.obstacles, lap, pause)
+    clear |= heroes
     rows = trips.rows.copy()
     rows["x"] += shifts[:, 0]
     rows["y"] += shifts[:, 1]

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..crowds.settings import SYSTEM as PEOPLE
+from ..directing.looped import LoopedHero
 from ..directing.settings import RATE
 from ..directing.view import SIDES
 from ..errors import ThrongError
@@ -20,14 +22,19 @@ _DEMAND = ("count", "flow", "inflows")
 _KEYED = (*_DEMAND, "closures", "holds")
 _LEAST_PHASE = 1.25  # Seconds. No driver would start on less.
 _AMPLE_GREEN = 4.0  # Seconds a phase, below which the all-red and then the amber give way.
+_WALK_IN = 150.0  # The least seconds that a person has to get to its route's start.
 
 
 def repeating(world: World, lap: float, seconds: float) -> World:
+    """The traffic puts its heroes off further, if they need that to come in."""
+    walk_in = _WALK_IN * any(own.system == PEOPLE for own in world.heroes)
+    heroes = (LoopedHero(**vars(own), lap=lap) for own in world.heroes)
     return replace(
         world,
         streets=_with_whole_cycles(world.streets, lap),
         populations=tuple(_with_tracks(own, lambda track: _lapped(track, lap, seconds)) for own in world.populations),
         seconds=seconds,
+        heroes=tuple(own.put_off(walk_in) for own in heroes),
         obstacles=tuple(replace(own, poses=_repeated(own.poses, 12, lap, seconds)) for own in world.obstacles),
         view=_repeated(world.view, 4 * SIDES, lap, seconds),
         loop=False,

@@ -1,5 +1,6 @@
 """A loop of traffic and people: survey the trips, choose among them, and play those that are chosen."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -25,13 +26,17 @@ from .survey import Found, longest_survey, survey
 from .trips import Trips
 from .walking import Walking
 
-_WINDOWS = 8
+_WINDOWS, _SEEDS = 8, 3
 _PARTS = 1 << 30  # Of a whole population.
 _ERRANDS = 60.0  # Seconds past the loop's length for which they are simulated.
 _FULL = 0.85
 _CHOSEN = 0.55  # The share of the work that is done by then.
 # The share of the traffic in each, and where in the work it begins and ends.
 _ATTEMPTS = ((1.0, (0.1, 0.4)), (0.6, (0.4, 0.5)), (0.3, (0.5, _CHOSEN)))
+
+
+class _HeroesMeetError(Exception):
+    pass
 
 
 class _Attempt(NamedTuple):
@@ -44,7 +49,7 @@ def loop_streets(device: Device, world: World, folders: Sequence[Path], progress
     """Returns the size of each population's frames."""
     lap, sizes = Lap.of(world), {}
     longer = repeating(world, float(lap.seconds), longest_survey(lap))
-    found, best = _best_attempt(device, longer, lap, folders, progress)
+    found, best = _with_heroes_apart(device, longer, lap, folders, progress)
     for number, (own, trips) in enumerate(zip(found, best.chosen, strict=True)):
         if own.usual >= 1 and not len(trips):
             raise ThrongError(
@@ -60,6 +65,19 @@ def loop_streets(device: Device, world: World, folders: Sequence[Path], progress
         sizes[own.folder], counts = write_frames(own.folder, lap.frames, rows_of, lambda: progress(_CHOSEN))
         write_census(own.folder, own.usual, counts)
     return [sizes[folder] for folder in folders]
+
+
+def _with_heroes_apart(
+    device: Device, world: World, lap: Lap, folders: Sequence[Path], progress: Callable[[float], None]
+) -> tuple[list[Found], _Attempt]:
+    """Past its route a hero is left to chance, so other seeds may keep it from meeting itself."""
+    for more in range(_SEEDS):
+        with contextlib.suppress(_HeroesMeetError):
+            return _best_attempt(device, replace(world, seed=(world.seed + more) % (1 << 31)), lap, folders, progress)
+    raise ThrongError(
+        f"In a loop of {float(lap.seconds):.3g} s, a hero would run into itself or another hero from the lap "
+        "before, so lengthen the loop, or shorten its waits and the queues on its way out."
+    )
 
 
 def _best_attempt(
@@ -114,15 +132,12 @@ def _choose(
     rivals = Contacts(device, steps, lap).rivals(len(population), pause)
     heroes, merit = np.concatenate([own.heroes for own in offers]), np.concatenate([own.merit for own in offers])
     if any(heroes[rivals[hero]].any() for hero in np.flatnonzero(heroes)):
-        raise ThrongError(
-            f"In a loop of {float(lap.seconds):.3g} s, a hero would run into itself or another hero from the lap "
-            "before, so lengthen the loop or shorten its waits."
-        )
+        raise _HeroesMeetError
     counts, born = (np.concatenate([getattr(own.trips, name) for own in offers]) for name in ("counts", "born"))
     worth = np.ceil(counts * _PARTS / np.array([max(own.usual, 1) * lap.knots for own in found])[population])
     walks = np.array([bool(own.ground) for own in found])[population]
-    # Heroes, and people who come and go, have met the vehicles of the first lap.
-    tied = heroes.any() or any(own.ground and comes_and_goes(own.population) for own in found)
+    # People who come and go have met the vehicles of the first lap.
+    tied = any(own.ground and comes_and_goes(own.population) for own in found)
     starts = np.linspace(0, max(born.max(initial=0) - lap.knots, 0), 1 if tied else _WINDOWS, endpoint=False)
     windows = [np.flatnonzero(walks | ((born > start) & (born <= start + lap.knots))) for start in starts.astype(int)]
     taken = choose(Candidates(rivals, population, worth.astype(np.int64), merit, heroes, _PARTS), windows, seed, pause)

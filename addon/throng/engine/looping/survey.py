@@ -57,24 +57,29 @@ def survey(
     schedule, step = Schedule(device, world), lap.seconds / lap.knots
     if sum(np.mean(own.settings["count"]) for own in world.populations) * lap.knots > _MOST_ROWS:
         raise _too_large()
-    first = -math.floor(world.time_of(0) / step) if world.heroes else 0  # A hero may set out in the warm-up.
-    logs = [_Log(_OF_PEOPLE if isinstance(own, Crowd) else _OF_VEHICLES) for own in schedule.simulations]
+    logs = [
+        _Log(
+            _OF_PEOPLE if isinstance(simulation, Crowd) else _OF_VEHICLES,
+            simulation.slots - 1 - np.arange(sum(hero.system == own.system for hero in world.heroes)),
+        )
+        for simulation, own in zip(schedule.simulations, world.populations, strict=True)
+    ]
     recorders = [
         Recorder(device, simulation, folder, lap.rate, log.add)
         for simulation, folder, log in zip(schedule.simulations, folders, logs, strict=True)
     ]
     leaving = [log for log, own in zip(logs, world.populations, strict=True) if comes_and_goes(own)]
     spare = lap.knots + lap.knots_in(_SPARE + _LONGEST_TRIP * again)
-    knot, end, drained = first, math.floor(world.seconds * lap.rate), False
+    knot, end, drained = 0, math.floor(world.seconds * lap.rate), False
     while knot < end:
-        done = max(knot, 0) / (end if drained else max(knot, lap.knots) + spare + lap.knots_in(30))
+        done = knot / (end if drained else max(knot, lap.knots) + spare + lap.knots_in(30))
         fractions = schedule.advance(world.time_of(0) + knot * step, lambda done=done: progress(done))  # type: ignore[misc]
         for recorder, fraction in zip(recorders, fractions, strict=True):
             recorder.record(fraction)
         progress(done)
         knot, rows = knot + 1, sum(log.rows for log in logs)
         looks = not drained and knot > lap.knots + 2 and knot % _LOOK_EVERY == 0
-        if looks and all(log.has_lost_most_of(lap.knots - first) for log in leaving):
+        if looks and all(log.has_lost_most_of(lap.knots) and log.has_lost_heroes() for log in leaving):
             end, drained = min(end, knot + spare), True
         if rows > _MOST_ROWS:
             raise _too_large()
@@ -86,7 +91,7 @@ def survey(
         world.populations, schedule.simulations, recorders, folders, logs, strict=True
     ):
         recorder.close(extras=not again)
-        usual, trips = float(np.mean([len(own) for own in log.frames[-first:][:counted]])), Trips.of(log.frames, first)
+        usual, trips = float(np.mean([len(own) for own in log.frames[:counted]])), Trips.of(log.frames)
         log.frames.clear()
         if not again:
             _light_second_lap(folder, lap)
@@ -115,13 +120,19 @@ def _light_second_lap(folder: Path, lap: Lap) -> None:
 
 
 class _Log:
-    def __init__(self, names: list[str]) -> None:
+    def __init__(self, names: list[str], heroes: np.ndarray) -> None:
+        """Heroes have the last slots, and those slots' numbers."""
+        self._heroes, self._seen = heroes, np.zeros(len(heroes), bool)
         self._names, self.frames, self.rows = names, list[np.ndarray](), 0
 
     def add(self, number: int, rows: np.ndarray) -> int:
         self.frames.append(repack_fields(rows[self._names]))
         self.rows += len(rows)
+        self._seen |= np.isin(self._heroes, rows["agent"])
         return 0
+
+    def has_lost_heroes(self) -> bool:
+        return bool(self._seen.all() and not np.isin(self._heroes, self.frames[-1]["agent"]).any())
 
     def has_lost_most_of(self, index: int) -> bool:
         """Of those who were in this frame."""

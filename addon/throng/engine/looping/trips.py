@@ -17,9 +17,9 @@ class Trips:
     closed: np.ndarray  # Its last knot leads to its first.
 
     @staticmethod
-    def of(frames: Sequence[np.ndarray], first_knot: int) -> "Trips":
+    def of(frames: Sequence[np.ndarray]) -> "Trips":
         rows = np.concatenate(frames)
-        knots = np.repeat(np.arange(len(frames), dtype=np.int32) + first_knot, [len(own) for own in frames])
+        knots = np.repeat(np.arange(len(frames), dtype=np.int32), [len(own) for own in frames])
         order = np.argsort(rows["agent"], kind="stable")
         firsts = np.flatnonzero(np.diff(rows["agent"][order], prepend=-1))
         born = knots[order[firsts]].astype(np.int64)

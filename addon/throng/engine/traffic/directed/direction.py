@@ -7,6 +7,7 @@ import numpy as np
 
 from ...cache.checkpoint import Carried
 from ...compute.device import Buffer, Device, Kernel
+from ...directing.looped import LoopedHero
 from ...directing.report import Cast, Outcome, judge, write_report
 from ...errors import ThrongError
 from ...roads.holds import Stage, milliseconds
@@ -70,8 +71,10 @@ class Direction:
         self._device, self._heroes, self._slots = device, heroes_of(world), prepared.slots
         end = milliseconds(world.seconds + 2 * SIGNAL_SIGHT)
         self._times = times = Times(-milliseconds(world.warm_up), end, milliseconds(settings.tick))
-        signals = Signals(network, settings.holds, times.start, times.end)
-        cast = cast_heroes(self._heroes, prepared, signals, times)
+        self._lap = next((hero.lap for hero in self._heroes if isinstance(hero, LoopedHero)), 0.0)
+        signals = Signals(network, settings.holds, times.start, times.end, self._lap)
+        ways_in = set(network.edge_lanes(leaving=False)) - {own.lane for own in ends if not own.is_exit}
+        cast = cast_heroes(self._heroes, prepared, signals, times, sorted(ways_in))
         self.held, self._heroes = signals.held, cast.heroes
         if boxes:
             set_deadlines(boxes, prepared, signals)
@@ -146,6 +149,8 @@ class Direction:
                 self._device.write(buffer, table)
             routes.start_again(self._no_queues)
             kernels["replan"](self._slots, *whole, tick, motions)
+        if self._lap:
+            kernels["bring_on"](1, *whole, motions)
         kernels["prompt"](len(self._heroes), *whole, motions)
 
     def after_tick(self, kernels: dict[str, Kernel], whole: list[Buffer], before: Buffer, after: Buffer) -> None:

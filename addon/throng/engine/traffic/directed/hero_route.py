@@ -47,6 +47,7 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class Route:
+    path: list[Place]
     stretches: list[Stretch]
     points: np.ndarray
     distances: np.ndarray  # Along it, for each point.
@@ -145,6 +146,16 @@ class Finder:
                 stops, marked = tried, better
         return marked if len(stops) > reached else route
 
+    def led_in(self, route: Route, lanes: list[int]) -> Route:
+        """With the shortest way to its start from the start of one of these lanes."""
+        starts = {Place(lane, 0.0): (0.0, [Place(lane, 0.0)]) for lane in lanes if self.allowed[lane]}
+        if not (ways := self._leg(starts, {route.path[0]: 0.0})):
+            raise ThrongError(
+                f'The hero "{self.hero.name}" can\'t loop, as no road leads to its start from the edge of the map.',
+                self._points[0].tolist(),
+            )
+        return self._laid(min(ways.values())[1] + route.path[1:])
+
     def _near(self, point: np.ndarray) -> list[tuple[Place, float]]:
         tracks = sorted(self.roads.tree.query(shapely.Point(point[:2])).tolist())
         snapped = [self.roads.snap(track, point) for track in tracks if self.allowed[track]]
@@ -229,7 +240,7 @@ class Finder:
                 old = roads.at(previous.track, along - own.begins + previous.ends)
                 points += (old - points) * left * left * (3 - 2 * left)
             parts.append((points, own.start + along, np.full(len(along), own.track)))
-        return Route(stretches, *map(np.concatenate, zip(*parts, strict=True)))
+        return Route(path, stretches, *map(np.concatenate, zip(*parts, strict=True)))
 
 
 _drawn: list[Roads] = []  # For the last network.

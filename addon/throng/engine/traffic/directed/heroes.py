@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...compute.layout import quantise
+from ...directing.looped import LoopedHero
 from ...directing.settings import Hero, Mark
 from ...errors import ThrongError
 from ...ragged import firsts_of
@@ -25,6 +26,9 @@ from .signals import Signals
 from .timetable import AT_LINE, ON_TIME, Cue, Planner, Signal, Timetable, passes
 
 _GRID, _IN_LANE = 0.5, 2.0  # Metres.
+_SETTLED = 20.0  # Seconds of a loop's simulation before any hero comes in.
+_EASY = 0.9  # Its share of the speed limit on the way in,
+_AT_SIGNAL, _TO_SLOW = 15.0, 5.0  # and the seconds allowed for each signal, and for slowing to its route's pace.
 _RUN_UP = 8.0  # Seconds of the warm-up for which it is under way, where its first lane has the room.
 
 
@@ -44,22 +48,27 @@ class Times:
     tick: int
 
 
-def cast_heroes(heroes: Sequence[Hero], prepared: Prepared, signals: Signals, times: Times) -> Cast:
+def cast_heroes(heroes: Sequence[Hero], prepared: Prepared, signals: Signals, times: Times, ways_in: list[int]) -> Cast:
+    """In a loop, each comes in by one of the lanes of `ways_in`."""
     roles = ROLE.zeros(len(heroes))
     if not heroes:
         return Cast(roles, STEP.zeros(0), PACE.zeros(0), [])
     roads, first_kind = Roads(prepared.network), len(prepared.fixed["kinds"]) - len(heroes)
-    parts = [_Part(hero, first_kind + number, roads, prepared, signals, times) for number, hero in enumerate(heroes)]
+    parts = [
+        _Part(hero, first_kind + number, roads, prepared, signals, times, ways_in) for number, hero in enumerate(heroes)
+    ]
     order = sorted(range(len(parts)), key=lambda number: (parts[number].first.track, -parts[number].first_nose))
     for ahead, behind in ((parts[a], parts[b]) for a, b in pairwise(order)):
         if (
             ahead.first.track == behind.first.track
+            and not isinstance(ahead.hero, LoopedHero)
             and ahead.first_nose - ahead.length - behind.first_nose < QUEUE_GAP / 2
         ):
             names = f'"{ahead.hero.name}" and "{behind.hero.name}"'
             raise ThrongError(f"The heroes {names} start on top of each other, so move one.", behind.hero.route[:3])
     starting = Counter(part.first.track for part in parts)
-    tables = [part.tables(roles[n : n + 1], starting[part.first.track] == 1) for n, part in enumerate(parts)]
+    lead = max(part.lead for part in parts)  # All begin in the same lap, so as to see each other.
+    tables = [part.tables(roles[n : n + 1], starting[part.first.track] == 1, lead) for n, part in enumerate(parts)]
     roles["nth"] = order
     for name, own in zip(("steps", "paces"), zip(*tables, strict=True), strict=True):
         roles[name]["count"] = list(map(len, own))
@@ -76,13 +85,25 @@ def _in_lane(route: Route, mark: Mark, distance: float) -> Mark:
 class _Part:
     """Places are those of its nose, along its route."""
 
-    def __init__(self, hero: Hero, kind: int, roads: Roads, prepared: Prepared, signals: Signals, times: Times) -> None:
+    def __init__(
+        self,
+        hero: Hero,
+        kind: int,
+        roads: Roads,
+        prepared: Prepared,
+        signals: Signals,
+        times: Times,
+        ways_in: list[int],
+    ) -> None:
         self._kind, self._roads = kind, roads
         self._prepared, self._signals, self._times = prepared, signals, times
         fixed, own = prepared.fixed, prepared.fixed["kinds"][kind]
         self._lanes, self._turns, self.length = fixed["lanes"], fixed["turns"], float(own["length"])
         allowed = np.concatenate([self._lanes["classes"], self._turns["classes"]]) >> own["access"] & 1 > 0
-        route = Finder(roads, hero, self.length, allowed, self._lanes["clear"], self._lanes["hold"]).route()
+        finder = Finder(roads, hero, self.length, allowed, self._lanes["clear"], self._lanes["hold"])
+        drawn, self._comes_in = finder.route(), isinstance(hero, LoopedHero)
+        route = finder.led_in(drawn, ways_in) if self._comes_in else drawn
+        lead = float(route.distances[-1] - drawn.distances[-1])
         self._stretches = stretches = self._between_lanes(route.stretches)
         self.first, lane = stretches[0], self._lanes[stretches[0].track]
         least, most = float(lane["clear"]) + self.length, float(lane["hold"]) - AT_LINE
@@ -90,9 +111,13 @@ class _Part:
         self._behind = max(self.first_nose - least, 0)
         self._begins = self.first.start + self.first_nose
         self._ends = max(float(route.distances[-1]) + self.length / 2, self._begins + _GRID)
-        places = route.locate([mark.place for mark in hero.marks])
-        self._marks = (np.array(places) + self.length / 2).clip(self._begins, self._ends).tolist()
-        self.hero = replace(hero, marks=tuple(map(partial(_in_lane, route), hero.marks, places)))
+        places = drawn.locate([mark.place for mark in hero.marks])
+        noses = np.array([drawn.distances[0], *places]) + lead + self.length / 2
+        self._drawn_start, *self._marks = noses.clip(self._begins, self._ends).tolist()
+        self.hero = replace(hero, marks=tuple(map(partial(_in_lane, drawn), hero.marks, places)))
+        self._own_steps = steps = self._steps()
+        self._own_planner = self._planner(steps)
+        self.lead = self._time_to_come_in(steps, self._own_planner, hero.lap) if isinstance(hero, LoopedHero) else 0
 
     def _between_lanes(self, stretches: list[Stretch]) -> list[Stretch]:
         """With the lane before or after, where the route starts or ends in a junction."""
@@ -105,16 +130,20 @@ class _Part:
             stretches = [*stretches, Stretch(exit_, 0, 0, last.start + roads.lengths[last.track])]
         return stretches
 
-    def tables(self, role: np.ndarray, runs_up: bool) -> tuple[np.ndarray, np.ndarray]:
+    def tables(self, role: np.ndarray, runs_up: bool, longest_lead: float) -> tuple[np.ndarray, np.ndarray]:
         """Its steps and its paces. Also fills in its role."""
-        steps, cues, tick = self._steps(), self._cues(), self._times.tick
+        steps, planner, tick = self._own_steps, self._own_planner, self._times.tick
+        if isinstance(self.hero, LoopedHero):
+            self.hero = self.hero.put_off(max(longest_lead + _SETTLED - self.hero.begins, 0))
+            planner = replace(planner, start=self.hero.begins - self.lead)
+        cues = self._cues()
         last = max((cue.place for cue in cues), default=self._begins)
         lines = steps["start"] + self._lanes["hold"][steps["lane"]].astype(float) - AT_LINE
-        table = self._timetable(steps, cues, lines.tolist())
-        run_up = min(_RUN_UP, self._behind / max(table.speeds[0], 0.1)) if runs_up else 0
-        ticks = max(self._times.start, -milliseconds(run_up)) - self._times.start
+        table = self._timetable(planner, steps, cues, lines.tolist())
+        run_up = min(_RUN_UP, self._behind / max(table.speeds[0], 0.1)) if runs_up and not self._comes_in else 0
+        ticks = max(self._times.start, milliseconds(planner.start - run_up)) - self._times.start
         sets_off = self._times.start + (ticks + tick - 1) // tick * tick
-        sets_off -= tick * (sets_off > 0)
+        sets_off -= tick * (sets_off > 0 and not self._comes_in)
         until = max((time for cue in cues for time in (cue.at, cue.until) if time is not None), default=0)
         until = min(milliseconds(until), NEVER) + tick
         moments = np.arange(sets_off, min(milliseconds(table.times[-1]), self._times.end) + 2 * tick, tick)
@@ -128,11 +157,21 @@ class _Part:
             step["kept_from"] = onward = self._kept_from(step, table, last, onward) if is_kept else NEVER
         role["kind"], role["sets_off"], role["paced_until"] = self._kind, sets_off, until
         role["paced_to"], role["end"] = quantise(last - 0.1), quantise(self._ends - 0.1)
+        role["comes_in"] = self._comes_in
         return steps, paces
+
+    def _time_to_come_in(self, steps: np.ndarray, planner: Planner, lap: float) -> float:
+        before = planner.places[1:] <= self._drawn_start
+        driving = math.fsum(np.diff(planner.places)[before] / (_EASY * np.maximum(planner.limits[1:][before], 1)))
+        lines = steps["start"] + self._lanes["hold"][steps["lane"]]
+        signals = sum(bool(self._signal_of(step)) for step in steps[lines < self._drawn_start])
+        return driving + signals * min(_AT_SIGNAL, lap / 2) + min(2 * driving, _TO_SLOW)
 
     def _cues(self) -> list[Cue]:
         """A mark where it is already, at its start or at the mark before, is a wait."""
         cues: list[Cue] = []
+        if isinstance(self.hero, LoopedHero) and self._drawn_start > self._begins + _GRID:
+            cues.append(Cue(self._drawn_start, self.hero.begins))
         for mark, place in zip(self.hero.marks, self._marks, strict=True):
             if mark.at is not None or mark.until is not None:
                 is_there = place < (cues[-1].place if cues else self._begins) + _GRID
@@ -150,8 +189,9 @@ class _Part:
                 earliest = own.start + own.begins + self.length / 2
                 by = min([by, *(mark for mark in self._marks if mark > earliest + room)])
                 turn = after.track - lanes if after and not changes else -1
-                figures = (own.start, own.ends if own is self.first else earliest - own.start, by - own.start)
-                rows.append((own.track, turn, *quantise(np.array(figures)).tolist(), 0, 0, own is self.first))
+                is_first = own is self.first and not self._comes_in
+                figures = (own.start, own.ends if is_first else earliest - own.start, by - own.start)
+                rows.append((own.track, turn, *quantise(np.array(figures)).tolist(), 0, 0, is_first))
         return np.array(rows[::-1], STEP.dtype)
 
     def _planner(self, steps: np.ndarray) -> Planner:
@@ -188,9 +228,9 @@ class _Part:
         phases = lane["turns"] and self._turns["phases"][step["turn"] if step["turn"] >= 0 else lane["first_turn"]]
         return (int(lane["junction"]), int(phases)) if phases else None
 
-    def _timetable(self, steps: np.ndarray, cues: list[Cue], lines: list[float]) -> Timetable:
+    def _timetable(self, planner: Planner, steps: np.ndarray, cues: list[Cue], lines: list[float]) -> Timetable:
         """It fits in with the signals if it can. If not, those that are not settled turn green for it."""
-        planner, signals = self._planner(steps), self._signals
+        signals = self._signals
         ahead = [
             (own, Signal(line, signals.greens(*own)))
             for step, line in zip(steps, lines, strict=True)
@@ -202,7 +242,7 @@ class _Part:
             table = helped if helped.missed < table.missed - ON_TIME else table
         for own, (line, _) in ahead:
             time, speed = table.leaves(line)
-            if own[0] in signals.settled:
+            if own[0] in signals.settled or signals.shift(*own, time, speed):
                 continue
             if not passes(signals.greens(*own), time, speed):
                 signals.call(*own, table.leaves(line - LONGEST_QUEUE)[0] - QUEUE_CLEARS - 1, time + LOST_TIME)

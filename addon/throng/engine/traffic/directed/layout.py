@@ -50,6 +50,7 @@ ROLE = Struct(
     steps=ROWS,
     paces=ROWS,  # One for each tick from when it sets off.
     sets_off="int",
+    comes_in="int",  # It is not on the map until then.
     paced_until="int",  # Its last mark's time,
     paced_to="float",  # and place. Places are its nose's, along its route.
     end="float",
@@ -63,7 +64,7 @@ STEP = Struct(
     change_by="float",  # and must be over.
     kept_from="int",  # Whoever came into the lane after this would be in the way. NEVER past the last mark.
     leaves="int",  # When it is due at the stop line.
-    is_first="int",
+    is_first="int",  # It is there from the start.
 )
 PACE = Struct("Pace", **floats("nose", "speed"))
 SPOT = Struct("Spot", **floats("x", "y"))
@@ -72,6 +73,7 @@ CLOCK = Struct("Clock", now="int", stamp="uint", wanted="int")
 ACT = Struct(
     "Act",
     step="int",
+    has_come="int",
     is_paced="int",
     is_beyond="int",  # It has a ticket out of its last lane.
     is_over="int",

@@ -69,6 +69,7 @@ class Planner:
     places: np.ndarray
     limits: np.ndarray
     acceleration: float
+    start: float = 0.0
 
     def plan(self, marks: list[Cue], signals: list[Signal]) -> Timetable:
         """The first that meets every mark, or else the nearest. A signal at red gets a cue of its own."""
@@ -105,8 +106,13 @@ def _sees_green(speed: float) -> float:
     return speed / (2 * BRAKING) + _AFTER_GREEN
 
 
+def passing_times(green: float, red: float, speed: float) -> tuple[float, float]:
+    """The first and the last at which it can be at the line without slowing."""
+    return green + _sees_green(speed), red - _BEFORE_RED
+
+
 def passes(greens: list[tuple[float, float]], time: float, speed: float) -> bool:
-    return any(green + _sees_green(speed) <= time <= red - _BEFORE_RED for green, red in greens)
+    return any(first <= time <= last for first, last in (passing_times(*own, speed) for own in greens))
 
 
 def _ways_past(signal: Signal, time: float, speed: float) -> list[Cue]:
@@ -130,6 +136,7 @@ class _Fitting:
         ends = np.array([cue.place for cue in cues])
         self._places = places = np.union1d(planner.places, np.concatenate([ends, (ends[1:] + ends[:-1]) / 2]))
         self._cues, self._effort, self._rows = cues, effort, np.searchsorted(places, ends)
+        self._start = planner.start
         limits = np.interp(places, planner.places, planner.limits) * effort.speed
         limits[self._rows[[cue.until is not None for cue in cues]]] = 0
         self._squares, self._leg = limits * limits, np.searchsorted(self._rows, np.arange(len(places)))
@@ -156,7 +163,7 @@ class _Fitting:
 
     def _clock(self, legs: np.ndarray, in_hand: bool) -> tuple[np.ndarray, np.ndarray]:
         """When it comes to each cue and when it leaves. `in_hand` takes every cue with a time as met."""
-        comes, leaves = [], [0.0]
+        comes, leaves = [], [self._start]
         for cue, seconds in zip(self._cues, legs.tolist(), strict=True):
             comes.append(max(leaves[-1], cue.at) if in_hand and cue.at is not None else leaves[-1] + seconds)
             leaves.append(max(comes[-1], cue.until or 0))
@@ -180,7 +187,7 @@ class _Fitting:
                 missed += abs(time - (cue.at or 0)) * (1 if cue.is_mark else 10)
             elif cue.is_mark:
                 missed += max(time - (cue.until if cue.at is None else cue.at), 0)
-        waits = np.concatenate([[0], np.cumsum(leaves[1:] - comes)])
+        waits = self._start + np.concatenate([[0], np.cumsum(leaves[1:] - comes)])
         times, stops = self._driving(speeds) + waits[self._leg], np.flatnonzero(leaves[1:] > comes)
         rows = self._rows[stops]
         columns = ((times, leaves[1:][stops]), (self._places, self._places[rows]), (speeds, 0.0))
