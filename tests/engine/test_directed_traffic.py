@@ -217,6 +217,13 @@ def test_heroes_share_a_junction_with_each_other_and_with_people(device):
         assert set(np.concatenate(frames)["agent"][np.concatenate(frames)["kind"] == star.kind]) == {agent}
 
 
+@pytest.mark.parametrize("seed", [1, 2, 9])
+def test_people_do_not_keep_others_in_a_junction_that_a_hero_needs(device, seed):
+    star = hero([(-35, -1.6), (1.6, 35)], ((1.625, 25), 9.1))
+    scene = with_people(world(crossroads(50), 10, 10, 2, seed, 30), 50)
+    assert shoot(device, scene, heroes=(star,))[1].outcomes[0].is_met
+
+
 def test_a_hero_drives_its_drawn_route_and_then_goes_on(device):
     star = hero([(-140, -62), (62, 0), (0, 62), (-62, 0), (0, -62)])
     frames, report, _ = shoot(device, world(GRID, 20, seconds=200, fps=2), heroes=(star,))

@@ -90,7 +90,16 @@ void keep_crossings(Map m, int track, float from, float to) {
 void keep_junction(Map m, global const Motion *motions, int turn, int size, float due) {
     int number = m->lanes[m->turns[turn].entry].junction;
     global const Junction *junction = m->junctions + number;
-    if (due - time_to_clear(m, motions, number) > JUNCTION_AHEAD) return;
+    due -= time_to_clear(m, motions, number);
+    // Those who are in it must not be kept there by people on their own way out.
+    global const Ticket *ticket = m->tickets + junction->first_ticket;
+    for (int i = m->ticket_counts[number].value; i > 0 && m->setup->crossings && due < CROSSING_AHEAD; i--, ticket++) {
+        if (ticket_tail(ticket, motions) >= ticket->done) continue;
+        int exit = m->turns[ticket->turn].exit;
+        keep_crossings(m, m->setup->lanes + ticket->turn, -FAR, FAR);
+        keep_crossings(m, exit, -FAR, m->lanes[exit].clear + motions[ticket->slot].length + QUEUE_GAP);
+    }
+    if (due > JUNCTION_AHEAD) return;
     for (int a = 0; a < junction->approaches; a++) {
         global const Lane *lane = m->lanes + m->approaches[junction->first_approach + a].value;
         for (int other = lane->first_turn; other < lane->first_turn + lane->turns; other++) {
