@@ -7,11 +7,14 @@ from support import places
 from throng.blender.agents.cameras import life_of
 from throng.blender.agents.fixes import pick
 from throng.blender.bake_panel import notices
+from throng.blender.directing.misses import reports_of
 from throng.blender.playback.fixed import ids_of
 from throng.blender.playback.keyed import AGENT
 from throng.blender.playback.keyframes import convert
 from throng.blender.playback.times import stored_times
-from throng.blender.watch import changed_since_bake
+from throng.blender.presets import build_preset
+from throng.blender.watch import changed_since_bake, status
+from throng.engine.presets import read_preset
 
 
 @pytest.fixture
@@ -60,6 +63,17 @@ def test_a_camera_follows_a_trip_through_all_its_ids(scene, looping):
     first = life.rows[: np.argmax(np.diff(life.frames, append=0) != 1) + 1]
     assert len(np.unique(first["agent"])) == len(ids_of(fix))
     assert np.linalg.norm(np.diff(places(first), axis=0), axis=1).max() < 2
+
+
+def test_the_hero_of_a_preset_meets_its_marks_in_a_loop(scene, device):
+    build_preset(scene, read_preset("hero-drive"))
+    own = scene.throng
+    own.device, own.loop, own.use_fps, own.fps = device.name, True, True, 2
+    assert bpy.ops.throng.bake() == {"FINISHED"}
+    assert [outcome.is_met for outcome in status(scene).outcomes.values()] == [True] * 3
+    (report,) = reports_of(scene)
+    rows = stored(55)
+    assert np.abs(places(rows[rows["trip"] == report.cast[0].agent]) - (1.625, 35, 0)).sum(axis=1).min() < 0.5
 
 
 def test_ants_are_refused_before_anything_is_baked(scene, tmp_path):

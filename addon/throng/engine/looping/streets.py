@@ -1,6 +1,5 @@
 """A loop of traffic and people: survey the trips, choose among them, and play those that are chosen."""
 
-import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compute.device import Device
+from ..directing.report import write_report
 from ..errors import ThrongError
 from ..world import World
 from .census import write_census
@@ -26,7 +26,7 @@ from .survey import Found, longest_survey, survey
 from .trips import Trips
 from .walking import Walking
 
-_WINDOWS, _SEEDS = 8, 3
+_WINDOWS = 8
 _PARTS = 1 << 30  # Of a whole population.
 _ERRANDS = 60.0  # Seconds past the loop's length for which they are simulated.
 _FULL = 0.85
@@ -35,22 +35,23 @@ _CHOSEN = 0.55  # The share of the work that is done by then.
 _ATTEMPTS = ((1.0, (0.1, 0.4)), (0.6, (0.4, 0.5)), (0.3, (0.5, _CHOSEN)))
 
 
-class _HeroesMeetError(Exception):
-    pass
-
-
 class _Attempt(NamedTuple):
     world: World
+    found: list[Found]
     chosen: list[Trips]
     fullness: list[float]  # Of each population, against an ordinary bake.
+
+    @property
+    def misses(self) -> int:
+        return sum(not outcome.is_met for own in self.found for outcome in own.report.outcomes)
 
 
 def loop_streets(device: Device, world: World, folders: Sequence[Path], progress: Callable[[float], None]) -> list[int]:
     """Returns the size of each population's frames."""
     lap, sizes = Lap.of(world), {}
     longer = repeating(world, float(lap.seconds), longest_survey(lap))
-    found, best = _with_heroes_apart(device, longer, lap, folders, progress)
-    for number, (own, trips) in enumerate(zip(found, best.chosen, strict=True)):
+    best = _best_attempt(device, longer, lap, folders, progress)
+    for number, (own, trips) in enumerate(zip(best.found, best.chosen, strict=True)):
         if own.usual >= 1 and not len(trips):
             raise ThrongError(
                 f'No trip of "{own.population.name}" fits a loop of {float(lap.seconds):.3g} s. '
@@ -64,26 +65,14 @@ def loop_streets(device: Device, world: World, folders: Sequence[Path], progress
             rows_of = spool.frame
         sizes[own.folder], counts = write_frames(own.folder, lap.frames, rows_of, lambda: progress(_CHOSEN))
         write_census(own.folder, own.usual, counts)
+        write_report(own.folder, own.report.cast, own.report.outcomes, own.report.heeds_view)
     return [sizes[folder] for folder in folders]
-
-
-def _with_heroes_apart(
-    device: Device, world: World, lap: Lap, folders: Sequence[Path], progress: Callable[[float], None]
-) -> tuple[list[Found], _Attempt]:
-    """Past its route a hero is left to chance, so other seeds may keep it from meeting itself."""
-    for more in range(_SEEDS):
-        with contextlib.suppress(_HeroesMeetError):
-            return _best_attempt(device, replace(world, seed=(world.seed + more) % (1 << 31)), lap, folders, progress)
-    raise ThrongError(
-        f"In a loop of {float(lap.seconds):.3g} s, a hero would run into itself or another hero from the lap "
-        "before, so lengthen the loop, or shorten its waits and the queues on its way out."
-    )
 
 
 def _best_attempt(
     device: Device, world: World, lap: Lap, folders: Sequence[Path], progress: Callable[[float], None]
-) -> tuple[list[Found], _Attempt]:
-    """Trips from a jam wait too long to be wrapped, so lighter traffic can give a fuller loop. A hero has its own."""
+) -> _Attempt:
+    """Trips from a jam wait too long to be wrapped, and it holds heroes up, so lighter traffic can do better."""
     staying = _survey_errands(device, world, lap, folders, partial(_within, progress, (0, _ATTEMPTS[0][1][0])))
     pause = partial(progress, 0)
     settled = [offer_people(device, world, own, lap, pause) for own in staying]
@@ -91,22 +80,28 @@ def _best_attempt(
     world = replace(world, populations=tuple(filter(comes_and_goes, world.populations)))
     first, attempts = list[Found](), list[_Attempt]()
     for share, span in _ATTEMPTS:
-        own_world, tell = thinned(world, share) if attempts else world, partial(_within, progress, span)
-        found = survey(device, own_world, lap, folders, tell, again=bool(attempts)) if folders else []
+        own_world, tell = thinned(world, share) if first else world, partial(_within, progress, span)
+        found = survey(device, own_world, lap, folders, tell, again=bool(first)) if folders else []
         first = first or found
         found = [replace(own, usual=usual.usual) for own, usual in zip(found, first, strict=True)]
         offers = [
             offer_people(device, world, own, lap, pause) if own.ground else offer_vehicles(own, lap) for own in found
         ]
         found += staying
-        chosen = _choose(device, found, offers + settled, lap, world.seed, pause)
+        if (chosen := _choose(device, found, offers + settled, lap, world.seed, pause)) is None:
+            continue
         fullness = [min((len(a.rows) / lap.knots + 1) / (b.usual + 1), 1) for a, b in zip(chosen, found, strict=True)]
-        attempts.append(latest := _Attempt(own_world, chosen, fullness))
-        best = max(attempts, key=lambda own: sum(own.fullness))
+        attempts.append(latest := _Attempt(own_world, found, chosen, fullness))
+        best = max(attempts, key=lambda own: (-own.misses, sum(own.fullness)))
         is_full = all(own.ground or full >= _FULL for own, full in zip(found, fullness, strict=True))
-        if is_full or world.heroes or (best is not latest and min(best.fullness) > _FULL / 2):
+        if not best.misses and (is_full or (best is not latest and min(best.fullness) > _FULL / 2)):
             break
-    return found, best
+    if not attempts:
+        raise ThrongError(
+            f"In a loop of {float(lap.seconds):.3g} s, a hero would run into itself or another hero from the lap "
+            "before, so lengthen the loop or shorten its waits."
+        )
+    return best
 
 
 def _survey_errands(
@@ -125,14 +120,15 @@ def _within(progress: Callable[[float], None], span: tuple[float, float], done: 
 
 def _choose(
     device: Device, found: Sequence[Found], offers: Sequence[Offer], lap: Lap, seed: int, pause: Callable[[], None]
-) -> list[Trips]:
+) -> list[Trips] | None:
+    """None if heroes would touch."""
     population = np.repeat(np.arange(len(offers)), [len(own.trips) for own in offers])
     steps = np.concatenate([own.steps for own in offers])
     steps["trip"] += np.repeat(np.searchsorted(population, range(len(offers))), [len(own.steps) for own in offers])
     rivals = Contacts(device, steps, lap).rivals(len(population), pause)
     heroes, merit = np.concatenate([own.heroes for own in offers]), np.concatenate([own.merit for own in offers])
     if any(heroes[rivals[hero]].any() for hero in np.flatnonzero(heroes)):
-        raise _HeroesMeetError
+        return None
     counts, born = (np.concatenate([getattr(own.trips, name) for own in offers]) for name in ("counts", "born"))
     worth = np.ceil(counts * _PARTS / np.array([max(own.usual, 1) * lap.knots for own in found])[population])
     walks = np.array([bool(own.ground) for own in found])[population]

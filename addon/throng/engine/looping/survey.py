@@ -1,6 +1,7 @@
 """Simulating streets well past a loop's end, to have many trips to choose from."""
 
 import math
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +14,9 @@ from ..cache.recorder import Recorder
 from ..compute.device import Device
 from ..crowds.plan import Plan
 from ..crowds.simulation import Crowd
-from ..directing.report import read_report
+from ..directing.report import Report, read_report
 from ..errors import ThrongError
+from ..registry import Simulation
 from ..roads.holds import NO_CYCLE
 from ..schedule import Schedule
 from ..world import Population, World
@@ -41,9 +43,14 @@ class Found:
     stored: np.dtype
     trips: Trips
     whole: np.ndarray  # For each trip: it began after the first frame, and it ended.
-    heroes: np.ndarray  # Their agents.
+    report: Report
     usual: float  # How many were there at once, in the mean.
     ground: Plan | None  # A crowd's.
+
+    @property
+    def heroes(self) -> list[int]:
+        """Their agents."""
+        return [own.agent for own in self.report.cast]
 
 
 def longest_survey(lap: Lap) -> float:
@@ -96,19 +103,22 @@ def survey(
         if not again:
             _light_second_lap(folder, lap)
         ended = trips.born + trips.counts < knot
-        cast = [own for own in read_report(folder).cast if own.agent >= 0]
-        if endless := [own.hero for own in cast if own.agent not in trips.agents[ended]]:
+        report = _report_of(simulation) if again else read_report(folder)
+        if endless := [own.hero for own in report.cast if own.agent not in trips.agents[ended]]:
             raise ThrongError(
                 f'The hero "{endless[0]}" never leaves, so it can\'t loop. '
                 "A vehicle needs a way out of the map, and a person needs sources and goals."
             )
-        heroes, ground = np.array([own.agent for own in cast], int), getattr(simulation, "plan", None)
-        found.append(
-            Found(
-                population, folder, simulation.row.stored, trips, ended & (trips.born > settled), heroes, usual, ground
-            )
-        )
+        whole, ground = ended & (trips.born > settled), getattr(simulation, "plan", None)
+        found.append(Found(population, folder, simulation.row.stored, trips, whole, report, usual, ground))
     return found
+
+
+def _report_of(simulation: Simulation) -> Report:
+    """Without touching what the first survey wrote."""
+    with tempfile.TemporaryDirectory(prefix="throng-") as scratch:
+        simulation.write_extras(frames := Path(scratch, "frames"))
+        return read_report(frames)
 
 
 def _light_second_lap(folder: Path, lap: Lap) -> None:

@@ -26,7 +26,7 @@ from .signals import Signals
 from .timetable import AT_LINE, ON_TIME, Cue, Planner, Signal, Timetable, passes
 
 _GRID, _IN_LANE = 0.5, 2.0  # Metres.
-_SETTLED = 20.0  # Seconds of a loop's simulation before any hero comes in.
+_SETTLED = 120.0  # Seconds of a loop's simulation before any hero comes in, in which queues on its way can clear.
 _EASY = 0.9  # Its share of the speed limit on the way in,
 _AT_SIGNAL, _TO_SLOW = 15.0, 5.0  # and the seconds allowed for each signal, and for slowing to its route's pace.
 _RUN_UP = 8.0  # Seconds of the warm-up for which it is under way, where its first lane has the room.
