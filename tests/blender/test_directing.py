@@ -230,6 +230,13 @@ def test_a_mark_is_met_or_says_by_how_much_it_is_not(scene, traffic, system, y, 
     assert problems() == ['"Door" is set for a frame after the end of the bake.']
 
 
+def test_renaming_one_of_two_heroes_leaves_a_bake_current(scene, hero):
+    other = new_hero(scene.collection, "Van", np.array([(30, 2, 0), (-30, 2, 0)], float))
+    before = content(read_world(scene))
+    other.name = "Bus"
+    assert content(read_world(scene)) == before
+
+
 def test_the_commands_tell_of_a_missed_mark(scene, traffic, tmp_path):
     hero = new_hero(scene.collection, "Star", np.array([(-30, -1.6, 0), (-9, -1.6, 0)], float))
     for name, x, frame in (("Near", 0, 1), ("Far", 20, 6)):

@@ -19,7 +19,9 @@ def is_hero(obj: bpy.types.Object | None) -> bool:
 
 
 def heroes_of(scene: bpy.types.Scene) -> list[bpy.types.Object]:
-    return sorted(filter(is_hero, scene.objects), key=lambda obj: obj.name)
+    """By their routes, so that renaming one leaves a bake current."""
+    found = filter(is_hero, scene.objects)
+    return sorted(found, key=lambda obj: (obj.location[:], route_points(obj).tolist(), obj.name))
 
 
 def hero_of(obj: bpy.types.Object | None) -> bpy.types.Object | None:
