@@ -9,7 +9,8 @@ from .clearing import LONGEST_QUEUE, LOST_TIME, SLOW_DRIVER, last_to_leave
 from .layout import BOX_SIZES, NEVER
 from .signals import Signals
 
-_HEAD_START = 2.5  # Seconds that a vehicle keeps ahead of a box.
+_HEAD_START = 2.5  # Seconds that a vehicle keeps ahead of a box,
+_AT_DRIVEWAY = 6.0  # and that it may lose in turning into a driveway or out of one.
 _SLOWS_FOR_ZONE = 30.0  # Metres.
 _CROSSES = 20_000  # Milliseconds within which a box that has left one lane is taken to drive on into the next.
 
@@ -28,7 +29,8 @@ def set_deadlines(boxes: Boxes, prepared: Prepared, signals: Signals) -> None:
         if fronts.max(initial=-np.inf) - extents["clear"][0] <= min(SAME_PASS, lengths[track] / 2):
             continue
         advances, hold = fronts > extents["clear"][:-1], float(lanes["hold"][track])
-        due = np.where(advances, times - fronts * pace - _HEAD_START, np.inf)
+        spare = _HEAD_START + _AT_DRIVEWAY * bool(lanes["driveways"][track])
+        due = np.where(advances, times - fronts * pace - spare, np.inf)
         if lanes["junction"][track] >= 0 and (near := np.flatnonzero(advances & (fronts > hold - LONGEST_QUEUE))).size:
             last = near[np.argmax(fronts[near] >= min(hold, fronts[near].max()))]
             gone_by = _gone_by(boxes, prepared, signals, number, times[near[0]], times[last])
