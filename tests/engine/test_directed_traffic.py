@@ -311,6 +311,13 @@ def test_a_keyframed_car_runs_into_nobody(device, name, seed, warm_up):
     assert np.mean(list(map(len, frames))) > 0.9 * count
 
 
+def test_nobody_gets_ahead_of_a_car_that_pulls_out_behind_a_slow_queue(device):
+    roads, count, _ = KEYED_CARS["pulls out before signals"]
+    keys = (0, -45, -4.6), (18, -45, -4.6), (19, -43, -4.4), (21, -34, INNER), (23, -20, INNER), (35, 110, INNER)
+    frames, *_ = shoot(device, world(roads, count, 30, 10, 43, 12), obstacles=(car := box(SALOON, *keys),))
+    assert not len(touches(frames, 10, car))
+
+
 def test_a_keyframed_car_may_chase_a_hero(device):
     star = hero([(-150, INNER), (190, INNER)], ((-60, INNER), 6.5), ((150, INNER), 21.5))
     police = box(SALOON, (0, -70, -4.6), (8, -70, -4.6), (10, -55, INNER), (24, 150, INNER))

@@ -12,6 +12,7 @@
 // What a driver goes by.
 typedef struct {
     float soon, later;  // How far its nose is sure to get: within BOX_SOON, and in the longer run.
+    float queueing;     // The seconds that it may have to wait for others at the junction.
     int chaser;         // The obstacle that it must stay ahead of, or -1.
     bool is_paced;      // It is a hero, and the user sees to it that no box catches it up.
 } Outlook;
@@ -38,16 +39,21 @@ Extent extent_of(Map m, global const Pass *pass) { return *ROW_NOW(m, m->extents
 
 bool is_ahead(Extent box, float nose) { return nose < 0.5f * (box.enter + box.clear); }
 
+// The seconds lost in getting up to a slow driver's pace.
+float getting_going(global const Pass *pass, float speed, float acceleration) {
+    float slower = fmax(1.0f - speed * pass->pace, 0.0f);
+    return slower * slower / (2.0f * acceleration * pass->pace);
+}
+
 // The seconds that a vehicle could lose, and still not be caught up by a box that drives along its lane.
 float in_hand(Map m, global const Pass *pass, Extent box, float tail, float speed, float acceleration) {
     if (box.ahead_by == NEVER) return FAR;
-    float slower = fmax(1.0f - speed * pass->pace, 0.0f);
-    return seconds_to(m, box.ahead_by) + tail * pass->pace - slower * slower / (2.0f * acceleration * pass->pace);
+    return seconds_to(m, box.ahead_by) + tail * pass->pace - getting_going(pass, speed, acceleration);
 }
 
 // Whether a vehicle will be through before the box comes, and stay ahead of it.
 bool goes_first(Map m, const Driver *driver, global const Pass *pass, Extent box, float tail, Outlook outlook, float limit) {
-    if (!outlook.is_paced && in_hand(m, pass, box, tail, driver->speed, driver->acceleration) < 0.0f) return false;
+    if (!outlook.is_paced && in_hand(m, pass, box, tail, driver->speed, driver->acceleration) < outlook.queueing) return false;
     float needed = (box.ahead_by == NEVER ? box.reach : box.clear) - tail;
     float room = seconds_to(m, pass->from) < BOX_SOON ? outlook.soon : outlook.later;
     return needed < room && time_to(needed, driver->speed, 0.5f * driver->acceleration, limit) + BOX_MARGIN < seconds_to(m, pass->from);
@@ -81,6 +87,13 @@ bool will_queue(Map m, global const Motion *motions, Motion motion, Leg leg) {
     return open_for(m, m->lanes[leg.lane].junction, m->turns[motion.wish].phases, m->clock->stamp - 1) < fmax(comes, 2.5f * (float)ahead) + 3.0f;
 }
 
+float time_to_clear(Map m, global const Motion *motions, int junction) {
+    global const Ticket *ticket = m->tickets + m->junctions[junction].first_ticket;
+    float seconds = 0.0f;
+    for (int i = m->ticket_counts[junction].value; i > 0; i--, ticket++) seconds += ticket_tail(ticket, motions) < ticket->done ? FOR_EACH_TICKET : 0.0f;
+    return seconds;
+}
+
 // Whether any box is on one of a vehicle's tracks, or coming.
 bool has_box_in_sight(Map m, global const Vehicle *vehicle, int size) {
     for (int i = 0; i < vehicle->legs; i++) {
@@ -111,7 +124,8 @@ bool is_overrun(Map m, int lane, Kind kind, float nose, float stops, float speed
         if (is_ahead(box, nose)) {
             if (stops < box.keep - BOX_GAP) continue;
             bool comes_back = box.keep < box.enter - 1.0f;
-            if (comes_back && seconds + (box.reach - tail) * pass->pace + 2.0f * BOX_MARGIN > due) return true;
+            float through = seconds + getting_going(pass, speed, kind.acceleration) + (box.reach - tail) * pass->pace;
+            if (comes_back && through + 2.0f * BOX_MARGIN > due) return true;
             if (due <= 0.0f) continue;
         }
         if (in_hand(m, pass, box, tail, speed, kind.acceleration) < seconds) return true;
@@ -123,7 +137,7 @@ void mind_boxes(Map m, Driver *driver, global const Motion *motions, int slot, i
     global const Vehicle *vehicle = m->vehicles + slot;
     Motion motion = motions[slot];
     int size = m->kinds[vehicle->kind].size;
-    Outlook outlook = {FAR, FAR, chaser, is_paced};
+    Outlook outlook = {FAR, FAR, 0.0f, chaser, is_paced};
     if (!vehicle->off_road && !is_beside_lane(motion.phase) && has_box_in_sight(m, vehicle, size)) {
         Leg last = vehicle->leg[vehicle->legs - 1];
         Neighbour ahead = neighbour(m, motions, last.lane, last.place - 1);
@@ -132,6 +146,8 @@ void mind_boxes(Map m, Driver *driver, global const Motion *motions, int slot, i
         if (m->lanes[last.lane].junction >= 0) {
             outlook.soon = fmin(outlook.soon, sure_reach(m, motions, last.lane, last.place) - along);
             if (will_queue(m, motions, motion, last)) outlook.later = outlook.soon;
+            outlook.queueing = FOR_EACH_TICKET * (float)(last.place - m->queues[last.lane].served);
+            outlook.queueing += time_to_clear(m, motions, m->lanes[last.lane].junction);
         }
     }
     if (motion.phase != OUTSIDE) {
@@ -178,13 +194,6 @@ float free_run(Map m, int track, int size, float nose, float length, float secon
         else if (minds_behind && behind < fmax(box.speed * (LINGERS - fmax(seconds_to(m, pass->from), 0.0f)), box.reach - box.clear)) return -1.0f;
     }
     return run;
-}
-
-float time_to_clear(Map m, global const Motion *motions, int junction) {
-    global const Ticket *ticket = m->tickets + m->junctions[junction].first_ticket;
-    float seconds = 0.0f;
-    for (int i = m->ticket_counts[junction].value; i > 0; i--, ticket++) seconds += ticket_tail(ticket, motions) < ticket->done ? FOR_EACH_TICKET : 0.0f;
-    return seconds;
 }
 
 // Whether a box would stop a vehicle inside the junction, if it took this turn and came to the line in `arrival` seconds.
