@@ -8,8 +8,7 @@
 #define GIVES_UP 60.0f       // Seconds after its last mark was due.
 #define JUNCTION_AHEAD 10.0f // Seconds before it comes, from when nobody may start across its turn,
 #define CROSSING_AHEAD 25.0f // and no more people onto its crossings.
-#define FOR_EACH_TICKET 2.5f // Seconds sooner that a junction is kept, for each vehicle in it,
-#define FOR_EACH_QUEUEING 8.0f  // and a lane.
+#define FOR_EACH_QUEUEING 8.0f  // Seconds sooner that a lane is kept, for each vehicle that stands in it.
 #define KEPT_WAITING 90.0f   // Seconds that another driver puts up with this.
 
 // The number of the hero in this slot, while it is on its route, and otherwise -1.
@@ -17,6 +16,8 @@ int hero_in(Map m, int slot) {
     int hero = slot - m->script->first_hero;
     return hero >= 0 && !m->acts[hero].is_over ? hero : -1;
 }
+
+bool is_paced(Map m, int hero) { return hero >= 0 && m->acts[hero].is_paced; }
 
 global const Step *step_of(Map m, int hero) { return m->steps + m->roles[hero].steps.first + m->acts[hero].step; }
 
@@ -29,9 +30,10 @@ Pace pace_in(Map m, int hero, float seconds) {
     return m->paces[role->paces.first + clamp(tick, 0, role->paces.count - 1)];
 }
 
-// A hero with a mark ahead, or one who is in its way: neither gives way at junctions.
+// A hero with a mark ahead, or one who is in its way or a box's: none of them gives way at junctions.
 bool has_way(Map m, int slot) {
     if (slot < 0) return false;
+    if (m->detours[slot].is_chased) return true;
     int hero = hero_in(m, slot);
     if (hero >= 0) return m->acts[hero].is_paced;
     return m->stamps[m->vehicles[slot].leg[m->vehicles[slot].legs - 1].lane].hurried == m->clock->stamp;
@@ -88,8 +90,15 @@ void keep_crossings(Map m, int track, float from, float to) {
 void keep_junction(Map m, global const Motion *motions, int turn, int size, float due) {
     int number = m->lanes[m->turns[turn].entry].junction;
     global const Junction *junction = m->junctions + number;
+    due -= time_to_clear(m, motions, number);
+    // Those who are in it must not be kept there by people on their own way out.
     global const Ticket *ticket = m->tickets + junction->first_ticket;
-    for (int i = m->ticket_counts[number].value; i > 0; i--, ticket++) due -= ticket_tail(ticket, motions) < ticket->done ? FOR_EACH_TICKET : 0.0f;
+    for (int i = m->ticket_counts[number].value; i > 0 && m->setup->crossings && due < CROSSING_AHEAD; i--, ticket++) {
+        if (ticket_tail(ticket, motions) >= ticket->done) continue;
+        int exit = m->turns[ticket->turn].exit;
+        keep_crossings(m, m->setup->lanes + ticket->turn, -FAR, FAR);
+        keep_crossings(m, exit, -FAR, m->lanes[exit].clear + motions[ticket->slot].length + QUEUE_GAP);
+    }
     if (due > JUNCTION_AHEAD) return;
     for (int a = 0; a < junction->approaches; a++) {
         global const Lane *lane = m->lanes + m->approaches[junction->first_approach + a].value;
@@ -146,12 +155,17 @@ BRANCHY kernel void prompt(uint count, MAP_PARAMETERS, global Motion *motions) {
     global Vehicle *vehicle = vehicles + slot;
     Motion motion = motions[slot];
     act->is_paced = 0;
+    if (!act->has_come) {
+        act->lane = -1;
+        if (seconds_to(m, role->sets_off) < KEPT_WAITING) keep_way(m, motions, hero, kinds[role->kind].size, FAR);
+        return;
+    }
     if (act->is_over || (act->is_over = motion.agent < 0)) return;
     act->is_over = detours[slot].gave_up;
     take_steps(m, hero, vehicle, motion);
     float nose = metres(act->origin, motion.odometer), left = seconds_to(m, role->paced_until);
     act->is_paced = !act->is_over && (left > 0.0f || (nose < role->paced_to && left > -GIVES_UP));
-    if (now(m) == role->sets_off) {  // It gets up to speed at once, since this is never after the first frame.
+    if (now(m) == role->sets_off) {  // It gets up to speed at once, since nobody has seen it yet.
         float gap = neighbour(m, motions, act->lane, vehicle->leg[0].place - 1).tail - act->along - QUEUE_GAP;
         float safe = fmin(sqrt(2.0f * BRAKING * fmax(gap, 0.0f)), first_speed(m, act->lane, kinds[vehicle->kind].size, act->along));
         motions[slot].speed = fmin(paces[role->paces.first + 1].speed, safe);
@@ -159,7 +173,8 @@ BRANCHY kernel void prompt(uint count, MAP_PARAMETERS, global Motion *motions) {
     if (act->is_paced) keep_way(m, motions, hero, kinds[vehicle->kind].size, nose);
     else if (nose >= role->end) act->is_over = 1;
     vehicle->movement = -1;
-    vehicle->destination = act->is_over ? draw_destination(m, act->lane, kinds[vehicle->kind].access, motion.agent, 1) : setup->destinations;
+    // In a loop it takes the nearest way out, since the longer it stays, the likelier it is to meet itself.
+    vehicle->destination = act->is_over && !role->comes_in ? draw_destination(m, act->lane, kinds[vehicle->kind].access, motion.agent, 1) : setup->destinations;
 }
 
 // One work-item writes where its own hero's middle is at the start and the end of the tick.

@@ -27,10 +27,11 @@ EXTENT = Struct(
     since="int",
     enter="float",
     clear="float",
-    keep="float",  # The least that `enter` will be for a while,
-    reach="float",  # and the most that `clear` will.
+    keep="float",  # The least that `enter` will ever be,
+    reach="float",  # and the most that `clear` will for a while.
     speed="float",
     stays="int",  # Until it has gone, or is well on.
+    ahead_by="int",  # When a vehicle that is to stay ahead of it must have been at the track's start.
 )
 PASS = Struct(
     "Pass",
@@ -38,6 +39,8 @@ PASS = Struct(
     until="int",
     all_until="int",  # The latest of this and the earlier ones on its track.
     comes_along="int",  # It drives in at the track's start.
+    obstacle="int",
+    pace="float",  # The seconds that a slow driver takes for a metre of its lane.
     extents=ROWS,
 )
 ROLE = Struct(
@@ -47,6 +50,7 @@ ROLE = Struct(
     steps=ROWS,
     paces=ROWS,  # One for each tick from when it sets off.
     sets_off="int",
+    comes_in="int",  # It is not on the map until then.
     paced_until="int",  # Its last mark's time,
     paced_to="float",  # and place. Places are its nose's, along its route.
     end="float",
@@ -60,7 +64,7 @@ STEP = Struct(
     change_by="float",  # and must be over.
     kept_from="int",  # Whoever came into the lane after this would be in the way. NEVER past the last mark.
     leaves="int",  # When it is due at the stop line.
-    is_first="int",
+    is_first="int",  # It is there from the start.
 )
 PACE = Struct("Pace", **floats("nose", "speed"))
 SPOT = Struct("Spot", **floats("x", "y"))
@@ -69,6 +73,7 @@ CLOCK = Struct("Clock", now="int", stamp="uint", wanted="int")
 ACT = Struct(
     "Act",
     step="int",
+    has_come="int",
     is_paced="int",
     is_beyond="int",  # It has a ticket out of its last lane.
     is_over="int",
@@ -79,7 +84,9 @@ ACT = Struct(
 )
 # For each track, the last clock's stamp at which it was kept for a hero, and at which those on it were in one's way.
 STAMP = Struct("Stamp", barred="uint", hurried="uint", has_stranded_guest="int")
-DETOUR = Struct("Detour", agent="int", start="uint", lane="int", hold="float", waited="uint", gave_up="int")
+DETOUR = Struct(
+    "Detour", agent="int", start="uint", lane="int", hold="float", waited="uint", gave_up="int", is_chased="int"
+)
 
 FIXED = {
     "script": SCRIPT,
