@@ -1,5 +1,6 @@
 import math
 import re
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -16,6 +17,9 @@ from throng.blender.timeline import Timeline
 from throng.engine.directing.settings import RATE
 from throng.engine.directing.view import planes_of
 from throng.engine.errors import ThrongError
+from throng.engine.traffic.directed.direction import direct
+from throng.engine.traffic.prepare import prepare
+from throng.engine.traffic.settings import Settings
 
 
 def played(scene):
@@ -260,6 +264,29 @@ def test_the_viewport_has_a_vehicle_s_way_or_what_is_wrong_with_it(scene, traffi
     hero.data.splines[0].points[1].co = (90, 90, 0, 1)
     watch.refresh(scene)
     assert "from any lane" in watch.status(scene).problem
+
+
+@pytest.mark.parametrize("model", ["Car", "Bus"])
+def test_the_viewport_draws_just_the_routes_that_bake(scene, device, shared, model):
+    bpy.ops.throng.import_map(filepath=str(shared / "maps" / "leeds_lefthand.osm"))
+    bpy.ops.throng.add_population(system="traffic")
+    watch.refresh(scene)
+    network, random = watch.status(scene).network, np.random.default_rng(0)
+    middles = np.array([lane.points[len(lane.points) // 2] for lane in network.lanes])
+    for _ in range(60):
+        points = Timeline(scene).space.to_scene(random.choice(middles, 2, replace=False))
+        new_hero(scene.collection, "Star", points).throng_hero.model = model
+    watch.refresh(scene)
+    world, refused = read_world(scene), set()
+    settings = Settings.from_dict(world.populations[0].settings)
+    for hero in world.heroes:
+        alone = replace(world, heroes=(hero,), view=())
+        try:
+            direct(device, alone, prepare(device, alone, network, settings), settings)
+        except ThrongError as error:
+            refused.add(str(error))
+    assert refused == {own.text for own in watch.status(scene).problems if own.stops_bake}
+    assert 0 < len(refused) < 60
 
 
 def test_a_bake_with_a_source_in_the_open_goes_out_of_date_with_its_camera(scene):

@@ -33,6 +33,7 @@ from throng.engine.roads.network import compiled
 from throng.engine.roads.signals import Plan
 from throng.engine.streets import ALL_RED, SIGNALS, JunctionRule, Streets
 from throng.engine.traffic.directed.hero_route import drawn_route
+from throng.engine.traffic.directed.rooms import measure_rooms
 from throng.engine.traffic.settings import BUILT_IN, CAR
 from traffic_shots import births_and_deaths, box, camera, hero, in_view, keyed, misses, shoot, touches, trail_of
 
@@ -226,8 +227,10 @@ def test_people_do_not_keep_others_in_a_junction_that_a_hero_needs(device, seed)
 
 def test_a_hero_drives_its_drawn_route_and_then_goes_on(device):
     star = hero([(-140, -62), (62, 0), (0, 62), (-62, 0), (0, -62)])
-    frames, report, _ = shoot(device, world(GRID, 20, seconds=200, fps=2), heroes=(star,))
-    line, trail = drawn_route(compiled(Streets(tuple(GRID))), star), places(trail_of(frames, report.cast[0].agent))
+    scene = replace(world(GRID, 20, seconds=200, fps=2), heroes=(star,))
+    frames, report, _ = shoot(device, scene)
+    line = drawn_route(compiled(scene.streets), star, *measure_rooms(device, scene))
+    trail = places(trail_of(frames, report.cast[0].agent))
     assert shapely.distance(shapely.LineString(trail), shapely.points(line)).max() < 2.5
     assert np.abs(trail[-1]).max() > 145
 

@@ -155,7 +155,7 @@ def _refresh_streets(scene: bpy.types.Scene, found: Status) -> None:
         found.problems += [*faults, *boxes_at_edges(found.network, found.zones), *road_problems(found.network)]
     if not found.unchecked:
         list_turns(scene, found.network)
-    found.routes, faults = routes_of(world, found.network)
+    found.routes, faults = routes_of(world, found.network, scene.throng.device)
     found.problems += faults
     if scene.throng.surface and live:
         update_surface(scene, streets)

@@ -111,6 +111,13 @@ class Worker:
         inputs.write_text(json.dumps(comparison, default=vars), encoding="utf-8")
         return self._submit(task="compare", comparison=str(inputs), device=device)
 
+    def rooms(self, world: World, device: str = "") -> Job:
+        """Its result has the fields of a Room for each hero, as lists."""
+        self._prepare()
+        inputs = self._scratch / f"{next(self._numbers)}.world"
+        inputs.write_text(world.to_json(), encoding="utf-8")
+        return self._submit(task="rooms", world=str(inputs), device=device)
+
     def carve(self, carving: Carving, rock: np.ndarray, name: str, device: str = "") -> tuple[Solids, Census]:
         """Waits for the result. `name` tells an edit of the last rock from another rock."""
         self._prepare()

@@ -28,6 +28,7 @@ from .compute.devices import details, open_device, trials
 from .errors import ThrongError
 from .passages.carving import Carved, carve
 from .passages.settings import Carving
+from .traffic.directed.rooms import measure_rooms
 from .world import World, rebuilt
 
 Reply = Callable[..., None]
@@ -88,6 +89,13 @@ def _carve(request: dict[str, Any], reply: Reply) -> Any:
     return vars(carved.census)
 
 
+def _rooms(request: dict[str, Any], reply: Reply) -> Any:
+    inputs = Path(request["world"])
+    world = World.from_json(inputs.read_text(encoding="utf-8"))
+    inputs.unlink()
+    return [[np.asarray(part).tolist() for part in own] for own in measure_rooms(open_device(request["device"]), world)]
+
+
 def _serve(request: dict[str, Any]) -> None:
     with Path(request["replies"]).open("a", encoding="utf-8") as replies:
 
@@ -95,7 +103,7 @@ def _serve(request: dict[str, Any]) -> None:
             print(json.dumps(message), file=replies, flush=True)
 
         try:
-            tasks = {"devices": _devices, "bake": _bake, "compare": _compare, "carve": _carve}
+            tasks = {"devices": _devices, "bake": _bake, "compare": _compare, "carve": _carve, "rooms": _rooms}
             reply(result=tasks[request["task"]](request, reply))
         except _Cancelled:
             reply(error="The bake was cancelled.")

@@ -16,19 +16,26 @@ from ...errors import ThrongError
 from ...roads import polyline
 from ...roads.lines import Lines
 from ...roads.network import Network
-from ..settings import CAR
 
 REACH = 15.0  # Metres from a point to its lane.
 # What a metre from a point to its lane counts for, a metre from a mark, and a lane change, in metres driven.
 _POINT_WEIGHT, _MARK_WEIGHT, _CHANGE = 10.0, 100.0, 20.0
 _CHOICE = 10.0  # Lanes this much further off than the nearest are still considered.
 _BACK = 1.5  # A point this little behind the one before is level with it.
-_USUAL_SETBACK = 2.0
 
 
 def change_room(length: float) -> float:
     """What a vehicle of this length needs to change lane from rest. It is more than the kernels' room_from_rest."""
     return max(12.0, 2.5 * length) + length + 3.0
+
+
+class Room(NamedTuple):
+    """What the roads leave a vehicle of this length."""
+
+    length: float
+    allowed: np.ndarray  # For each track.
+    clear: np.ndarray  # For each lane: from where it is clear of the junction behind,
+    hold: np.ndarray  # and where it must wait for the one ahead.
 
 
 class Place(NamedTuple):
@@ -112,10 +119,7 @@ class Finder:
 
     roads: Roads
     hero: Hero
-    length: float
-    allowed: np.ndarray  # For each track.
-    clear: np.ndarray  # For each lane: from where it is clear of the junction behind,
-    hold: np.ndarray  # and where it must wait for the one ahead.
+    room: Room
 
     @cached_property
     def _points(self) -> np.ndarray:
@@ -129,8 +133,8 @@ class Finder:
         route, reached = self._through(stops), len(stops)
         if isinstance(route, int):
             raise ThrongError(
-                f'The hero "{self.hero.name}" has no way to point {route + 1} of its route from the one before, '
-                "so move that point or add a road.",
+                f'The hero "{self.hero.name}" has no way to point {route + 1} of its route from the one before '
+                "by lanes and turns that it fits and may use, so move that point or choose a smaller model.",
                 self._points[route].tolist(),
             )
         order = route.locate(list(map(tuple, self._points[1:-1]))) + [np.inf]
@@ -148,7 +152,7 @@ class Finder:
 
     def led_in(self, route: Route, lanes: list[int]) -> Route:
         """With the shortest way to its start from the start of one of these lanes."""
-        starts = {Place(lane, 0.0): (0.0, [Place(lane, 0.0)]) for lane in lanes if self.allowed[lane]}
+        starts = {Place(lane, 0.0): (0.0, [Place(lane, 0.0)]) for lane in lanes if self.room.allowed[lane]}
         if not (ways := self._leg(starts, {route.path[0]: 0.0})):
             raise ThrongError(
                 f'The hero "{self.hero.name}" can\'t loop, as no road leads to its start from the edge of the map.',
@@ -158,7 +162,7 @@ class Finder:
 
     def _near(self, point: np.ndarray) -> list[tuple[Place, float]]:
         tracks = sorted(self.roads.tree.query(shapely.Point(point[:2])).tolist())
-        snapped = [self.roads.snap(track, point) for track in tracks if self.allowed[track]]
+        snapped = [self.roads.snap(track, point) for track in tracks if self.room.allowed[track]]
         return [own for own in snapped if polyline.norm(self.roads.at(*own[0])[0] - point) <= REACH]
 
     def _choices(self, point: np.ndarray) -> dict[Place, float]:
@@ -205,17 +209,20 @@ class Finder:
     def _onward(self, place: Place) -> Iterator[tuple[Place, float]]:
         roads, (track, along) = self.roads, place
         for other in roads.turns_from[track] if track < roads.lanes else [roads.exit[track - roads.lanes]]:
-            if self.allowed[other]:
+            if self.room.allowed[other]:
                 yield Place(other, 0.0), roads.lengths[track] - along
         for lane in (track - 1, track + 1) if track < roads.lanes else ():
-            if 0 <= lane < roads.lanes and roads.beside(track, lane) and self.allowed[lane]:
-                ends = self._change(place, lane) + change_room(self.length)
-                if ends + self.length / 2 < min(self.hold[lane], self.hold[track]):
+            if 0 <= lane < roads.lanes and roads.beside(track, lane) and self.room.allowed[lane]:
+                ends = self._change(place, lane) + change_room(self.room.length)
+                if ends + self.room.length / 2 < min(self.room.hold[lane], self.room.hold[track]):
                     yield Place(lane, round(ends, 1)), ends - along + _CHANGE
 
     def _change(self, place: Place, lane: int) -> float:
         """Where along `lane` a change into it can begin at the earliest."""
-        along = max(place.along, float(max(self.clear[lane], self.clear[place.track])) + self.length / 2) + 0.5
+        along = (
+            max(place.along, float(max(self.room.clear[lane], self.room.clear[place.track])) + self.room.length / 2)
+            + 0.5
+        )
         return self.roads.snap(lane, self.roads.at(place.track, along)[0])[0].along
 
     def _laid(self, path: list[Place]) -> Route:
@@ -236,7 +243,7 @@ class Finder:
             along = np.linspace(own.begins, own.ends, int(own.ends - own.begins) + 2)
             points = roads.at(own.track, along)
             if previous and max(previous.track, own.track) < roads.lanes:
-                left = (1 - (along - own.begins) / change_room(self.length)).clip(0)[:, None]
+                left = (1 - (along - own.begins) / change_room(self.room.length)).clip(0)[:, None]
                 old = roads.at(previous.track, along - own.begins + previous.ends)
                 points += (old - points) * left * left * (3 - 2 * left)
             parts.append((points, own.start + along, np.full(len(along), own.track)))
@@ -246,14 +253,8 @@ class Finder:
 _drawn: list[Roads] = []  # For the last network.
 
 
-def drawn_route(network: Network, hero: Hero, is_bus: bool = False) -> np.ndarray:
-    """The points that a car would drive through. A bake also keeps a large vehicle off the turns that it can't fit."""
-    if not network.lanes:
-        raise ThrongError(f'The hero "{hero.name}" has no road to drive on.', hero.route[:3] or None)
+def drawn_route(network: Network, hero: Hero, room: Room) -> np.ndarray:
+    """The points that it will drive through."""
     if not _drawn or _drawn[0].network is not network:
         _drawn[:] = [Roads(network)]
-    roads = _drawn[0]
-    allowed = np.array([is_bus or not lane.bus_only for lane in network.lanes] + [True] * len(network.turns))
-    lengths = np.array(roads.lengths[: roads.lanes])
-    points = Finder(roads, hero, CAR.length, allowed, 0 * lengths, lengths - _USUAL_SETBACK).route().points
-    return polyline.without_repeats(points)
+    return polyline.without_repeats(Finder(_drawn[0], hero, room).route().points)

@@ -22,6 +22,7 @@ from ..prepare import Prepared
 from .clearing import LONGEST_QUEUE, LOST_TIME, QUEUE_CLEARS, SLOW_DRIVER, last_to_leave
 from .hero_route import Finder, Roads, Route, Stretch, change_room
 from .layout import NEVER, PACE, ROLE, STEP
+from .rooms import room_of
 from .signals import Signals
 from .timetable import AT_LINE, ON_TIME, Cue, Planner, Signal, Timetable, passes
 
@@ -97,10 +98,8 @@ class _Part:
     ) -> None:
         self._kind, self._roads = kind, roads
         self._prepared, self._signals, self._times = prepared, signals, times
-        fixed, own = prepared.fixed, prepared.fixed["kinds"][kind]
-        self._lanes, self._turns, self.length = fixed["lanes"], fixed["turns"], float(own["length"])
-        allowed = np.concatenate([self._lanes["classes"], self._turns["classes"]]) >> own["access"] & 1 > 0
-        finder = Finder(roads, hero, self.length, allowed, self._lanes["clear"], self._lanes["hold"])
+        finder = Finder(roads, hero, room_of(prepared, kind))
+        self._lanes, self._turns, self.length = prepared.fixed["lanes"], prepared.fixed["turns"], finder.room.length
         drawn, self._comes_in = finder.route(), isinstance(hero, LoopedHero)
         route = finder.led_in(drawn, ways_in) if self._comes_in else drawn
         lead = float(route.distances[-1] - drawn.distances[-1])
