@@ -5,13 +5,13 @@ import contextlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..engine.cache.folders import unwritable
 from ..engine.cache.removal import remove_bake
 from ..engine.client import Worker
 from ..engine.errors import ThrongError
 from ..engine.world import World
+from . import checks
 from .reading import Bake, open_bake
 
 _WORKER = Worker()
@@ -43,7 +43,11 @@ def bake(
     `device` is a name from `devices`, or empty for the fastest. `progress` is told how many frames are on disk, and may
     raise to stop the bake.
     """
-    path = Path(folder).absolute()
+    checks.of_kind("world", world, World, "a World, from world()")
+    device = checks.of_kind("device", device or "", str, "the name of one of devices()")
+    if not (progress is None or callable(progress)):
+        raise ThrongError(f"progress is {progress!r}, and must be a function.")
+    path = checks.path("folder", folder).absolute()
     try:
         existed = path.exists()
         path.mkdir(parents=True, exist_ok=True)

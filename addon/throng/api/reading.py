@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..engine.cache.frames import read_frame
 from ..engine.cache.manifest import verify
 from ..engine.errors import ThrongError
+from . import checks
 
 Rows = NDArray[np.void]
 
@@ -80,9 +81,13 @@ class Bake(Mapping[str, Frames]):
 
 def open_bake(folder: str | os.PathLike[str]) -> Bake:
     """The bake in the folder that holds its manifest.json, once every frame is found whole. It needs no device."""
-    return Bake(Path(folder).absolute())
+    if (path := checks.path("folder", folder).absolute()).is_file():
+        raise ThrongError(f"{path} is a file, so give the bake's folder.")
+    return Bake(path)
 
 
 def positions(rows: Rows) -> NDArray[np.float32]:
     """(agents, 3), in metres."""
+    if isinstance(rows, Frames | Bake | list):
+        raise ThrongError("positions takes one array of rows, such as frames[0] or frames.table().")
     return np.column_stack([rows[axis] for axis in "xyz"])

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from numpy.typing import ArrayLike
@@ -41,11 +40,13 @@ def road(
     lane_width = checks.number("lane_width", lane_width, *ROAD_LIMITS["lane_width"])
     strips = plain_strips(forward, backward, lane_width, bool(pavements))
     line = tuple((x, y, z) for x, y, z in checks.points("points", points, 2).tolist())
+    checks.of_kind("name", name, str, "text")
     return Road(name, "", line, strips, checks.number("kmh", kmh, *ROAD_LIMITS["kmh"]) / 3.6)
 
 
 def streets(roads: Iterable[Road], *, signals: ArrayLike = (), drive_side: Side = "right") -> Streets:
     """Junctions form where the roads meet. The one nearest each of the `signals` points gets traffic lights."""
+    roads = checks.list_of("roads", roads, Road, "a Road, from road()")
     numbered = tuple(replace(own, id=str(number)) for number, own in enumerate(roads, 1))
     markers = tuple(Marker(SIGNAL, (x, y, z)) for x, y, z in checks.points("signals", signals).tolist())
     return Streets(numbered, checks.choice("drive_side", drive_side, *SIDES), markers)
@@ -53,7 +54,7 @@ def streets(roads: Iterable[Road], *, signals: ArrayLike = (), drive_side: Side 
 
 def preset_streets(name: str) -> Streets:
     """The roads, junctions, zones and buildings of a built-in preset."""
-    return read_preset(name).streets
+    return read_preset(checks.of_kind("name", name, str, "a preset's name")).streets
 
 
 def map_streets(path: str | os.PathLike[str], *, drive_side: Side = "right") -> Streets:
@@ -62,7 +63,7 @@ def map_streets(path: str | os.PathLike[str], *, drive_side: Side = "right") -> 
         require(module)
     from ..engine.maps.importing import import_map
 
-    return import_map(Path(path), checks.choice("drive_side", drive_side, *SIDES)).streets
+    return import_map(checks.path("path", path), checks.choice("drive_side", drive_side, *SIDES)).streets
 
 
 def world(
@@ -76,15 +77,18 @@ def world(
     loop: bool = False,
 ) -> World:
     """All that decides a bake. `warm_up` is the seconds simulated before the first frame."""
-    every = list(populations)
-    names, systems = [own.name for own in every], [own.system for own in every]
+    every = checks.list_of("populations", populations, Population, "a Population, such as traffic() gives")
+    names = [checks.of_kind("A population's name", own.name, str, "text") for own in every]
+    systems = [own.system for own in every]
     for own in every:
         if own.system in _SINGLE and systems.count(own.system) > 1:
             raise ThrongError(f"A world can have one {own.system} population.")
         if names.count(own.name) > 1:
             raise ThrongError(f'Two populations are called "{own.name}", so give one another name.')
     return World(
-        streets or Streets(),
+        Streets()
+        if streets is None
+        else checks.of_kind("streets", streets, Streets, "Streets, such as streets() gives"),
         _with_clusters_numbered(every),
         checks.number("seconds", seconds, *LIMITS["seconds"]),
         checks.number("fps", fps, *LIMITS["fps"]),
@@ -119,11 +123,13 @@ def _with_clusters_numbered(populations: list[Population]) -> tuple[Population, 
 
 def scene_world(scene: "bpy.types.Scene") -> World:
     """What Bake would simulate of a scene in Blender, keyframes included. Throng must be enabled."""
+    import bpy
+
     from ..blender.passages.carving import update_rocks
     from ..blender.scene import played_through, read_world
     from ..blender.timeline import Timeline
 
-    if not hasattr(scene, "throng"):
+    if not hasattr(checks.of_kind("scene", scene, bpy.types.Scene, "a Scene"), "throng"):
         raise ThrongError("Throng is not enabled, so enable it, or call throng.register().")
     update_rocks(scene)
     timeline = Timeline(scene)
