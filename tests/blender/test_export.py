@@ -417,3 +417,20 @@ def test_a_hopeless_size_is_refused(scene, out):
         with pytest.raises(RuntimeError, match=f"{cause}.*, and the limit is"):
             export(out.with_suffix(suffix))
     assert not any(out.parent.iterdir())
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_usd_takes_a_model_with_no_materials_or_with_those_of_its_objects(scene, traffic, out, linked):
+    traffic.throng_traffic.collection, scene.frame_end = assets.collection(), 2
+    body = assets.box("Van", (0, 0, 1), (4, 2, 2))
+    if linked:
+        body.data.materials.append(bpy.data.materials.new("Shared"))
+        body.material_slots[0].link = "OBJECT"
+        body.material_slots[0].material = bpy.data.materials.new("Livery")
+    bpy.ops.throng.bake()
+    bpy.ops.object.select_all(action="DESELECT")
+    expected, before = vertices(1, instanced("Traffic")), state()
+    path = export(out.with_suffix(".usdc"))
+    assert state() == before
+    read_back(path)
+    assert_same_points(vertices(1, lambda owner, each: ("Livery" in owner.material_slots) == linked), expected)

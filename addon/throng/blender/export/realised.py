@@ -12,6 +12,7 @@ from ...engine.particles.settings import SYSTEM as PARTICLES
 from ..keys import CONSTANT, add_curve, new_curves
 from ..nodes import Nodes, Socket, geometry_group
 from ..playback.models import PART
+from ..playback.modifier import models_tree_of, use_models_tree
 from . import puppets
 from .playing import Played
 
@@ -49,10 +50,31 @@ def _materials(population: bpy.types.Object) -> list[bpy.types.Material]:
 def _whole(played: Played, as_points: bool) -> bpy.types.Object:
     """An object in no scene, which realises the population once a frame for all those that are exported."""
     obj, nodes = bpy.data.objects.new("Whole", bpy.data.meshes.new("Whole")), geometry_group("Whole")
-    shown = nodes.geometry_of(played.stand_in())
+    shown = nodes.geometry_of(_with_materials_on_data(played.stand_in()))
     shown = nodes.out("GeometryNodeRealizeInstances", {0: _agents_and_props(nodes, shown, as_points)})
     _finish(obj, nodes, _with_attributes(nodes, shown, played))
     return obj
+
+
+def _with_materials_on_data(stand_in: bpy.types.Object) -> bpy.types.Object:
+    """Realising an instance loses the materials that are linked to its object, so those objects get twins."""
+    sources = {part.source for part in stand_in.throng_population.parts if part.source}
+    twins = {obj: _twin(obj) for obj in sources if any(slot.link == "OBJECT" for slot in obj.material_slots)}
+    if twins and (tree := models_tree_of(stand_in)):
+        tree = tree.copy()
+        for socket in (node.inputs["Object"] for node in tree.nodes if node.type == "OBJECT_INFO"):
+            socket.default_value = twins.get(socket.default_value, socket.default_value)
+        use_models_tree(stand_in, tree)
+    return stand_in
+
+
+def _twin(obj: bpy.types.Object) -> bpy.types.Object:
+    twin = obj.copy()
+    twin.data = obj.data.copy()
+    for slot, shown in zip(twin.material_slots, obj.material_slots, strict=True):
+        slot.link = "DATA"
+        slot.material = shown.material
+    return twin
 
 
 def _reading(whole: bpy.types.Object) -> tuple[Nodes, bpy.types.NodeOutputs]:
@@ -70,7 +92,7 @@ def _add_mesh(
 ) -> None:
     """The faces that have these materials, or if they are not `wanted`, all the others."""
     nodes, parts = _reading(whole)
-    chosen: Socket | float = 0.0
+    chosen: Socket | bool = False
     for material in materials:
         chosen = nodes.math("ADD", chosen, nodes.out("GeometryNodeMaterialSelection", {0: material}))
     faces = nodes.add("GeometryNodeSeparateGeometry", {0: parts["Mesh"], "Selection": chosen}, domain="FACE").outputs

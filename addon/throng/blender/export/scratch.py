@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 import bpy
 
-_KINDS = ("scenes", "collections", "objects", "meshes", "pointclouds", "materials", "node_groups", "actions", "images")
+_DATA = ("meshes", "pointclouds", "curves", "hair_curves", "metaballs")
+_KINDS = ("scenes", "collections", "objects", *_DATA, "materials", "node_groups", "actions", "images")
 
 
 @contextmanager
