@@ -247,3 +247,26 @@ def test_bad_settings_are_named_and_change_nothing(scene, settings, cause):
     with pytest.raises(RuntimeError, match=cause):
         bpy.ops.throng.bake()
     assert census() == before
+
+
+def test_a_deleted_emitter_is_named(scene):
+    bpy.ops.mesh.primitive_cube_add()
+    add_cluster()
+    for obj in scene.objects:
+        obj.select_set(obj.name == "Cube")
+    bpy.ops.object.delete()
+    with pytest.raises(RuntimeError, match='"Cube" of "Particles" was deleted'):
+        bpy.ops.throng.bake()
+
+
+def test_a_weighted_emitter_is_read_as_it_is_in_edit_mode(scene):
+    bpy.ops.mesh.primitive_cube_add()
+    cube, scene.frame_end = bpy.context.object, 2
+    cube.vertex_groups.new(name="Some").add([0, 1], 1, "REPLACE")
+    add_cluster(weights="Some")
+    bpy.context.view_layer.objects.active = cube
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.transform.translate(value=(5, 0, 0))
+    bpy.ops.throng.bake()
+    assert stored(1, "Particles")["x"].min() > 3.99

@@ -23,6 +23,8 @@ def read_cluster(population: bpy.types.Object, timeline: Timeline) -> dict[str, 
     own, clusters = population.throng_particles, clusters_of(timeline.scene)
     if own.emitter is None:
         raise ThrongError(f'"{population.name}" has no emitter, so choose one.')
+    if not own.emitter.library and not own.emitter.users_collection:  # The setting alone keeps it in the file.
+        raise ThrongError(f'The emitter "{own.emitter.name}" of "{population.name}" was deleted, so choose another.')
     timeline.ticks_a_second = timeline.scene.throng_particles.ticks_a_second
     tracks: dict[str, Any] = {name: timeline.track(own, name) for name in ("rate", *layout.CLUSTER_VALUES)}
     tracks |= {name: timeline.vector(own, name) for name in layout.CLUSTER_VECTORS}
@@ -62,5 +64,8 @@ def _force(timeline: Timeline, obj: bpy.types.Object, clusters: list[bpy.types.O
 
 
 def _placed(timeline: Timeline, obj: bpy.types.Object, own: bpy.types.PropertyGroup) -> Placed:
+    if own.weights and obj.mode == "EDIT":  # Weights are read from the mesh as it was last stored.
+        obj.update_from_editmode()
+        timeline.depsgraph.update()
     shape = read_shape(timeline, obj, _SIDES[own.source], own.weights)
     return Placed(shape, timeline.poses(obj), own.source == "VOLUME")
