@@ -406,3 +406,63 @@ def test_people_are_mixed_by_weight_and_walk_as_the_built_in_ones_do(scene, peop
     assert (places(rows) == places(built_in)).all()
     assert 0.68 < rows["kind"].mean() < 0.92
     assert [own[:, 2].min() for own in shown(12)] == pytest.approx([0] * 100, abs=0.02)
+
+
+def test_a_part_that_is_deleted_after_a_bake_is_not_in_the_next(scene, traffic):
+    traffic.throng_traffic.collection, scene.frame_end = assets.collection(), 2
+    assets.box("Spoiler", (-2.4, 0, 1), (0.6, 1, 0.1), assets.car())
+    bpy.ops.throng.bake()
+    for obj in scene.objects:
+        obj.select_set(obj.name == "Spoiler")
+    bpy.ops.object.delete()
+    bpy.ops.throng.bake()
+    assert stored(1)["length"] == pytest.approx(LENGTH)
+    assert "Spoiler" not in {part.source.name for part in traffic.throng_population.parts}
+
+
+@pytest.mark.parametrize("hidden_by", ["collection", "inner collection", "rays"])
+def test_a_helper_that_does_not_render_is_no_part_of_its_model(own, hidden_by):
+    root, own.hide_render = assets.car(), True
+    assets.collection("Extras")
+    assets.box("Aerial", (0, 0, 1.7), (0.02, 0.02, 0.6), root)
+    cutters = assets.collection("Cutters")
+    cutter = assets.box("Cutter", (0, 0, 1.2), (0.5, 3, 0.3), root)
+    if hidden_by == "rays":
+        for ray in ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow"):
+            setattr(cutter, f"visible_{ray}", False)
+    else:
+        cutters.hide_render = True
+    if hidden_by == "inner collection":
+        bpy.context.scene.collection.children.unlink(cutters)
+        own.children.link(cutters)
+    (model,) = models(population(own, "traffic"))
+    assert np.ptp(model.bounds, axis=0) == pytest.approx((LENGTH, WIDTH, 2), abs=1e-3)
+
+
+@pytest.mark.parametrize("edited", ["Walker", "Walker Skin"])
+def test_a_person_walks_while_in_edit_mode(own, edited):
+    rig = assets.person()
+    rig.children[0].name = "Walker Skin"
+    people = population(own, "crowds")
+    bpy.context.view_layer.objects.active = bpy.data.objects[edited]
+    bpy.ops.object.mode_set(mode="EDIT")
+    during = points(models(people)[0].parts)
+    assert bpy.data.objects[edited].mode == "EDIT"
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert during == pytest.approx(points(models(people)[0].parts), abs=1e-4)
+
+
+def test_a_walker_keeps_a_material_that_is_linked_to_its_object(own):
+    (skin,) = assets.person().children
+    skin.data.materials.append(bpy.data.materials.new("Shared"))
+    skin.material_slots[0].link = "OBJECT"
+    skin.material_slots[0].material = bpy.data.materials.new("Coat")
+    (model,) = models(population(own, "crowds"))
+    assert {slot.material.name for part in model.parts for slot in part.source.material_slots} == {"Coat"}
+
+
+def test_a_road_drawn_while_the_models_collection_is_active_is_no_model(own):
+    assets.car()
+    bpy.ops.throng.add_road()
+    assert "Road" in own.objects
+    assert [model.name for model in models(population(own, "traffic"))] == ["Car"]

@@ -14,6 +14,7 @@ from ...engine.assets.wheels import WHEEL_WORDS
 from ...engine.errors import ThrongError
 
 _VISIBLE = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
+_RAYS = ("camera", "diffuse", "glossy", "transmission", "shadow")
 _PLACES = {"front", "rear", "back", "left", "right"}
 
 
@@ -27,6 +28,7 @@ class Member(NamedTuple):
 class Group:
     owner: bpy.types.Object | bpy.types.Collection
     objects: list[bpy.types.Object]
+    unseen: frozenset[bpy.types.Object] = frozenset()  # Their collections are disabled in renders.
 
     @property
     def name(self) -> str:
@@ -45,6 +47,7 @@ class Group:
             widgets = {bone.custom_shape for obj in objects if obj.pose for bone in obj.pose.bones}
             for obj in sorted(objects, key=lambda obj: obj.name_full):
                 shows = shown and not obj.hide_render and obj not in widgets
+                shows = shows and (instancer >= 0 or obj not in self.unseen)
                 found.append(Member(obj, instancer, shows and _is_visible(obj)))
                 if inner := instanced(obj):
                     add(_rendered(inner), len(found) - 1, shows)
@@ -59,17 +62,19 @@ def groups_of(collection: bpy.types.Collection, as_one: bool = False, wheeled: b
     With `wheeled`, a collection that has wheels lying loose in it is one model.
     """
     families: dict[bpy.types.Object, list[bpy.types.Object]] = {}
-    loose = set(collection.objects)
+    loose, rendered = set(collection.objects), set(_rendered(collection))
     for obj in (obj for obj in bpy.data.objects if obj.parent or obj in loose):
-        if top := _top(obj, loose):
+        # One that was deleted stays in the file, with its parent, for as long as a bake shows it.
+        if (top := _top(obj, loose)) and (obj in rendered or obj.users_collection):
             families.setdefault(top, []).append(obj)
     taken = {obj for family in families.values() for obj in family}
-    groups = [Group(top, family) for top, family in families.items()]
+    unseen = frozenset(obj for obj in taken - rendered if not _renders_outside(obj, collection))
+    groups = [Group(top, family, unseen) for top, family in families.items()]
     for child in (child for child in collection.children if not child.hide_render):
         groups.append(Group(child, [obj for obj in _rendered(child) if obj not in taken]))
     groups = [group for group in groups if any(member.shows for member in group.members)]
     if len(groups) > 1 and (as_one or (wheeled and _has_loose_wheels(groups))):
-        return [Group(collection, list({obj for group in groups for obj in group.objects}))]
+        return [Group(collection, list({obj for group in groups for obj in group.objects}), unseen)]
     return sorted(groups, key=lambda group: (group.name, group.key))
 
 
@@ -83,13 +88,23 @@ def instanced(obj: bpy.types.Object) -> bpy.types.Collection | None:
     return obj.instance_collection if obj.instance_type == "COLLECTION" else None
 
 
+def is_being_edited(obj: bpy.types.Object) -> bool:
+    return bool(getattr(obj.data, "is_editmode", False))
+
+
 def world_matrix(obj: bpy.types.Object) -> Matrix:
     """Blender does not keep an object's own up to date outside the view layer."""
     return world_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis
 
 
 def _is_visible(obj: bpy.types.Object) -> bool:
-    return obj.type in _VISIBLE and not (obj.type == "MESH" and obj.throng_population.system)
+    seen = any(getattr(obj, f"visible_{ray}") for ray in _RAYS)
+    ours = obj.throng_road.is_road or (obj.type == "MESH" and obj.throng_population.system)
+    return seen and obj.type in _VISIBLE and not ours
+
+
+def _renders_outside(obj: bpy.types.Object, collection: bpy.types.Collection) -> bool:
+    return any(not own.hide_render for own in set(obj.users_collection) - set(collection.children_recursive))
 
 
 def _rendered(collection: bpy.types.Collection) -> list[bpy.types.Object]:

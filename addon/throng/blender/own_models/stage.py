@@ -14,7 +14,7 @@ from mathutils import Matrix
 from ...engine.assets.pieces import Patch, Piece
 from ...engine.errors import ThrongError
 from ..shapes import array_of, mesh_of
-from .groups import Group, instanced, world_matrix
+from .groups import Group, instanced, is_being_edited, world_matrix
 
 
 class Stage:
@@ -73,9 +73,14 @@ class Stage:
             return Piece(name, np.concatenate([points, *extras]), edges, " ".join(parents), _patches(obj, mesh, points))
 
     def snapshot(self, number: int) -> bpy.types.Mesh:
-        return bpy.data.meshes.new_from_object(
-            self.evaluated(number), preserve_all_data_layers=True, depsgraph=self.depsgraph
-        )
+        """With the materials that the object shows, which may be linked to it and not to its mesh."""
+        obj = self.evaluated(number)
+        linked = {index: slot.material for index, slot in enumerate(obj.material_slots) if slot.link == "OBJECT"}
+        linked = {index: material and material.original for index, material in linked.items()}
+        mesh = bpy.data.meshes.new_from_object(obj, preserve_all_data_layers=True, depsgraph=self.depsgraph)
+        for index in linked.keys() & range(len(mesh.materials)):
+            mesh.materials[index] = linked[index]
+        return mesh
 
 
 @contextlib.contextmanager
@@ -84,6 +89,9 @@ def staged(group: Group) -> Iterator[Stage]:
     try:
         for member in group.members:
             stage.copies.append(member.obj.copy())
+            if is_being_edited(member.obj):  # Data in Edit Mode is not posed.
+                stage.spare.append(member.obj.data.copy())
+                stage.copies[-1].data = stage.spare[-1]
             stage.scene.collection.objects.link(stage.copies[-1])
         twins: dict[int, dict[bpy.types.Object, bpy.types.Object]] = {}
         for member, copy in zip(group.members, stage.copies, strict=True):

@@ -10,7 +10,7 @@ import numpy as np
 from ...engine.errors import ThrongError
 from ..animation import curves_of
 from ..shapes import array_of
-from .groups import Group, instanced
+from .groups import Group, instanced, is_being_edited
 
 Survey = TypeVar("Survey")  # Plain data, which outlives undo. Its `summary` is shown in the panel.
 _MOST_KEPT = 256
@@ -63,8 +63,11 @@ def action_state(action: bpy.types.Action | None) -> object:
 
 
 def _state(obj: bpy.types.Object) -> Iterator[object]:
+    if is_being_edited(obj):
+        obj.update_from_editmode()
     yield obj.name_full, obj.parent_bone, [_settings(own) for own in (*obj.modifiers, *obj.constraints)]
     yield [slot.material and (slot.material.name_full, *slot.material.diffuse_color) for slot in obj.material_slots]
+    yield [slot.link for slot in obj.material_slots]
     own = obj
     while own:
         keyed = {curve.data_path for curve in curves_of(own)}
