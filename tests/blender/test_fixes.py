@@ -16,6 +16,7 @@ from throng.blender.agents import fixes, models
 from throng.blender.agents.identity import heroes_in
 from throng.blender.agents.smoothing import shots_of, steadied
 from throng.blender.directing.heroes import new_hero
+from throng.blender.own_models.groups import family_of
 from throng.blender.playback import distant
 from throng.blender.playback.inputs import set_input
 from throng.blender.playback.keyed import AGENT, keyed_agents
@@ -328,6 +329,18 @@ def test_a_rigged_person_walks_in_anothers_place_and_only_the_chosen_material_is
         (pose,) = (bpy.data.objects[name] for name, _ in drawn(5) if "Walker" in name)
         assert ["Paint" if own == fix.paint else own.name for own in pose.data.materials] == expected
     assert skin.data.materials[:] == [shoes, coat]
+
+
+def test_an_object_stands_in_without_its_deleted_parts_and_hidden_helpers(scene):
+    assets, cutters = (bpy.data.collections.new(name) for name in ("Assets", "Cutters"))
+    assets.hide_render = cutters.hide_render = True
+    homes = {"Body": assets, "Roof": assets, "Cutter": cutters, "Deleted": None}
+    body, *parts = (bpy.data.objects.new(name, bpy.data.meshes.new(name)) for name in homes)
+    for obj in (body, *parts):
+        obj.parent = None if obj == body else body
+        if home := homes[obj.name]:
+            home.objects.link(obj)
+    assert [own.obj.name for own in family_of(body).members if own.shows] == ["Body", "Roof"]
 
 
 def test_what_cannot_be_done_is_said(baked, monkeypatch):

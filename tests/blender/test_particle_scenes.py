@@ -144,6 +144,17 @@ def test_a_collider_in_an_excluded_collection_still_stops_them_after_a_reload(sc
     assert stored(48, "Particles")["z"] == pytest.approx(-1.98, abs=1e-3)
 
 
+def test_a_collider_and_a_force_that_are_scaled_flat_still_act(scene):
+    add_cluster()
+    bpy.ops.throng.add_force(kind="GRAVITY")
+    bpy.context.object.scale.z = 0
+    bpy.ops.mesh.primitive_plane_add(size=9, location=(0, 0, -2))
+    floor = bpy.context.object
+    floor.scale.z, floor.throng_collider.enabled, floor.throng_collider.bounce = 0, True, 0
+    bpy.ops.throng.bake()
+    assert stored(48, "Particles")["z"] == pytest.approx(-1.98, abs=1e-3)
+
+
 def test_a_converted_particle_takes_its_new_cluster_s_own_model(scene):
     add_cluster(look="BIRDS", velocity=(0, 2, 0), count=5).throng_particles.order = 5
     bpy.ops.mesh.primitive_cube_add(size=6, location=(40, 0, 9))

@@ -227,7 +227,7 @@ def test_particles_and_traffic_leave_each_other_alone(device):
         (Settings(Placed(Shape.of("Sheet", SQUARE), filled=True)), '"Sheet" has no inside'),
         (Settings(Placed(Shape.of("Sheet", SQUARE, weights=0))), 'weights of "Sheet" are zero'),
         (Settings(Placed(Shape.of("Dot", SQUARE * 0))), '"Dot" has no area'),
-        (Settings(Placed(Shape.of("Void", np.zeros((0, 1, 3))))), '"Void" is empty'),
+        (Settings(Placed(Shape.of("Void", np.zeros((0, 1, 3))))), '"Void" has no points of its own'),
         (Settings(Placed(Shape.of("Odd", SQUARE * np.nan))), '"Odd" has a point or a weight that is not a number'),
         (Settings(ball(1), rate=1e8), "the most is 16,777,216"),
         (Settings(ball(1), count=10**6, mass=[1e-3, 1e9]), "mass of 0.001 is too small"),

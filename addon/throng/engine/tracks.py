@@ -73,6 +73,15 @@ def posed(pose: np.ndarray, points: np.ndarray) -> np.ndarray:
     return (points[..., None] * pose[..., :3, :]).sum(axis=-2) + pose[..., 3, :]
 
 
+def thickened(poses: np.ndarray) -> np.ndarray:
+    """An axis that alone is scaled to nothing gets a hair's length, square to the other two."""
+    axes = poses[:, :3]
+    square = np.cross(np.roll(axes, -1, axis=1), np.roll(axes, -2, axis=1))
+    lengths = np.sqrt((square * square).sum(axis=2, keepdims=True))
+    thin = np.divide(1e-5 * square, lengths, out=np.zeros_like(square), where=lengths > 0)
+    return np.concatenate([np.where(axes.any(axis=2, keepdims=True), axes, thin), poses[:, 3:]], axis=1)
+
+
 def inverses(poses: np.ndarray) -> np.ndarray:
     """Zero for a pose that is flattened. Arithmetic alone is used, so that every host gives the same bits."""
     axes = poses[:, :3]

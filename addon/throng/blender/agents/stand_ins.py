@@ -11,7 +11,7 @@ from ...engine.crowds.settings import SYSTEM as CROWDS
 from ...engine.errors import ThrongError
 from ...engine.traffic.settings import SYSTEM as TRAFFIC
 from ..model_parts import Model, Part
-from ..own_models.groups import Group, groups_of, require_any
+from ..own_models.groups import Group, family_of, groups_of, require_any
 from ..own_models.rigid import plain_survey, rigid_model, vehicle_survey
 from ..own_models.walkers import Actions, person_model
 from ..playback.distant import bounds_of
@@ -25,7 +25,7 @@ def stand_in(
     if isinstance(owner, bpy.types.Collection):
         group = require_any(owner, groups_of(owner, as_one=True))[0]
     else:
-        group = Group(owner, [owner, *owner.children_recursive])
+        group = family_of(owner)
     choices, system = Choices(facing, unit=unit_of(scene_of(population))), population.throng_population.system
     with contextlib.suppress(ThrongError):  # It is nothing like one.
         if system == TRAFFIC:

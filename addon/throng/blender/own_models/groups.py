@@ -125,6 +125,15 @@ def _top(obj: bpy.types.Object, among: Container[bpy.types.Object]) -> bpy.types
     return next((own for own in reversed(list(_holders(obj))) if own in among), None)
 
 
+def family_of(owner: bpy.types.Object) -> Group:
+    """One object and its children as a model, whether or not its own collection renders."""
+    children = [obj for obj in owner.children_recursive if obj.users_collection]
+    shown = {own for obj in children for own in obj.users_collection if not own.hide_render} | {*owner.users_collection}
+    return Group(
+        owner, [owner, *children], frozenset(obj for obj in children if shown.isdisjoint(obj.users_collection))
+    )
+
+
 def _has_loose_wheels(groups: list[Group]) -> bool:
     """By shape, or by a name that says no more than where it is. A "Three Wheel Van" is not one."""
     names = [words_of(group.name) - _PLACES for group in groups]

@@ -9,7 +9,7 @@ import numpy as np
 from ..compute.columns import stride_for
 from ..compute.layout import as_vecs
 from ..errors import ThrongError
-from ..tracks import fill, inverses, posed, poses_at, values_at
+from ..tracks import fill, inverses, posed, poses_at, thickened, values_at
 from . import layout
 from .settings import (
     CHANNELS,
@@ -30,7 +30,6 @@ from .terrain import Frame, footprint_of, triangles_of
 
 _MAX_SPREAD = 0.24  # A share that goes to each neighbour in a tick. Beyond a quarter it would ring.
 _GENTLE, _RAREST = 0.125, 8  # The most that a slow scent changes at once, and the most ticks between.
-_THIN = 1e-5  # Metres for each unit of a flattened place's own.
 _ROOM = 1.5  # Cells for each ant at the start.
 
 
@@ -147,11 +146,7 @@ class Score:
 def _with_thickness(place: Place) -> Place:
     """One that is always scaled to nothing along one axis still has an outline."""
     poses = np.array(place.poses, float).reshape(-1, 4, 3)
-    if len(flat := np.flatnonzero(~poses[:, :3].any(axis=(0, 2)))) != 1:
-        return place
-    normals = np.cross(poses[:, (flat[0] + 1) % 3], poses[:, (flat[0] + 2) % 3])
-    poses[:, flat[0]] = normals * _THIN / np.abs(normals).max(axis=1, keepdims=True).clip(1e-30)
-    return replace(place, poses=poses.ravel().tolist())
+    return place if poses[:, :3].any(axis=(0, 2)).all() else replace(place, poses=thickened(poses).ravel().tolist())
 
 
 def _interval(name: str, scent: Scent) -> int:

@@ -56,7 +56,7 @@ class Geometry:
     def _add(self, source: Shape) -> tuple[np.ndarray, np.ndarray]:
         corners = source.corners().astype(float)
         if not len(corners):
-            raise ThrongError(f'"{source.name}" is empty, so particles can\'t use it.')
+            raise ThrongError(f'"{source.name}" has no points of its own, so give it some, or realise its instances.')
         if not np.isfinite(corners).all():
             raise ThrongError(f'"{source.name}" has a point or a weight that is not a number.')
         corners[..., 6] = np.maximum(corners[..., 6], 0)

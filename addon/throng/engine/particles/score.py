@@ -7,7 +7,7 @@ import numpy as np
 from ..compute.layout import as_vecs
 from ..errors import ThrongError
 from ..ragged import firsts_of
-from ..tracks import fill, inverses, poses_at, values_at
+from ..tracks import fill, inverses, poses_at, thickened, values_at
 from . import layout
 from .births import Births
 from .geometry import Geometry
@@ -45,10 +45,12 @@ class Score:
         self._fill_clusters(page["clusters"], steps, ticks)
         for rows, force, goal, phases in zip(page["forces"].T, space.forces, self._goals, self._phases, strict=True):
             rows["kind"], rows["cluster"], rows["shape"], rows["phase"] = force.kind, force.cluster, goal, phases[steps]
-            rows["pose"] = as_vecs(poses_at(force.goal[0].poses if force.goal else force.poses, ticks))
+            rows["pose"] = as_vecs(
+                poses_at(force.goal[0].poses, ticks) if force.goal else thickened(poses_at(force.poses, ticks))
+            )
             fill(rows, force, layout.FORCE_VALUES, ticks)
         for rows, collider, shape in zip(page["colliders"].T, space.colliders, self._colliders, strict=True):
-            now, after = (poses_at(collider.placed.poses, ticks + ahead) for ahead in (0, 1))
+            now, after = (thickened(poses_at(collider.placed.poses, ticks + ahead)) for ahead in (0, 1))
             back, next_back = inverses(now), inverses(after)
             rows["shape"], rows["solid"] = shape, back.any(axis=(1, 2)) & next_back.any(axis=(1, 2))
             rows["moves"] = (now != after).any(axis=(1, 2))
