@@ -198,12 +198,12 @@ def test_a_fix_on_a_hero_goes_by_its_name(scene, traffic):
         ops.bake()
         return heroes_in(frames_folder(traffic))["Héro / 1"]
 
-    fix = pick(first := bake_with("Héro / 1", -2))
+    fix = pick(first := bake_with("Héro / 1", 2))
     fix.colour, fix.use_colour = PINK, True
     ops.follow_agent(ride=True)
     assert fix.name == "Héro / 1"
     scene.throng.seed += 1
-    assert (second := bake_with("Another", 2)) != first
+    assert (second := bake_with("Another", -2)) != first
     assert [agent for agent in stored(40)["agent"] if PINK in shown_at(agent, 40)[1]] == [second]
     assert scene.camera.parent.matrix_world.translation[:] == pytest.approx(place_of(second, 40), abs=1e-3)
 
