@@ -71,16 +71,34 @@ INLINE void find_relief(global const Segment *s, bool tabled, Spot point, Real b
     found->row = owns ? whole(row) + (int)s->first_row : found->row, found->share = owns ? row - real(whole(row)) : found->share;
 }
 
+// Four entries in turn round a row. A CPU reads each lane's four at once, unless some go past the row's end.
+INLINE void read_round(global const short *table, Whole row, Whole first, Whole *entries) {
+#if LANES > 1
+    if (!ANY(first > ANGLES - 4)) {
+#define RUN(at) as_int2(vload4(0, table + at))
+#define RUNS(at) RUN(at.x), RUN(at.y), RUN(at.z), RUN(at.w)
+        Bits at = as_uint16(row + first);
+        Whole low = (Whole)(RUNS(at.s0123), RUNS(at.s4567)), high = (Whole)(RUNS(at.s89ab), RUNS(at.scdef));
+        Whole earlier = (Whole)(low.even, high.even), later = (Whole)(low.odd, high.odd);
+        entries[0] = earlier << 16 >> 16, entries[1] = earlier >> 16, entries[2] = later << 16 >> 16, entries[3] = later >> 16;
+        return;
+    }
+#endif
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        Bits at = WIDE(as_uint)(row + ((first + i) & (ANGLES - 1)));
+        entries[i] = GATHER(table, at);
+    }
+}
+
 // How far the wall is moved into the bore. The table is cubic round the wall, and linear along it.
 INLINE Real relief_of(global const short *table, Relief found) {
     if (!ANY(found.size > 0.0f)) return found.untabled;
     Real column = column_of(found.x, found.y), t = column - real(whole(column)), sum = 0.0f;
     Real weights[] = {((2.0f - t) * t - 1.0f) * t, (3.0f * t - 5.0f) * t * t + 2.0f, ((4.0f - 3.0f * t) * t + 1.0f) * t, (t - 1.0f) * t * t};
+    Whole near[4], far[4], first = (whole(column) - 1) & (ANGLES - 1);
+    read_round(table, found.row * ANGLES, first, near), read_round(table + ANGLES, found.row * ANGLES, first, far);
 #pragma unroll
-    for (int i = 0; i < 4; i++) {
-        Bits at = WIDE(as_uint)(found.row * ANGLES + ((whole(column) + i - 1) & (ANGLES - 1)));
-        Real near = real(GATHER(table, at)), far = real(GATHER(table + ANGLES, at));
-        sum += (near + (far - near) * found.share) * weights[i];
-    }
+    for (int i = 0; i < 4; i++) sum += (real(near[i]) + (real(far[i]) - real(near[i])) * found.share) * weights[i];
     return found.untabled + found.size * sum * (0.5f / SHRT_MAX);
 }
