@@ -44,8 +44,6 @@ def list_turns(scene: bpy.types.Scene, network: "Network | None") -> None:
         rule.exists = bool(junctions)
         if not junctions:
             continue
-        from ...engine.roads.rings import ways_round
-
         plan = junctions[0].control.plan
         rule.name, rule.plan = (
             junctions[0].layout.name,
@@ -55,18 +53,21 @@ def list_turns(scene: bpy.types.Scene, network: "Network | None") -> None:
         for turn in rule.turns:
             turn.outcome = ""
         is_ring = rule.control == ROUNDABOUT
-        outcomes = [(movement, ROUND) for movement in ways_round([own.layout for own in junctions])] if is_ring else []
-        # Between two arms that are close, the way round is a turn of its own, and has a class.
-        outcomes += [
-            (movement, class_of(own, movement).title()) for own in junctions for movement in own.layout.possible
-        ]
-        for movement, outcome in outcomes:
+        for movement, outcome in _outcomes(junctions, is_ring):
             if movement.key not in listed:
                 listed[movement.key], added = len(rule.turns), rule.turns.add()
                 added.source, added.target = movement.key
             turn = rule.turns[listed[movement.key]]
             turn.name, turn.outcome = (is_ring and _leg_label(movement)) or _label(movement), outcome
             turn.is_straight = movement.is_straight
+
+
+def _outcomes(junctions: list["Junction"], is_ring: bool) -> list[tuple["Movement", str]]:
+    """Between two arms that are close, the way round is also a turn with a class, which comes later and so counts."""
+    from ...engine.roads.rings import ways_round
+
+    rounds = [(movement, ROUND) for movement in ways_round([own.layout for own in junctions])] if is_ring else []
+    return rounds + [(turn, class_of(own, turn).title()) for own in junctions for turn in own.layout.possible]
 
 
 def _side(x: float, y: float) -> str:

@@ -2,6 +2,7 @@
 
 import heapq
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -45,6 +46,12 @@ class Movement:
         return [run.heading for link in (self.entry.link, *self.via, self.exit.link) for run in link.runs]
 
 
+def bend(before: Sequence[float], after: Sequence[float]) -> tuple[float, float]:
+    """A Movement's `cosine` and `leftward`, between two directions."""
+    cosine = before[0] * after[0] + before[1] * after[1]
+    return cosine, (1 - cosine) * (1 if before[0] * after[1] > before[1] * after[0] else -1)
+
+
 def find_movements(space: Space, arms: tuple[tuple[Carriageway, Carriageway], ...]) -> list[Movement]:
     """`arms` has the carriageways in and out at each of the space's mouths."""
     arriving = {node: arm[0] for (node, _), arm in zip(space.mouths, arms, strict=True) if arm[0].lanes}
@@ -67,10 +74,8 @@ def find_movements(space: Space, arms: tuple[tuple[Carriageway, Carriageway], ..
             reached.add(path[-1])
             node, (x, y, _) = ways[path[-1]].end, directions[path[-1]][1]
             if node in leaving and node != way.start:
-                from_x, from_y, _ = directions[first][0]
-                cosine, side = from_x * x + from_y * y, 1 if from_x * y > from_y * x else -1
                 via = tuple(ways[index].link for index in path)
-                movements.append(Movement(entry, leaving[node], via, cosine, side * (1 - cosine)))
+                movements.append(Movement(entry, leaving[node], via, *bend(directions[first][0], (x, y))))
             for onward in from_node[node]:
                 cosine = x * directions[onward][0][0] + y * directions[onward][0][1]
                 if cosine > _SHARPEST_COSINE:

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from . import polyline
-from .movements import Movement
+from .movements import Movement, bend
 from .turns import Layout
 
 
@@ -17,10 +16,8 @@ def ways_round(layouts: Sequence[Layout]) -> list[Movement]:
         return []
     entries = {own.entry: own.via[0] for own in movements if not own.entry.is_ring}
     exits = {own.exit: own.via[-1] for own in movements if not own.exit.is_ring}
-    found = []
-    for entry, first in entries.items():
-        for out, last in exits.items():
-            before, after = first.directions[1], last.directions[0]
-            cosine, side = float(polyline.dot(before, after)), 1 if polyline.cross(before, after) > 0 else -1
-            found.append(Movement(entry, out, (first, last), cosine, side * (1 - cosine)))
-    return found
+    return [
+        Movement(entry, out, (first, last), *bend(first.directions[1].tolist(), last.directions[0].tolist()))
+        for entry, first in entries.items()
+        for out, last in exits.items()
+    ]
