@@ -23,7 +23,7 @@
 #define STRIDE_OF(now) size_t stride = (now)->stride  // For the macros of compute/columns.py.
 #define NOWHERE ((Stance){MARGIN, MARGIN, 1.0f})       // Where the dead are. It is off the ground, and safe to look round.
 
-uint owner_of(uint cell) { return (cell & OWNER_BITS) >> OWNER_SHIFT; }
+INLINE Bits owner_of(Bits cell) { return (cell & OWNER_BITS) >> OWNER_SHIFT; }
 
 uint number_on(uint cell) { return (cell >> PLACE_SHIFT) - 1; }
 
@@ -31,14 +31,18 @@ global const Place *places_of(global const Tick *now) { return (global const Pla
 
 global const Place *place_on(global const Tick *now, uint cell) { return places_of(now) + number_on(cell); }
 
-// Storeys follow one another northward on the grid. This is where a point is in its own.
-INLINE Flat in_storey(global const Tick *now, Flat point) { return (Flat){point.x, point.y - (int)((int)point.y / now->storey_rows * now->storey_rows)}; }
+// Storeys follow one another northward on the grid.
+INLINE Whole storey_of(global const Tick *now, Real y) { return whole(y) / (int)now->storey_rows; }
+
+// Where a point is in its own.
+INLINE Flat in_storey(global const Tick *now, Flat point) { return (Flat){point.x, point.y - real(storey_of(now, point.y) * (int)now->storey_rows)}; }
 
 INLINE Flat middle_of(global const Place *place) { return (Flat){place->x, place->y}; }
 
 // Whether a step of less than a cell ends in a free one, and passes no other that is not.
-INLINE bool can_step(global const Tick *now, global const uint *cells, Flat from, Flat to) {
-    float east = fabs(max(floor(from.x), floor(to.x)) - from.x), north = fabs(max(floor(from.y), floor(to.y)) - from.y);
-    bool east_first = east * fabs(to.y - from.y) < north * fabs(to.x - from.x);
-    return !((cells[cell_at(now, to)] | cells[cell_at(now, (Flat){east_first ? to.x : from.x, east_first ? from.y : to.y})]) & IS_OBSTACLE);
+INLINE Whole can_step(global const Tick *now, global const uint *cells, Flat from, Flat to) {
+    Real east = fabs(real(max(whole(from.x), whole(to.x))) - from.x), north = fabs(real(max(whole(from.y), whole(to.y))) - from.y);
+    Whole east_first = east * fabs(to.y - from.y) < north * fabs(to.x - from.x);
+    Whole between = cell_at(now, (Flat){east_first ? to.x : from.x, east_first ? from.y : to.y});
+    return ((words_at(cells, cell_at(now, to)) | words_at(cells, between)) & (int)IS_OBSTACLE) == 0;
 }

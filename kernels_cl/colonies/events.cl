@@ -2,13 +2,6 @@
 
 #define ESCAPE_REACH 48
 
-INLINE bool wants_food(const Ant *ant) {
-    uint doing = ant->mind.doing;
-    return (role_of(ant) >= FIRST_FORAGERS) & (doing != CARRYING) & (doing != RECRUITING) & (doing != DEFENDING) & (doing != FIGHTING);
-}
-
-INLINE bool had_food(uint cell) { return (cell >> PLACE_SHIFT != 0) & !(cell & (IS_FOOD | IS_NEST | IS_THREAT | IS_OBSTACLE)); }
-
 INLINE void come_home(Ant *ant, global const Mood *mood, global Tally *tally) {
     global const Place *nest = place_on(ant->now, ant->cell);
     bool laden = ant->mind.doing == CARRYING;

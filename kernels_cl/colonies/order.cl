@@ -15,6 +15,16 @@ kernel void key_ants(uint count, NOW_PARAMETERS, global const uint *stances, glo
     slots[slot] = slot;
 }
 
+// One work-item finds where its own chunk of the tiles starts: with the region of the first ant in that chunk of the slots.
+BRANCHY kernel void find_borders(uint count, NOW_PARAMETERS, global const uint *keys, global uint *borders) {
+    uint chunk = get_global_id(0);
+    if (chunk >= count) return;
+    NOW;
+    uint slot = chunk * chunk_slots(now), regions = (tiles_of(now) + REGION - 1) / REGION;
+    uint region = !chunk ? 0 : slot < now->slots ? keys[slot] / (SORTS * REGION) : now->colonies * regions;
+    borders[chunk] = region / regions * tiles_of(now) + region % regions * REGION;
+}
+
 // One work-item fills its own slot of each column, and notes where that ant has gone.
 BRANCHY kernel void move_columns(uint count, uint stride, uint columns, global const uint *slots, global const uint *from, global uint *to, global uint *moved_to) {
     size_t slot = get_global_id(0);

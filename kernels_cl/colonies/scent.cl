@@ -1,26 +1,12 @@
-// Each colony has its own plane of whole numbers for each channel in use. A channel that is off has plane -1. A plane
-// has two sides, and is spread from one to the other in the ticks when it is due. `live` has a word for each colony and
-// tile, with a bit for each side of each plane that may hold scent there.
+// Spreading the scents, and what follows from them: territories, and the images for shaders.
 
 #define SATURATED 0x1p28f
-#define ALARMING 0.05f   // Units of alarm that make a cell count toward the threat.
-#define MARKED 0.5f      // Units of trail that make a cell a colony's.
-#define TRACE 32         // A scent that spreads widely ends here, at a 500th of a unit, or it would cover the ground.
-#define ALL_SIDES 0xFFFu
-#define MEETING_PLACE 0x8000u  // In `live`: there is a nest on the tile, or another colony has been there.
-#define NOTHING_THERE 0x4000u  // In `live`: the tile is bare, and no meeting place.
-
-constant int PLANE_OF[CHANNELS] = {PLANE_HOME, PLANE_FOOD, PLANE_REPELLENT, PLANE_ALARM, PLANE_LASTING, PLANE_BRIEF};
-
+#define MARKED 0.5f  // Units of trail that make a cell a colony's.
+#define TRACE 32     // A scent that spreads widely ends here, at a 500th of a unit, or it would cover the ground.
+#define SPREAD_BLOCKS (ON_CPU ? TILE_BLOCKS : 1)
 #define FIRST_SIDES 0x555u
 
-// The side of a plane that is current once this tick has spread it, as a number among all planes' sides.
-INLINE uint side_of(global const Tick *now, uint plane) { return 2 * plane + (now->sides >> (2 * plane + 1) & 1); }
-
-// A side holds every colony's cells, one colony after another. A spot is a place among those.
-INLINE int first_of_side(global const Tick *now, uint side) { return side * now->colonies * now->cells; }
-
-INLINE int first_of_plane(global const Tick *now, uint plane) { return first_of_side(now, side_of(now, plane)); }
+constant int PLANE_OF[CHANNELS] = {PLANE_HOME, PLANE_FOOD, PLANE_REPELLENT, PLANE_ALARM, PLANE_LASTING, PLANE_BRIEF};
 
 INLINE uint other_sides(uint sides) { return (sides & FIRST_SIDES) << 1 | (sides >> 1 & FIRST_SIDES); }
 
@@ -29,20 +15,15 @@ INLINE float16 amounts(int16 scent, int channel) { return convert_float16(channe
 
 INLINE float16 is_open(int16 cells) { return select((float16)1.0f, (float16)0.0f, (cells & (int)IS_OBSTACLE) != 0); }
 
-// One work-item notes which of one colony's planes must be spread on its own tile: those with scent on it or beside
-// it, and those with some on the side that is now written. Of others' words it reads only bits that stay. The first few also sum up last tick's
-// tallies, which is all that ants read of them.
-BRANCHY kernel void plan(uint count, NOW_PARAMETERS, global const uint *tiles, global uint *live, global uint *plans,
-                         global const Tally *tallies, global Mood *moods) {
-    int item = get_global_id(0);
-    if (item >= count) return;
-    NOW;
-    if ((WITH_ROLES || WITH_ALARM || WITH_TANDEM) && item < now->colonies) {
-        Tally tally = tallies[now->tick * now->colonies + item];
-        float3 shares = convert_float3((uint3)(tally.defenders, tally.defenders + tally.workers, tally.size - tally.scouts)) / (float)tally.size;
-        float3 surplus = tally.size ? shares - wanted_shares(now, min(tally.threat * (1.0f / 4000), 0.3f)) : 0.0f;
-        moods[item] = (Mood){now->alarm * tally.threat * (1.0f / 2500), 30.0f * tally.carrying / max(tally.size, 1u), {{0.0f}, {surplus.x}, {surplus.y}, {surplus.z}, {0.0f}}};
-    }
+// Sums up a colony's last tallies, which is all that ants read of them.
+INLINE Mood mood_of(global const Tick *now, Tally tally) {
+    float3 shares = convert_float3((uint3)(tally.defenders, tally.defenders + tally.workers, tally.size - tally.scouts)) / (float)tally.size;
+    float3 surplus = tally.size ? shares - wanted_shares(now, min(tally.threat * (1.0f / 4000), 0.3f)) : 0.0f;
+    return (Mood){now->alarm * tally.threat * (1.0f / 2500), 30.0f * tally.carrying / max(tally.size, 1u), {{surplus.x}, {surplus.y}, {surplus.z}}};
+}
+
+// Notes which of one colony's planes must be spread on a tile: those with scent on it or beside it, and those with some on the side that is now written.
+INLINE void plan_tile(global const Tick *now, uint count, int item, global const uint *tiles, global uint *live, global uint *plans) {
     int across = now->width / TILE_WIDTH, tile = item % tiles_of(now);
     if (tile < across || tile >= tiles_of(now) - across) return;
     uint own = live[item], near = own | live[item - 1] | live[item + 1] | live[item - across] | live[item + across], written = now->sides & now->due;
@@ -53,14 +34,24 @@ BRANCHY kernel void plan(uint count, NOW_PARAMETERS, global const uint *tiles, g
     live[item] = (own & ~written & ALL_SIDES) | (meeting ? MEETING_PLACE : tiles[tile] & IS_BARE ? NOTHING_THERE : 0);
 }
 
-// One work-item spreads and decays all of one colony's scents that are due, on SPREAD_BLOCKS blocks of one tile.
-BRANCHY kernel void spread(uint count, NOW_PARAMETERS, global const int16 *cells, global const uint *plans, global int16 *scents, global uint *live, global Tally *tallies) {
-    uint item = get_global_id(0), first = item * SPREAD_BLOCKS, tile = first / TILE_BLOCKS;
-    if (item >= count || !plans[tile]) return;
+// One work-item plans its share of the tiles. Of others' words it reads only bits that stay. The first few also set the colonies' moods.
+BRANCHY kernel void plan(uint count, ROTA_PARAMETERS, NOW_PARAMETERS, global const uint *borders, global const uint *tiles, global uint *live, global uint *plans,
+                         global const Tally *tallies, global Mood *moods) {
     NOW;
-    uint plan = plans[tile], colony = tile / tiles_of(now), found = 0;
+    Share share = share_of_tiles(count, ROTA_ARGUMENTS, borders, 1);
+    for (uint item = share.first; item < share.end; item++) {
+        if ((WITH_ROLES || WITH_ALARM || WITH_TANDEM) && item < now->colonies) moods[item] = mood_of(now, tallies[now->tick * now->colonies + item]);
+        plan_tile(now, count, item, tiles, live, plans);
+    }
+}
+
+#define SPREAD_PARAMETERS global const int16 *cells, global const uint *plans, global int16 *scents, global uint *live, global Tally *tallies
+
+// All of one colony's scents that are due, on SPREAD_BLOCKS blocks of one tile.
+INLINE void spread_on(global const Tick *now, uint count, uint first, SPREAD_PARAMETERS) {
+    uint tile = first / TILE_BLOCKS, plan = plans[tile], colony = tile / tiles_of(now), found = 0;
     global const int16 *ground = cells - colony * (now->cells / BLOCK_CELLS);
-    bool walls_soon = plans[min(tile + 2, count * SPREAD_BLOCKS / TILE_BLOCKS - 1)] & (HAS_WALLS | IS_MIXED);
+    bool walls_soon = plans[min(tile + 2, count / TILE_BLOCKS - 1)] & (HAS_WALLS | IS_MIXED);
 #pragma unroll
     for (int channel = 0; channel < CHANNELS; channel++) {
         if (PLANE_OF[channel] < 0 || !(plan >> 8 >> 2 * PLANE_OF[channel] & 3)) continue;
@@ -96,6 +87,14 @@ BRANCHY kernel void spread(uint count, NOW_PARAMETERS, global const int16 *cells
     }
     if (SPREAD_BLOCKS == TILE_BLOCKS) live[tile] |= found;
     else if (found) atomic_or(live + tile, found);
+}
+
+// One work-item spreads and decays the scents on its share of the tiles.
+BRANCHY kernel void spread(uint count, ROTA_PARAMETERS, NOW_PARAMETERS, global const uint *borders, SPREAD_PARAMETERS) {
+    NOW;
+    Share share = share_of_tiles(count, ROTA_ARGUMENTS, borders, 1);
+    for (uint first = share.first * SPREAD_BLOCKS; first < share.end * SPREAD_BLOCKS; first += SPREAD_BLOCKS)
+        if (plans[first / TILE_BLOCKS]) spread_on(now, count, first, cells, plans, scents, live, tallies);
 }
 
 // For each cell of a block, the number from 1 of the colony that has marked it most, or 0, and how strongly. `colonies` has a bit for each to try.

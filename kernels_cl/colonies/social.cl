@@ -1,31 +1,12 @@
 // What ants do about each other. They read one another only as they were in the last tick.
 
-#define NOBODY 0x7FFFFFu
 #define TANDEM_GAP 1.6f
 
-INLINE uint stranger_met(const Ant *ant) {
-    uint found = ant->senses.neighbour;
-    return (found >> 26 != 0) | (found >> SLOT_BITS == ant->mind.colony) ? NOBODY : found % (1 << SLOT_BITS);
-}
-
-INLINE bool is_fierce(const Ant *ant) {
-    return (ant->mind.doing == DEFENDING) | (role_of(ant) < FIRST_WORKERS) | (ant->zeal < ant->now->recognition * (is_abroad(ant) ? 0.05f : 0.25f));
-}
-
-INLINE bool loses_heart(const Ant *ant) {
-    return is_abroad(ant) & !is_fierce(ant) & (ant->mind.doing == SEARCHING) & ((int)(ant->bits & 255) < 38.0f * ant->now->recognition);
-}
-
-// What others can tell of an ant, in one word. One that is only searching names itself if it knows of food.
+// What `shown_by` has put in a word.
 typedef struct {
     uint doing, partner;
     float role;
 } Sign;
-
-INLINE uint shown_by(const Ant *ant) {
-    uint partner = ant->mind.doing != SEARCHING ? ant->own.partner : ant->mind.knows_food ? ant->slot : NOBODY;
-    return partner << PARTNER_SHIFT | (int)(role_of(ant) * 20.0f) << 4 | ant->mind.doing;
-}
 
 INLINE Sign sign_of(const Ant *ant, uint other) {
     uint word = ant->signs[other];
@@ -35,17 +16,6 @@ INLINE Sign sign_of(const Ant *ant, uint other) {
 INLINE Flat offset_to(const Ant *ant, uint other) {
     STRIDE_OF(ant->now);
     return way_to(ant, (Flat){AT(ant->stances, Stance, x, other), AT(ant->stances, Stance, y, other)});
-}
-
-// Offers are written to one of two buffers, and read from the other. A later tick's come first, until they are cleared.
-INLINE global uint *offers_in(global const Tick *now, global uint *offers, uint tick) { return offers + tick % 2 * now->stride; }
-
-INLINE uint offer_priority(uint tick) { return LAST_PRIORITY - 1 - tick % REORDER_EVERY; }
-
-// Whose offer it took in the last tick.
-INLINE uint offer_to(global const Tick *now, global uint *offers, size_t slot) {
-    uint key = offers_in(now, offers, now->tick - 1)[slot];
-    return key >> 24 == offer_priority(now->tick - 1) ? key % (1 << 24) : NOBODY;
 }
 
 // A forager back at the nest offers itself to one naive ant in a tick, and that one takes the lowest offer.
@@ -70,10 +40,10 @@ INLINE void pair_up(Ant *ant, global uint *offers) {
 INLINE void run_in_tandem(Ant *ant) {
     Sign partner = sign_of(ant, ant->own.partner);
     Flat offset = offset_to(ant, ant->own.partner), food = way_to(ant, (Flat){ant->own.food_x, ant->own.food_y});
-    float square = along(offset, offset);
+    float square = flat_along(offset, offset);
     bool leading = ant->mind.doing == LEADING, just_met = leading ? ant->mind.steps == 0 : partner.doing == RECRUITING;
     bool together = partner.partner == ant->slot && partner.doing == (leading ? FOLLOWING : LEADING);
-    if (!(together || just_met) || square > 64.0f || (leading && (along(food, food) < 1.0f || ant->mind.steps > 4.0f * ant->now->patience))) {
+    if (!(together || just_met) || square > 64.0f || (leading && (flat_along(food, food) < 1.0f || ant->mind.steps > 4.0f * ant->now->patience))) {
         ant->mind.doing = SEARCHING;
     } else if (leading) {
         reckon(ant, food, 1.5f);
@@ -93,9 +63,9 @@ INLINE void meet_strangers(Ant *ant) {
         Flat offset = offset_to(ant, ant->own.partner);
         bool locked = sign_of(ant, ant->own.partner).doing == FIGHTING;
         ant->turn += bearing(ant, offset) + draw(ant) - 0.5f;
-        ant->pace = along(offset, offset) > 0.8f ? 0.6f : 0.0f;
+        ant->pace = flat_along(offset, offset) > 0.8f ? 0.6f : 0.0f;
         if (locked && draw(ant) < now->recognition * (is_abroad(ant) ? 0.012f : 0.005f)) begin(ant, DEAD);
-        else if (along(offset, offset) > 16.0f || ant->mind.steps > (locked ? 12 * SECOND : SECOND)) begin(ant, RETURNING);
+        else if (flat_along(offset, offset) > 16.0f || ant->mind.steps > (locked ? 12 * SECOND : SECOND)) begin(ant, RETURNING);
         return;
     }
     uint other = stranger_met(ant);

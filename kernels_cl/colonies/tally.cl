@@ -31,16 +31,15 @@ BRANCHY kernel void grant(uint count, NOW_PARAMETERS, global uint *claims, globa
     history[now->tick * count + number] = left[number];
 }
 
-// One work-item counts its own chunk of ants into this tick's tallies, which the ants read in the next. Tick t's are
-// row t + 1. The first few also carry a colony's food forward.
-BRANCHY kernel void tally(uint count, NOW_PARAMETERS, uint with_jobs, global const uint *minds, global const uint *traits, global Tally *tallies) {
-    uint chunk = get_global_id(0);
-    if (chunk >= count) return;
+// One work-item counts its share of the ants into this tick's tallies, which the ants read in the next. Tick t's are
+// row t + 1. The first also carries the colonies' food forward.
+BRANCHY kernel void tally(uint count, ROTA_PARAMETERS, NOW_PARAMETERS, uint with_jobs, global const uint *minds, global const uint *traits, global Tally *tallies) {
     NOW;
+    Share share = share_of_slots(now, ROTA_ARGUMENTS, TALLY_SLOTS);
     STRIDE_OF(now);
     global Tally *row = tallies + (now->tick + 1) * now->colonies;
-    if (chunk < now->colonies) row[chunk].collected += (row - now->colonies)[chunk].collected;
-    for (uint slot = chunk * TALLY_SLOTS, end = min(now->slots, slot + TALLY_SLOTS); slot < end;) {
+    for (uint colony = 0; get_global_id(0) == 0 && colony < now->colonies; colony++) row[colony].collected += (row - now->colonies)[colony].collected;
+    for (uint slot = share.first, end = share.end; slot < end;) {
         uint colony = LOAD_Mind(minds, slot).colony, stop = end, size = 0, carrying = 0, defenders = 0, at_home = 0, scouts = 0;
         while (LOAD_Mind(minds, stop - 1).colony != colony) stop--;  // Slots are in the order of the colonies.
         for (; slot < stop; slot++) {

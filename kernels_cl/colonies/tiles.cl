@@ -6,18 +6,20 @@
 
 // A CPU waits for each scattered read unless it is told of it beforehand. OpenCL's own `prefetch` does nothing on Intel's runtime.
 #if ON_CPU
-#define FETCH(address) __builtin_prefetch((const void *)(size_t)(address))
+#define FETCH_FOR(writing, address) __builtin_prefetch((const void *)(size_t)(address), writing)
 #else
-#define FETCH(address) (void)0
+#define FETCH_FOR(writing, address) (void)0
 #endif
+#define FETCH(address) FETCH_FOR(0, address)
+#define FETCH_TO_WRITE(address) FETCH_FOR(1, address)
 
 INLINE uint tiles_of(global const Tick *now) { return now->cells / TILE_CELLS; }
 
-INLINE int cell_of(global const Tick *now, int x, int y) { return (y & -TILE_HEIGHT) * now->width + (x & -4) * TILE_HEIGHT + (y & (TILE_HEIGHT - 1)) * 4 + (x & 3); }
+INLINE Whole cell_of(global const Tick *now, Whole x, Whole y) { return (y & -TILE_HEIGHT) * (int)now->width + (x & -4) * TILE_HEIGHT + (y & (TILE_HEIGHT - 1)) * 4 + (x & 3); }
 
-INLINE int cell_at(global const Tick *now, Flat point) { return cell_of(now, point.x, point.y); }
+INLINE Whole cell_at(global const Tick *now, Flat point) { return cell_of(now, whole(point.x), whole(point.y)); }
 
-INLINE int in_rows(global const Tick *now, Flat point) { return (int)point.y * now->width + (int)point.x; }
+INLINE Whole in_rows(global const Tick *now, Flat point) { return whole(point.y) * (int)now->width + whole(point.x); }
 
 INLINE int2 corner_of(global const Tick *now, uint tile) {
     uint across = now->width / TILE_WIDTH;

@@ -5,14 +5,18 @@
 #define WIDE(name) name
 #define ANY(mask) (mask)
 #define LANE 0
+#define FIRST_LANE(value) (value)
 #define GATHER(array, at) (array)[at]
 #else
 #define WIDE(name) name##16
 #define ANY(mask) any(mask)
 #define LANE ((Whole)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+#define FIRST_LANE(value) (value).s0
 #define FOUR(array, at) (array)[at.x], (array)[at.y], (array)[at.z], (array)[at.w]
 #define GATHER(array, at) ((Whole)(FOUR(array, (at).s0123), FOUR(array, (at).s4567), FOUR(array, (at).s89ab), FOUR(array, (at).scdef)))
 #endif
+
+#define IN_LANE(words, lane) ((const uint *)&(words))[lane]
 
 typedef WIDE(float) Real;
 typedef WIDE(int) Whole;
@@ -26,12 +30,25 @@ INLINE Real real(Whole value) { return WIDE(convert_float)(value); }
 
 INLINE Whole whole(Real value) { return WIDE(convert_int)(value); }
 
+INLINE Bits as_bits(Whole value) { return WIDE(as_uint)(value); }
+
+INLINE Whole as_whole(Bits value) { return WIDE(as_int)(value); }
+
+INLINE Real one_if(Whole mask) { return mask ? (Real)1.0f : 0.0f; }
+
 // These are one instruction each, which the built-in ones need not be.
 INLINE Real least(Real a, Real b) { return a < b ? a : b; }
 
 INLINE Real most(Real a, Real b) { return a > b ? a : b; }
 
 INLINE Real saturated(Real value) { return least(most(value, 0.0f), 1.0f); }
+
+INLINE Whole words_at(global const void *array, Whole at) { return GATHER((global const int *)array, as_bits(at)); }
+
+INLINE Real reals_at(global const float *array, Whole at) { return WIDE(as_float)(words_at(array, at)); }
+
+// For lanes that most often want the same one.
+INLINE Real shared_at(global const float *array, Whole at) { return ANY(at != FIRST_LANE(at)) ? reals_at(array, at) : (Real)array[FIRST_LANE(at)]; }
 
 INLINE Spot spot(float3 point) { return (Spot){point.x, point.y, point.z}; }
 

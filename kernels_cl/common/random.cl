@@ -16,8 +16,6 @@ float4 random4(uint seed, uint stream, uint who, uint when) {
 }
 
 // Far cheaper, and enough for noise that is drawn very often.
-uint scramble(uint bits) {
-    bits = (bits ^ bits >> 16) * 0x7FEB352Du;
-    bits = (bits ^ bits >> 15) * 0x846CA68Bu;
-    return bits ^ bits >> 16;
-}
+#define SCRAMBLE(bits) (bits = (bits ^ bits >> 16) * 0x7FEB352Du, bits = (bits ^ bits >> 15) * 0x846CA68Bu, bits ^ bits >> 16)
+
+uint scramble(uint bits) { return SCRAMBLE(bits); }

@@ -191,6 +191,13 @@ def test_no_mark_is_lost_where_cores_share_the_ground(device):
     assert ours.stances.tobytes() == atomic.stances.tobytes()
 
 
+def test_the_slots_that_fill_a_cpu_s_last_vector_stay_where_they_are(device):
+    trial = Trial(device, [box(GROUND, 0, 0, 60, 60), nest(30, 30, 19)], BEHAVIOURS, 1).run(5)
+    ants = trial.colonies.ants
+    x, y = device.download(ants.stances[1], np.float32, 2 * ants.stride).reshape(2, -1)[:, 19:]
+    assert set(x) == set(y) == {layout.MARGIN}
+
+
 def test_the_copy_of_the_ground_that_shows_scents_has_no_upright_face(device, tmp_path):
     kerb = replace(wall((-5, 0), (5, 0)), role=GROUND)
     bake(device, ant_world([YARD, kerb, nest(-15, 10, 5)], seconds=1, fps=1, keep_scents=True), tmp_path)

@@ -6,6 +6,7 @@ import pytest
 from throng.engine.compute.claim import unclaimed
 from throng.engine.compute.devices import installed, open_device, trials
 from throng.engine.compute.layout import Struct
+from throng.engine.compute.rota import LAUNCHES, SEAT, Rota
 from throng.engine.compute.scan import Scan
 from throng.engine.compute.sort import Sort
 from throng.engine.errors import ThrongError
@@ -190,6 +191,19 @@ def test_the_default_is_the_fastest_that_works():
     assert {trial.name for trial in found} == set(installed())
     assert all(trial.works and trial.exact for trial in found)
     assert open_device().name == max(found, key=lambda trial: trial.speed).name
+
+
+def test_a_rota_gives_out_each_chunk_once_in_every_launch(any_device, tmp_path):
+    (source := tmp_path / "count.cl").write_text(
+        "kernel void take(uint count, ROTA_PARAMETERS, global uint *taken) {"
+        "    atomic_inc(taken + (ON_CPU ? take_chunk(ROTA_ARGUMENTS) : min((uint)get_global_id(0), count))); }"
+    )
+    rota = Rota(any_device)
+    take = any_device.program("common/rota.cl", source, structs=[SEAT], constants=rota.constants)["take"]
+    taken = any_device.zeros(4 * rota.chunks + 4)
+    for _ in range(launches := LAUNCHES + 50):
+        rota.run(take, rota.chunks, taken)
+    assert set(any_device.download(taken, np.uint32, rota.chunks)) == {launches}
 
 
 def test_an_unknown_device_is_refused_with_the_choices(device):

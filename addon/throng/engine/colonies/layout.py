@@ -1,7 +1,7 @@
 """The colonies' buffers. On the device a length is a cell, and time is in ticks."""
 
 from ..compute.columns import column_macros
-from ..compute.layout import MAX_GROUP, POSE, Struct, floats
+from ..compute.layout import POSE, Struct, floats
 from .packing import Packed
 from .settings import BEHAVIOURS, CHANNELS, FOOD, MAX_GROUND_TYPES, NEST, OBSTACLE, PATCH, THREAT, TICKS_A_SECOND
 
@@ -11,6 +11,7 @@ MARGIN = 5  # Cells with no ground on every side, as far as an antenna reaches.
 SCENT_UNIT = 1 << 14  # What an ant lays in a tick.
 CRUMBS_A_TICK = 128  # That one pile can give.
 SORTS, REGION = 4, 128  # Sorts of ant, and the tiles within which each is kept together.
+RUN, TALLY_SLOTS = 128, 64  # Slots whose marks a CPU finds together, and those that a graphics card counts together.
 REORDER_EVERY = 60  # Ticks. Presence is stamped with the tick in six bits, and cleared this often.
 
 ROLES = (PATCH, NEST, FOOD, THREAT, OBSTACLE)  # A later one is painted over an earlier one.
@@ -62,35 +63,27 @@ TRAITS = Struct(
     partner="uint",
 )
 MARK = Struct("Mark", deed="uint", spot="uint")  # What scent it lays, and where.
-# Where it senses: its cell, its antennae's spots, the plane it follows, those with scent, and a presence. -1 is none.
-REACH = Struct("Reach", cell="int", left="int", right="int", trail="int", sides="uint", square="int")
-SENSES = Struct(
-    "Senses",
-    cell="uint",
-    **floats(*(f"{scent}_{side}" for scent in ("trail", "warning", "alarm") for side in ("left", "right"))),
-    meeting="uint",  # Ants may have to do with each other here.
-    neighbour="uint",
-)
 COLUMNS = (STANCE, TRAITS, MARK)
 
-# The share that answer an alarm, how much food is coming in, and how many too many are below each bound of the role.
-MOOD = Struct("Mood", willing="float", busy="float", surplus=(_NUMBER, len(JOB_BOUNDS)))
+# The share that answer an alarm, how much food is coming in, and how many too many are below each later job.
+MOOD = Struct("Mood", willing="float", busy="float", surplus=(_NUMBER, len(JOBS) - 1))
 TALLY = Struct("Tally", **dict.fromkeys((*JOBS, "size", "carrying", "collected", "threat"), "uint"))
 
-STRUCTS = (POSE[0], _NUMBER, TICK, PLACE, NESTING, *COLUMNS, MIND.struct, REACH, SENSES, MOOD, TALLY)
-CONSTANTS: dict[str, float | str] = {
+_STRUCTS = (POSE[0], _NUMBER, TICK, PLACE, NESTING, MOOD, TALLY)
+_CONSTANTS: dict[str, float | str] = {
     **{f"ROLE_{name.upper()}": number for number, name in enumerate(ROLES)},
     **{name.upper(): number for number, name in enumerate(DOINGS)},
     **{f"FIRST_{name.upper()}": bound for name, bound in zip(JOBS, JOB_BOUNDS, strict=False)},
     **{name.upper(): number for number, name in enumerate(CHANNELS)},
-    **column_macros(*COLUMNS),
     **MIND.macros(),
     "REORDER_EVERY": REORDER_EVERY,
     "PARTNER_SHIFT": 9,  # In a sign.
     "SORTS": SORTS,
+    "RUN": RUN,
+    "TALLY_SLOTS": TALLY_SLOTS,
     "REGION": REGION,
     "MARGIN": MARGIN,
-    "MAX_GROUP": MAX_GROUP,
+    "STANCE_COLUMNS": len(STANCE.fields),
     "CHANNELS": len(CHANNELS),
     "BLOCK_CELLS": BLOCK_CELLS,
     "TILE_WIDTH": TILE_WIDTH,
@@ -99,3 +92,9 @@ CONSTANTS: dict[str, float | str] = {
     "CRUMBS_A_TICK": CRUMBS_A_TICK,
     "SECOND": TICKS_A_SECOND,
 }
+
+
+def declared(lanes: int) -> tuple[tuple[Struct, ...], dict[str, float | str]]:
+    """The structs and constants of a program that works on so many ants at once."""
+    mind, *columns = (own.in_lanes(lanes) for own in (MIND.struct, *COLUMNS))
+    return (*_STRUCTS, mind, *columns), _CONSTANTS | column_macros(*columns) | {"LANES": lanes}

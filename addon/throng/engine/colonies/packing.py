@@ -27,7 +27,7 @@ class Packed:
         loads = (f"WORD(buffer, {column}, slot) >> {shift} & {mask}u" for _, column, shift, mask in self._fields())
         stores = (f"WORD(buffer, {column}, slot) = {name}_word_{column}(value)" for column in columns)
         macros = {
-            "WORD(buffer, column, slot)": "(buffer)[(column) * stride + (slot)]",
+            "WORD(buffer, column, slot)": "(*(global Bits *)((buffer) + (column) * stride + (slot)))",
             f"LOAD_{name}(buffer, slot)": f"(({name}){{{', '.join(loads)}}})",
             f"STORE_{name}(buffer, slot, value)": ", ".join(stores),
         }

@@ -8,8 +8,9 @@ import numpy as np
 
 from ..cache.checkpoint import Carried
 from ..compute.claim import UNCLAIMED, unclaimed
-from ..compute.device import Buffer, Device, Kernel
+from ..compute.device import Argument, Buffer, Device
 from ..compute.pages import Now, Pages
+from ..compute.rota import Rota
 from ..errors import ThrongError
 from ..exchange import Exchange
 from ..registry import System
@@ -19,29 +20,12 @@ from . import layout, settings, terrain
 from .ants import Ants
 from .frames import ROW
 from .land import Land
+from .programs import build
 from .results import write_piles, write_statistics
 from .scent_maps import ScentMaps
 from .score import Score
-from .settings import BEHAVIOURS, CHANNELS, TICKS_A_SECOND, Settings
-from .shares import shares_for
+from .settings import BEHAVIOURS, TICKS_A_SECOND, Settings
 
-_COMMON = tuple(f"common/{name}.cl" for name in ("maths", "random", "now", "vectors", "claim"))
-_FIXED = ("flat", "tiles", "cells", "paint", "start", "tally", "order", "pose")
-_CHOSEN = (
-    "flat",
-    "tiles",
-    "cells",
-    "start",
-    "scent",
-    "sense",
-    "ant",
-    "steer",
-    "social",
-    "events",
-    "fetch",
-    "walk",
-    "mark",
-)
 _OWNERS_EVERY = 3 * TICKS_A_SECOND
 
 
@@ -67,13 +51,15 @@ class Colonies:
         options["jobs"] = options["roles"] or any(map(np.any, (chosen.defenders, chosen.workers, chosen.scouts)))
         options["storeys"] = frame.storeys > 1
         options["hills"] = bool(heights.max() > 0)
-        self._shares = shares_for(device, self.slots)
-        self._options, self._kernels = options, self._build(options)
+        self._rota = rota = Rota(device)
+        self._options, self._kernels = options, build(device, options, self.channels, rota)
         self.land = Land(device, self._kernels, frame, heights, score, len(self.clock.ticks))
 
         self.scents = device.zeros(8 * frame.cells * colonies * len(self.channels))
         self.live, self._plans = (device.zeros(4 * frame.tiles * colonies) for _ in range(2))
-        self.ants = ants = Ants(device, self._kernels, self.slots, frame.tiles, colonies, options["presence"])
+        self.ants = ants = Ants(
+            device, self._kernels, self.slots, frame.tiles, colonies, options["presence"], rota.chunks
+        )
         self._presence = device.zeros(frame.cells * options["presence"])
         self._moods = device.zeros(layout.MOOD.dtype.itemsize * colonies)
         self._crumbs = unclaimed(device, len(score.places) * layout.CRUMBS_A_TICK)
@@ -89,20 +75,6 @@ class Colonies:
         self._kernels["start"](ants.stride, *now.arguments, *hatched)
         device.copy(ants.stances[1], ants.stances[0])
 
-    def _build(self, options: dict[str, bool]) -> dict[str, Kernel]:
-        """A behaviour that is off is not compiled."""
-        planes = {
-            f"PLANE_{name.upper()}": self.channels.index(name) if name in self.channels else "(-1)" for name in CHANNELS
-        }
-        chosen = {f"WITH_{name.upper()}": int(value) for name, value in options.items()}
-        chosen |= {"PLANES": len(self.channels)}
-        fixed = layout.CONSTANTS | {"ON_CPU": int(self._device.is_cpu)} | self._shares.constants
-        kernels: dict[str, Kernel] = {}
-        for names, constants in ((_CHOSEN, fixed | planes | chosen), (_FIXED, fixed)):
-            sources = (*_COMMON, *(f"colonies/{name}.cl" for name in names))
-            kernels |= self._device.program(*sources, structs=(*layout.STRUCTS, self.row), constants=constants)
-        return kernels
-
     def connect(self) -> None:
         pass
 
@@ -110,7 +82,7 @@ class Colonies:
         if (step := tick - self.clock.start) < 0:
             return
         self.now = now = self._pages.turn_to(step)
-        kernels, land, ants, every = self._kernels, self.land, self.ants, (self.slots, *now.arguments)
+        kernels, land, ants = self._kernels, self.land, self.ants
         if step % layout.REORDER_EVERY == 0:
             ants.reorder(now)
             self._device.clear(self._presence)
@@ -121,23 +93,25 @@ class Colonies:
         shared = (self.scents, self.live, self._presence)
         walked = [land.cells, land.heights, land.left, ants.stances[0], ants.signs[0], ants.minds, ants.traits]
         walked += [ants.stances[1], ants.signs[1], ants.marks, self._moods, self._offers, land.tiles, *shared]
-        kernels["walk"](*every, *walked)
-        kernels["attend"](
-            math.ceil(self.slots / self._shares.attend_slots), *now.arguments, *walked, self._crumbs, self.tallies
-        )
-        kernels["mark"](self._shares.mark_items, *now.arguments, ants.marks, ants.stances[1], ants.minds, *shared)
+        self._share("walk", self.slots, *walked)
+        self._share("attend", self.slots, *walked, self._crumbs, self.tallies, ants.spans)
+        self._share("mark", self.slots, ants.borders, ants.spans, ants.marks, ants.stances[1], ants.minds, *shared)
         kernels["grant"](len(self.score.places), *now.arguments, self._crumbs, land.left, land.history, ants.minds)
-        chunks = max(len(self.score.colonies), math.ceil(self.slots / self._shares.tally_slots))
-        kernels["tally"](chunks, *now.arguments, int(self._options["jobs"]), ants.minds, ants.traits, self.tallies)
+        counted = (int(self._options["jobs"]), ants.minds, ants.traits, self.tallies)
+        self._share("tally", math.ceil(self.slots / layout.TALLY_SLOTS), *counted)
+
+    def _share(self, kernel: str, count: int, *arguments: Argument) -> None:
+        """`count` is of a graphics card's work-items."""
+        self._rota.run(self._kernels[kernel], count, *self.now.arguments, *arguments)
 
     def _spread(self, now: Now) -> None:
         kernels, land, frame, colonies = self._kernels, self.land, self.frame, len(self.score.colonies)
         if now.values["tick"]["due"] or self.settings.behaviours:
             planned = (land.tiles, self.live, self._plans, self.tallies, self._moods)
-            kernels["plan"](frame.tiles * colonies, *now.arguments, *planned)
+            self._share("plan", frame.tiles * colonies, self.ants.borders, *planned)
         if now.values["tick"]["due"]:
-            runs = frame.blocks * colonies // self._shares.spread_blocks
-            kernels["spread"](runs, *now.arguments, land.cells, self._plans, self.scents, self.live, self.tallies)
+            spread = (land.cells, self._plans, self.scents, self.live, self.tallies)
+            self._share("spread", frame.blocks * colonies, self.ants.borders, *spread)
         if self._options["recognition"] and now.values["tick"]["tick"] % _OWNERS_EVERY == 0:
             kernels["find_owners"](frame.blocks, *now.arguments, self.scents, self.live, land.cells)
 

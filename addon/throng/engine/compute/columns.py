@@ -14,11 +14,10 @@ def column_macros(*structs: Struct) -> dict[str, str]:
     """As a program's constants. They use a `stride` that is in scope.
 
     `AT(buffer, Type, field, slot)` is one field, and `LOAD_Type(buffer, slot)` and `STORE_Type(buffer, slot, value)`
-    are all of them. Loading a field that is not used costs nothing.
+    are all of them. Loading a field that is not used costs nothing. Structs in lanes give that many slots at once.
     """
-    macros = {
-        "AT(buffer, type, field, slot)": "((global type##_##field##_t *)(buffer))[type##_##field * stride + (slot)]"
-    }
+    place = "(buffer) + type##_##field * stride + (slot)"
+    macros = {"AT(buffer, type, field, slot)": f"(*(global type##_##field##_t *)({place}))"}
     for struct in structs:
         name, fields = struct.name, struct.fields
         for number, (field, kind) in enumerate(fields.items()):

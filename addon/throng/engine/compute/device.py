@@ -12,7 +12,7 @@ import pyopencl as cl
 
 from ..errors import ThrongError
 from ..resources import KERNELS
-from .layout import MAX_GROUP, Struct, defines
+from .layout import LANES, MAX_GROUP, Struct, defines
 
 Buffer = cl.Buffer
 Argument = cl.Buffer | int | float
@@ -73,7 +73,6 @@ class Device:
         self.name = name
         self.group_size = group_size
         self.is_cpu = bool(device.type & cl.device_type.CPU)
-        self.lanes = 16 if self.is_cpu else 1  # For kernels on common/lanes.cl. It changes no result.
         self.memory, self.used = device.global_mem_size, 0  # In bytes.
         self.context = cl.Context([device])
         self.queue = cl.CommandQueue(self.context)
@@ -84,6 +83,11 @@ class Device:
             self._build("kernel void nothing() {}", "an empty kernel")
         except ThrongError:
             self._options.remove(_ROUND_CORRECTLY)
+
+    @property
+    def lanes(self) -> int:
+        """For kernels on common/lanes.cl. It changes no result."""
+        return LANES if self.is_cpu else 1
 
     def program(
         self,

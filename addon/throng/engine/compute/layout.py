@@ -7,6 +7,8 @@ import numpy as np
 MAX_GROUP = 256  # Work-items.
 
 _SCALARS = {"float": "<f4", "int": "<i4", "uint": "<u4"}
+LANES = 16  # Of a CPU's vectors: see common/lanes.cl.
+_KINDS = _SCALARS | {f"{name}{LANES}": f"({LANES},){kind}" for name, kind in _SCALARS.items()}
 
 
 class Struct:
@@ -30,6 +32,12 @@ class Struct:
             rows[name] = value
         return rows
 
+    def in_lanes(self, lanes: int) -> "Struct":
+        """For a program that works on so many at once. Its fields must be numbers."""
+        return (
+            Struct(self.name, **{field: f"{kind}{lanes}" for field, kind in self.fields.items()}) if lanes > 1 else self
+        )
+
     def typedef(self) -> str:
         members = (_member(field, kind) for field, kind in self.fields.items())
         return f"typedef struct {{ {' '.join(members)} }} {self.name};"
@@ -42,7 +50,7 @@ def floats(*names: str) -> dict[str, str]:
 def _dtype(kind: str | Struct | tuple[Struct, int]) -> np.dtype:
     if isinstance(kind, tuple):
         return np.dtype((kind[0].dtype, (kind[1],)))
-    return kind.dtype if isinstance(kind, Struct) else np.dtype(_SCALARS[kind])
+    return kind.dtype if isinstance(kind, Struct) else np.dtype(_KINDS[kind])
 
 
 def _member(field: str, kind: str | Struct | tuple[Struct, int]) -> str:
