@@ -13,7 +13,7 @@ from throng.engine.passages import layout
 from throng.engine.passages.carving import carve
 from throng.engine.passages.evaluator import Evaluator, upload_primitives
 from throng.engine.passages.grid import Samples
-from throng.engine.passages.primitives import Primitives, extents, prepare
+from throng.engine.passages.primitives import Primitives, extents_of, prepare
 from throng.engine.passages.settings import Carving, Passage
 from throng.engine.shapes import box
 from timing import median_seconds, run_parts
@@ -34,19 +34,21 @@ def _carving(points: np.ndarray) -> Carving:
     )
 
 
-def kilometre(count: int = 1) -> tuple[Carving, np.ndarray]:
+def kilometre(count: int = 1, moved: float = 0.0) -> tuple[Carving, np.ndarray]:
+    """The point in its middle is `moved` aside."""
     along = np.linspace(0, count, 100 * count + 1)
     points = np.column_stack([930 * (along - count / 2), 25 * np.sin(21 * along), 6 * np.sin(13 * along)])
+    points[50 * count, 1] += moved
     return _carving(points), _block((930 * count - 30, 100, 60))
 
 
 def _tree(device: Device, primitives: Primitives) -> list[Argument]:
     """Halving the route in order gives as good a tree as sorting does, for nothing."""
-    starts, ends, reaches = extents(primitives, band := layout.band_for(VOXEL))
+    starts, ends, reaches = np.hsplit(extents_of(primitives, band := layout.band_for(VOXEL)), (3, 6))
     leaves = 1 << (len(starts) - 1).bit_length()
     low, high = np.full((2, 2 * leaves, 3), [[[1e9]], [[-1e9]]])
-    low[leaves:][: len(starts)] = np.minimum(starts, ends) - reaches[:, None]
-    high[leaves:][: len(starts)] = np.maximum(starts, ends) + reaches[:, None]
+    low[leaves:][: len(starts)] = np.minimum(starts, ends) - reaches
+    high[leaves:][: len(starts)] = np.maximum(starts, ends) + reaches
     for level in reversed(range(leaves.bit_length() - 1)):
         own, below = slice(1 << level, 2 << level), slice(2 << level, 4 << level)
         low[own], high[own] = low[below].reshape(-1, 2, 3).min(axis=1), high[below].reshape(-1, 2, 3).max(axis=1)
@@ -96,8 +98,8 @@ def queries(device: Device) -> dict[str, float]:
     one_by_one = timed(lambda: searched("search_points", QUERIES, points, theirs))
     check(ours, theirs)
     print(f"{QUERIES:,} points with construction: {whole * 1e3:.0f} ms compiled, {one_by_one * 1e3:.0f} ms by tree")
-    field.kernels["describe"](QUERIES, *field.arguments, points, traits := device.empty(12 * QUERIES))
-    slow = scattered[device.download(traits, np.float32, 3 * QUERIES)[2::3] > 0]
+    kernels["find_slow"](QUERIES, *field.arguments, points, flags := device.empty(QUERIES))
+    slow = scattered[device.download(flags, np.bool_, QUERIES)]
     on_slow, querying = device.upload(slow.astype("f4")), timed(lambda: field.query(points, QUERIES, ours))
     print(f"Aims: {AIMS}")
     return {
@@ -113,6 +115,7 @@ def queries(device: Device) -> dict[str, float]:
         "slow_time_percent": timed(lambda: field.query(on_slow, len(slow), ours)) / querying * 100,
         "table_mb": field.primitives.segments["rows"].sum() * layout.ANGLES * 2 / 1e6,
         "km_solids_ms": timed(lambda: carve(device, carving, rock)) * 1e3,
+        "km_edit_ms": timed(lambda: carve(device, kilometre(moved=1.0)[0], rock, carved)) * 1e3,
     }
 
 

@@ -14,14 +14,14 @@ _COPIED, _LARGEST_RECORD = 1 << 29, 200
 
 class _Timed(Kernel):
     def __init__(self, device: "ProfiledDevice", name: str, kernel: Kernel) -> None:
-        self._device, self._name, self._inner = device, name, kernel
+        vars(self).update(vars(kernel))
+        self._device, self._name = device, name
 
-    def __call__(self, count: int, *arguments: Argument) -> cl.Event | None:
-        if (event := self._inner(count, *arguments)) and self._device.launches is not None:
+    def in_groups(self, groups: int, size: int, count: int, *arguments: Argument) -> cl.Event:
+        event = super().in_groups(groups, size, count, *arguments)
+        if self._device.launches is not None:
             sizes = (own.size for own in set(arguments) if isinstance(own, Buffer))
-            records = sum(
-                size for size in sizes if count <= size <= _LARGEST_RECORD * count and size % count <= size / 500
-            )
+            records = sum(own for own in sizes if count <= own <= _LARGEST_RECORD * count and own % count <= own / 500)
             self._device.launches.append((self._name, records, event))
         return event
 

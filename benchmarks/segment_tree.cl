@@ -18,8 +18,8 @@ INLINE Sample search(SEARCH_PARAMETERS, Spot point) {
             } else {
                 float bore = carve_at(s, point);
                 if (bore < carve || (bore == carve && number < owner)) carve = bore, owner = number;
-                if (s->flags & FLOORED) tread = least(tread, tread_at(s, point)), clearance = least(clearance, clearance_at(s, point, CLEARANCE_MARGIN));
-                if (s->flags & DECKED) added = least(added, deck_at(s, point));
+                if (s->flags & FLOORED) tread = least(tread, tread_at(s, point, band)), clearance = least(clearance, clearance_at(s, point, CLEARANCE_MARGIN, band));
+                if (s->flags & DECKED) added = least(added, deck_at(s, point, band));
             }
         }
         box = entered && box < leaves ? 2 * box : box_after(box);
@@ -45,4 +45,12 @@ BRANCHY kernel void search_points(uint count, SEARCH_PARAMETERS, global const Ve
     if (own >= count) return;
     Sample found = search(SEARCH, SPOT(points + own));
     values[own] = carved_rock(values[own], found.cut, found.added);
+}
+
+// One work-item notes whether the compiled field takes its slow path at its own point.
+BRANCHY kernel void find_slow(uint count, FIELD_PARAMETERS, global const Vec *points, global uchar *slow) {
+    uint own = get_global_id(0);
+    if (own >= count) return;
+    int brick = brick_at(mask, index, bricks, voxel, get(points + own));
+    slow[own] = brick >= 0 && sample(FIELD, bricks + brick, SPOT(points + own)).slow;
 }

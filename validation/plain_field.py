@@ -40,8 +40,9 @@ class _Segment:
     def carve(self) -> np.ndarray:
         chord = _vector(self.row["end"]) - self.curve[0]
         t = ((self.points - self.curve[0]) @ chord / (chord @ chord)).clip(0, 1)
-        x, y, z = self.offsets(t)
-        level, up, profile = np.hypot(x, y), z * self.row["per_height"], self.row["profile"]
+        offsets, axis = self.offsets(t), _vector(self.row["axis"])
+        rise, profile = ((0, 0, 1) - axis * axis[2]) @ offsets, self.row["profile"]
+        level, up = np.sqrt(((offsets**2).sum(axis=0) - rise**2).clip(0)), rise * self.row["per_height"]
         straight = (profile == BOX) | ((profile == ARCHED) & (up < 0))
         return self.squared(
             np.where(straight, np.maximum(level, np.abs(up)), np.hypot(level, up)) - self.blend("radius", t),

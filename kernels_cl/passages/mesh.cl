@@ -1,8 +1,13 @@
-// Meshing the bricks, a row of SIDE voxels along X to a work-item. A voxel owns the three edges and
+// Meshing the bricks, one to a work-item, in rows of SIDE voxels along X. A voxel owns the three edges and
 // the cube that start at it. A brick's lists hold for all of those, so any that the surface crosses has its brick.
 
 #define OFF_CORNER 0.01f  // A vertex keeps this share of its edge from either end, so that no triangle has no area.
-#define ROW_PARAMETERS global const int *neighbours, global const uint *signs, global const uchar *cubes, global uint *edges, global uint *first_vertices, global uint *first_triangles
+#define EMPTY 0           // A brick's fullness: none of its voxels is inside,
+#define MIXED 1
+#define FULL 3  // or all are.
+
+// Only the first `meshed` bricks count. `row_firsts` has each row's first vertex among its brick's.
+#define ROW_PARAMETERS uint meshed, global const int *neighbours, global const uint *signs, global const uchar *cubes, global uint *edges, global uint *row_firsts
 
 // One work-item finds its own brick's neighbours toward +X, +Y and +Z.
 BRANCHY kernel void find_neighbours(uint count, INDEX_PARAMETERS, global int *neighbours) {
@@ -19,35 +24,47 @@ kernel void place_blocks(uint count, float voxel, global const Brick *bricks, gl
     middles[own] = (Vec){at.x, at.y, at.z};
 }
 
-// One work-item writes its own row's word. Its first ten bits have one for each voxel that is inside and in none of the
+// One work-item writes a word for each row of its own brick. Its first ten bits have one for each voxel that is inside and in none of the
 // `left_out` zones. The next ten have one for each that is buried, and the next for each that is in the open.
-BRANCHY kernel void find_signs(uint count, global const short8 *values, global const Brick *bricks, global const uchar2 *zones, uint left_out, global uint *signs) {
-    uint row = get_global_id(0);
-    if (row >= count) return;
-    short8 inside = (values[row] < (short)0) & (short8)(1, 2, 4, 8, 16, 32, 64, 128);
-    short4 halves = inside.lo | inside.hi;
-    uchar2 zone = zones[row / ROWS * 4 + row % SIDE / (SIDE / 2) + row % ROWS / (ROWS / 2) * 2];
-    uint buried = (zone.x == BURIED) * 0x0F | (zone.y == BURIED) * 0xF0;
-    uint open = bricks[row / ROWS].counts[SUPPORT].value ? 0 : (zone.x == OPEN) * 0x0F | (zone.y == OPEN) * 0xF0;
-    signs[row] = ((halves.x | halves.y | halves.z | halves.w) & ~(left_out & BURIED ? buried : 0) & ~(left_out & OPEN ? open : 0)) | buried << 10 | open << 20;
-}
-
-// The row that is a step on along each axis whose bit is in `corner`, or -1. A step along X is to the next brick.
-INLINE int row_beside(uint count, global const int *neighbours, uint row, uint corner) {
-    uint y = row % SIDE + (corner >> 1 & 1), z = row / SIDE % SIDE + (corner >> 2), brick = neighbours[row / ROWS * 8 + (corner & 1) + y / SIDE * 2 + z / SIDE * 4];
-    return brick >= count / ROWS ? -1 : brick * ROWS + z % SIDE * SIDE + y % SIDE;
-}
-
-// Of the four rows along a row of cubes, each with one voxel more.
-INLINE uint4 signs_round(uint count, global const int *neighbours, global const uint *signs, uint row) {
-    uint bits[4] = {0};
-#pragma unroll
-    for (uint corner = 0; corner < 8; corner++) {
-        int other = row_beside(count, neighbours, row, corner);
-        if (other >= 0) bits[corner / 2] |= corner & 1 ? (signs[other] & 0x100401) << SIDE : signs[other];
+BRANCHY kernel void find_signs(CHOSEN_PARAMETERS, global const short8 *values, global const Brick *bricks, global const uchar2 *zones, uint left_out, global uint *signs,
+                               global uchar *fullness) {
+    OWN_BRICK;
+    uint some = 0, every = 255;
+    for (uint quarter = 0; quarter < 4; quarter++) {
+        uchar2 zone = zones[4 * own + quarter];
+        uint buried = (zone.x == BURIED) * 0x0F | (zone.y == BURIED) * 0xF0, open = bricks[own].counts[SUPPORT].value ? 0 : (zone.x == OPEN) * 0x0F | (zone.y == OPEN) * 0xF0;
+        uint wanted = 255 & ~(left_out & BURIED ? buried : 0) & ~(left_out & OPEN ? open : 0);
+        for (uint i = 0; i < ROWS / 4; i++) {
+            uint row = own * ROWS + (quarter / 2 * SIDE + quarter % 2) * (SIDE / 2) + i / (SIDE / 2) * SIDE + i % (SIDE / 2), inside = 0;
+            if (wanted) {
+                short8 bits = (values[row] < (short)0) & (short8)(1, 2, 4, 8, 16, 32, 64, 128);
+                short4 halves = bits.lo | bits.hi;
+                inside = (halves.x | halves.y | halves.z | halves.w) & wanted;
+            }
+            signs[row] = inside | buried << 10 | open << 20, some |= inside, every &= inside;
+        }
     }
-    return vload4(0, bits);
+    fullness[own] = !some ? EMPTY : every == 255 ? FULL : MIXED;
 }
+
+// A row by its place in a brick, which may be one past its end along Y and Z, or in the `next` brick along X. -1 if there is none.
+INLINE int row_at(uint meshed, global const int *neighbours, uint next, uint y, uint z) {
+    uint brick = neighbours[next + y / SIDE * 2 + z / SIDE * 4];
+    return brick >= meshed ? -1 : brick * ROWS + z % SIDE * SIDE + y % SIDE;
+}
+
+// The signs of a brick's rows, with one voxel more along each axis.
+INLINE void gather_signs(uint meshed, global const int *neighbours, global const uint *signs, uint (*rows)[SIDE + 1]) {
+    for (uint z = 0; z <= SIDE; z++) {
+        for (uint y = 0; y <= SIDE; y++) {
+            int row = row_at(meshed, neighbours, 0, y, z), next = row_at(meshed, neighbours, 1, y, z);
+            rows[z][y] = (row < 0 ? 0 : signs[row]) | (next < 0 ? 0 : (signs[next] & 0x100401) << SIDE);
+        }
+    }
+}
+
+// Of the four rows along a row of cubes.
+#define SIGNS_ROUND(rows, row) (uint4)(rows[row / SIDE][row % SIDE], rows[row / SIDE][row % SIDE + 1], rows[row / SIDE + 1][row % SIDE], rows[row / SIDE + 1][row % SIDE + 1])
 
 // A bit for each of the row's cubes that the surface crosses.
 INLINE uint crossed(uint4 bits) {
@@ -62,66 +79,91 @@ INLINE global const uchar *cube_at(global const uchar *cubes, uint4 bits, uint x
     return cubes + 16 * (bits.x | bits.y << 2 | bits.z << 4 | bits.w << 6);
 }
 
-// One work-item notes which of its own row's edges are crossed, a byte for each axis, and counts what it will write.
-BRANCHY kernel void count_row(uint count, ROW_PARAMETERS) {
-    uint row = get_global_id(0), triangles = 0;
-    if (row >= count) return;
-    uint4 bits = signs_round(count, neighbours, signs, row);
-    edges[row] = ((bits.x ^ bits.x >> 1) & 255) | ((bits.x ^ bits.y) & 255) << 8 | ((bits.x ^ bits.z) & 255) << 16;
-    for (uint left = crossed(bits); left; left &= left - 1) triangles += *cube_at(cubes, bits, lowest_bit(left));
-    first_vertices[row] = popcount(edges[row]), first_triangles[row] = triangles;
+// One work-item notes which edges of its own brick's rows are crossed, a byte for each axis, and counts its vertices and triangles.
+BRANCHY kernel void count_brick(CHOSEN_PARAMETERS, ROW_PARAMETERS, global const uchar *fullness, global uint2 *sizes) {
+    OWN_BRICK;
+    neighbours += 8 * own;
+    uint some = EMPTY, every = FULL, rows[SIDE + 1][SIDE + 1];
+    for (uint corner = 0; corner < 8; corner++) {
+        uint other = (uint)neighbours[corner] < meshed ? fullness[neighbours[corner]] : EMPTY;
+        some |= other, every &= other;
+    }
+    uint2 size = 0;
+    if (some != EMPTY && every != FULL) {
+        gather_signs(meshed, neighbours, signs, rows);
+        for (uint row = 0; row < ROWS; row++) {
+            uint4 bits = SIGNS_ROUND(rows, row);
+            uint cut = ((bits.x ^ bits.x >> 1) & 255) | ((bits.x ^ bits.y) & 255) << 8 | ((bits.x ^ bits.z) & 255) << 16;
+            edges[own * ROWS + row] = cut, row_firsts[own * ROWS + row] = size.x, size.x += popcount(cut);
+            for (uint left = crossed(bits); left; left &= left - 1) size.y += *cube_at(cubes, bits, lowest_bit(left));
+        }
+    }
+    sizes[own] = size;
 }
 
-// One work-item writes its own row's vertices and triangles, to ranges that the scans gave to no other.
-BRANCHY kernel void mesh_row(uint count, ROW_PARAMETERS, float voxel, global const Brick *bricks, global const short *values, global Vec *vertices, global uint *triangles,
-                             global uchar4 *marks) {
-    uint row = get_global_id(0);
-    if (row >= count) return;
-    vertices += first_vertices[row], triangles += 3 * first_triangles[row], marks += first_triangles[row];
-    for (uint left = edges[row]; left; left &= left - 1) {
-        uint bit = lowest_bit(left), x = bit % 8, axis = bit / 8;
-        int other = axis || x == SIDE - 1 ? row_beside(count, neighbours, row, 1 << axis) : row;
-        float from = values[row * SIDE + x], to = values[other * SIDE + (axis ? x : (x + 1) % SIDE)];
-        float share = (from < 0.0f) == (to < 0.0f) ? 0.5f : clamp(from / (from - to), OFF_CORNER, 1.0f - OFF_CORNER);
-        Spot at = voxel_at(bricks + row / ROWS, row % ROWS * SIDE + x, (float3)(axis == 0, axis == 1, axis == 2) * share, voxel);
-        *vertices++ = (Vec){at.x, at.y, at.z};
-    }
-    uint4 bits = signs_round(count, neighbours, signs, row);
-    for (uint left = crossed(bits); left; left &= left - 1) {
-        uint x = lowest_bit(left), some = (bits.x | bits.y | bits.z | bits.w) >> x;
-        global const uchar *cube = cube_at(cubes, bits, x);
-        for (uint i = 0; i < cube[0]; i++) (marks++)->x = (some >> 10 & 3 ? BURIED : 0) | (some >> 20 & 3 ? OPEN : 0);
-        for (uint i = 1; i <= 3 * cube[0]; i++) {
-            uint corner = cube[i] % 8, along = x + (corner & 1), owner = row_beside(count, neighbours, row, (corner & 6) | along / SIDE);
-            *triangles++ = first_vertices[owner] + popcount(edges[owner] & ((1u << (cube[i] / 8 * 8 + along % SIDE)) - 1));
+// One work-item writes its own brick's vertices and triangles, to ranges that no other has.
+BRANCHY kernel void mesh_brick(CHOSEN_PARAMETERS, global const uint2 *firsts, ROW_PARAMETERS, float voxel, global const Brick *bricks, global const short *values,
+                               global Vec *vertices, global uint *triangles, global uchar4 *marks) {
+    OWN_BRICK;
+    neighbours += 8 * own, vertices += firsts[own].x, triangles += 3 * firsts[own].y, marks += firsts[own].y;
+    uint rows[SIDE + 1][SIDE + 1];
+    gather_signs(meshed, neighbours, signs, rows);
+    for (uint row = 0; row < ROWS; row++) {
+        uint4 bits = SIGNS_ROUND(rows, row);
+        uint y = row % SIDE, z = row / SIDE;
+        if (!crossed(bits)) continue;
+        for (uint left = edges[own * ROWS + row]; left; left &= left - 1) {
+            uint bit = lowest_bit(left), x = bit % 8, axis = bit / 8, along = x + (axis == 0);
+            int other = row_at(meshed, neighbours, along / SIDE, y + (axis == 1), z + (axis == 2));
+            float from = values[(own * ROWS + row) * SIDE + x], to = other < 0 ? from : values[other * SIDE + along % SIDE];
+            float share = (from < 0.0f) == (to < 0.0f) ? 0.5f : clamp(from / (from - to), OFF_CORNER, 1.0f - OFF_CORNER);
+            Spot at = voxel_at(bricks + own, row * SIDE + x, (float3)(axis == 0, axis == 1, axis == 2) * share, voxel);
+            *vertices++ = (Vec){at.x, at.y, at.z};
+        }
+        for (uint left = crossed(bits); left; left &= left - 1) {
+            uint x = lowest_bit(left), some = (bits.x | bits.y | bits.z | bits.w) >> x;
+            global const uchar *cube = cube_at(cubes, bits, x);
+            for (uint i = 0; i < cube[0]; i++) {
+                (marks++)->x = (some >> 10 & 3 ? BURIED : 0) | (some >> 20 & 3 ? OPEN : 0);
+#pragma unroll
+                for (uint j = 1; j <= 3; j++) {
+                    uint edge = cube[3 * i + j], along = x + (edge & 1), owner = row_at(meshed, neighbours, along / SIDE, y + (edge >> 1 & 1), z + (edge >> 2 & 1));
+                    *triangles++ = firsts[owner / ROWS].x + row_firsts[owner] + popcount(edges[owner] & ((1u << (edge / 8 * 8 + along % SIDE)) - 1));
+                }
+            }
         }
     }
 }
 
-// One work-item writes its own vertex's traits: see Solid in settings.py.
-BRANCHY kernel void describe(uint count, FIELD_PARAMETERS, global const Vec *vertices, global Vec *traits) {
-    uint own = get_global_id(0);
-    if (own >= count) return;
-    Spot point = SPOT(vertices + own);
-    int brick = brick_at(mask, index, bricks, voxel, get(vertices + own));
-    Sample found = brick < 0 ? (Sample){.owner = -1} : sample(FIELD, bricks + brick, point);
-    bool on_floor = false;
-    for (uint i = 0; brick >= 0 && i < bricks[brick].counts[TREAD].value; i++) {
-        Footing at;
-        global const Segment *s = segments + lists[bricks[brick].first + bricks[brick].counts[CARVE].value + i];
-        on_floor |= find_footing(s, point, OPEN_START, OPEN_END, &at) && fabs(at.above) < 0.2f * voxel;
+// One work-item copies its own brick's part of an old mesh. Its triangles' corners are its own vertices or its neighbours', which have moved along.
+BRANCHY kernel void keep_brick(CHOSEN_PARAMETERS, global const uint2 *firsts, uint meshed, global const int *neighbours, global const int *twins, global const uint2 *old_firsts,
+                               global const float *old_vertices, global const uint *old_triangles, global const float *old_traits, global const uint *old_marks,
+                               global float *vertices, global uint *triangles, global float *traits, global uint *marks) {
+    OWN_BRICK;
+    uint2 from = old_firsts[twins[own]], to = firsts[own], size = firsts[own + 1] - to;
+    for (uint i = 0; i < 3 * size.x; i++) vertices[3 * to.x + i] = old_vertices[3 * from.x + i], traits[3 * to.x + i] = old_traits[3 * from.x + i];
+    for (uint i = 0; i < size.y; i++) marks[to.y + i] = old_marks[from.y + i];
+    triangles += 3 * to.y, old_triangles += 3 * from.y;
+    for (uint i = 0; i < 3 * size.y; i++) triangles[i] = old_triangles[i] + (to.x - from.x);
+    for (uint corner = 1; corner < 8; corner++) {
+        uint other = neighbours[8 * own + corner];
+        if (other >= meshed) continue;
+        uint first = old_firsts[twins[other]].x, shift = firsts[other].x - first;
+        for (uint i = 0; shift != to.x - from.x && i < 3 * size.y; i++)
+            if (old_triangles[i] - first < firsts[other + 1].x - firsts[other].x) triangles[i] = old_triangles[i] + shift;
     }
-    traits[own] = (Vec){on_floor, found.owner < 0 ? 0.0f : 1.0f - BLEND(segments + found.owner, rough, on_chord(segments + found.owner, point)), found.slow};
 }
 
-// One work-item writes the rest of its own triangle's marks: see Solid in settings.py. Air's floors look down.
-BRANCHY kernel void mark(uint count, uint is_air, global const Vec *vertices, global const Vec *traits, global const uint *triangles, global uchar4 *marks) {
-    uint own = get_global_id(0);
-    if (own >= count) return;
-    uint3 at = vload3(own, triangles);
-    float3 normal = outer(get(vertices + at.y) - get(vertices + at.x), get(vertices + at.z) - get(vertices + at.x)), size = fabs(normal);
-    float3 sums = get(traits + at.x) + get(traits + at.y) + get(traits + at.z);
-    bool on_floor = is_air && sums.x == 3.0f && -normal.z > sqrt(normal.x * normal.x + normal.y * normal.y);
-    uchar axis = size.x > max(size.y, size.z) ? 0 : size.z > max(size.x, size.y) ? 2 : 1;
-    marks[own] = (uchar4)(marks[own].x, (uchar)on_floor, (uchar)(sums.y * (UCHAR_MAX / 3) + 0.5f), axis);
+// One work-item writes the rest of its own brick's triangles' marks: see Solid in settings.py. Air's floors look down.
+BRANCHY kernel void mark(CHOSEN_PARAMETERS, global const uint2 *firsts, uint is_air, global const Vec *vertices, global const Vec *traits, global const uint *triangles,
+                         global uchar4 *marks) {
+    OWN_BRICK;
+    for (uint face = firsts[own].y; face < firsts[own + 1].y; face++) {
+        uint3 at = vload3(face, triangles);
+        float3 normal = outer(get(vertices + at.y) - get(vertices + at.x), get(vertices + at.z) - get(vertices + at.x)), size = fabs(normal);
+        float3 sums = get(traits + at.x) + get(traits + at.y) + get(traits + at.z);
+        bool on_floor = is_air && sums.x == 3.0f && -normal.z > sqrt(normal.x * normal.x + normal.y * normal.y);
+        uchar axis = size.x > max(size.y, size.z) ? 0 : size.z > max(size.x, size.y) ? 2 : 1;
+        marks[face] = (uchar4)(marks[face].x, (uchar)on_floor, (uchar)(sums.y * (UCHAR_MAX / 3) + 0.5f), axis);
+    }
 }

@@ -1,4 +1,4 @@
-// The walls' relief: one noise in space, read at the wall, and kept in a table along and round each segment.
+// The walls' relief: one noise in space, read at the wall, and kept in a table along and round the route.
 
 #define FLOOR_FADE 1.0f  // The height over which it fades in.
 
@@ -25,9 +25,11 @@ INLINE Real noise(Real x, Real y, Real z, uint seed) {
     return (low + (high - low) * eased(t.z)) * (1.0f / 512);
 }
 
-// From -1 to 1, at the wall that lies in an offset's direction from the curve.
-INLINE Real true_relief(global const Segment *s, Real t, Spot offset) {
-    Spot wall = gone(on_curve(s, t), offset, BLEND(s, radius, t) / most(gauge(s, offset), 1e-6f));
+// The wall that lies in an offset's direction from the middle.
+INLINE Spot wall_at(global const Segment *s, Real t, Spot middle, Spot offset) { return gone(middle, offset, BLEND(s, radius, t) / most(gauge(s, offset), 1e-6f)); }
+
+// From -1 to 1.
+INLINE Real true_relief(global const Segment *s, Spot wall) {
     Real sum = 0.0f;
     for (int octave = 0; octave < 3; octave++, wall = (Spot){wall.y, wall.z, wall.x}) {
         float scale = 1.5f * (&s->frequencies.x)[octave], shift = 0.3f * octave;
@@ -35,8 +37,6 @@ INLINE Real true_relief(global const Segment *s, Real t, Spot offset) {
     }
     return 3.0f * sum / sqrt(1.0f + 9.0f * sum * sum);
 }
-
-INLINE float rows_a_metre(global const Segment *s) { return (s->rows - 1 - 2 * SPARE_ROWS) * s->per_length; }
 
 // An angle in the table's columns, from one turn to two, and within a thousandth of a column.
 INLINE Real column_of(Real x, Real y) {
@@ -53,22 +53,41 @@ typedef struct {
     Real share, x, y;  // Of the way to the next row, and across the segment.
 } Relief;
 
-// Fills in the points that a segment `owns`, whose distance from its `bore` is known. `slow` is set where the table does
-// not reach, and the noise is read instead.
+// How far a point is past the planes of a segment's first ring and its last. The rings between them turn evenly from one to the other.
+#define PAST_RINGS(s, point) Real first = along(less(point, SPOT(s->curve)), SPOT(s->ways)), last = along(less(point, SPOT(&s->end)), SPOT(s->ways + 1))
+
+INLINE Real blended_along(Spot offset, global const Vec *pair, Real t) { return along(offset, SPOT(pair)) * (1.0f - t) + along(offset, SPOT(pair + 1)) * t; }
+
+// Notes where the `wanted` points of a wall are among a segment's rings, and takes those that it has off `wanted`. Returns which of the rest are before it.
+INLINE Whole find_ring(global const Segment *s, Spot wall, Real size, Whole *wanted, Relief *found) {
+    PAST_RINGS(s, wall);
+    Whole within = *wanted & (first >= 0.0f) & (last < 0.0f);
+    Real t = first / (first - last), steps = t * (float)s->steps;
+    Spot offset = less(wall, on_curve(s, t));
+    Whole step = min(whole(within ? steps : 0.0f), s->steps - 1);
+    found->size = within ? size : found->size, found->x = within ? blended_along(offset, s->sides, t) : found->x, found->y = within ? blended_along(offset, s->ups, t) : found->y;
+    found->row = within ? s->first_row + step : found->row, found->share = within ? steps - real(step) : found->share;
+    *wanted ^= within;
+    return *wanted & (first < 0.0f);
+}
+
+// Fills in the points that a segment `owns`, whose distance from its `bore` is known. Their rings may be a neighbour's. `slow` is set where
+// there are none, and the noise is read instead.
 INLINE void find_relief(global const Segment *s, bool tabled, Spot point, Real bore, Whole owns, Relief *found, Whole *slow) {
     Real t = on_chord(s, point), radius = BLEND(s, radius, t);
-    Spot offset = less(point, on_curve(s, t));
-    Real fade = saturated((offset.z * radius / most(bore + radius, 1e-6f) + BLEND(s, drop, t)) * (1.0f / FLOOR_FADE));
-    Real size = s->relief * BLEND(s, rough, t) * fade * fade * (3.0f - 2.0f * fade), lean = 0.0f;
+    Spot middle = on_curve(s, t), offset = less(point, middle), wall = gone(middle, offset, radius / most(bore + radius, 1e-6f));
+    Real fade = saturated((wall.z - middle.z + BLEND(s, drop, t)) * (1.0f / FLOOR_FADE));
+    Real size = s->relief * BLEND(s, rough, t) * fade * fade * (3.0f - 2.0f * fade);
     if (!ANY(owns &= size > 0.0f)) return;
-    Real x = along(offset, SPOT(&s->side)), y = along(offset, SPOT(&s->up));
-    Whole leans = owns & ((t == 0.0f) | (t == 1.0f));
-    if (ANY(leans)) lean = leans ? along(offset, SPOT(&s->axis)) * radius / sqrt(x * x + y * y + 1e-12f) : 0.0f;
-    Real row = (t * s->length + lean) * rows_a_metre(s) + SPARE_ROWS;
-    Whole beyond = owns & ((row < 0.0f) | (row >= (tabled ? s->rows - 1.0f : 0.0f)));
-    if (ANY(beyond)) found->untabled = beyond ? size * true_relief(s, t, offset) : found->untabled, *slow |= beyond, owns ^= beyond;
-    found->size = owns ? size : found->size, found->x = owns ? x : found->x, found->y = owns ? y : found->y;
-    found->row = owns ? whole(row) + (int)s->first_row : found->row, found->share = owns ? row - real(whole(row)) : found->share;
+    if (tabled && s->steps) {
+        Whole back = find_ring(s, wall, size, &owns, found), on = owns ^ back;
+        global const Segment *other = s;
+        for (int hop = 0; hop < HOPS && other->before && ANY(back); hop++) find_ring(other += other->before, wall, size, &back, found);
+        other = s;
+        for (int hop = 0; hop < HOPS && other->after && ANY(on); hop++) find_ring(other += other->after, wall, size, &on, found);
+        owns = back | on;
+    }
+    if (ANY(owns)) found->untabled = owns ? size * true_relief(s, wall) : found->untabled, *slow |= owns;
 }
 
 // Four entries in turn round a row. A CPU reads each lane's four at once, unless some go past the row's end.

@@ -3,6 +3,11 @@
 #define INDEX_PARAMETERS uint mask, global uint *index, global const Brick *bricks
 #define FIELD_PARAMETERS float voxel, float band, global const Segment *segments, global const Column *columns, global const short *table, global const uint *lists, INDEX_PARAMETERS
 #define FIELD voxel, band, segments, columns, table, lists, mask, index, bricks
+// For a kernel with one work-item for each of the `chosen` bricks.
+#define CHOSEN_PARAMETERS uint count, global const uint *chosen
+#define OWN_BRICK                          \
+    if (get_global_id(0) >= count) return; \
+    uint own = chosen[get_global_id(0)]
 #define CLEARANCE_MARGIN (0.5f * voxel)
 #define ROWS (SIDE * SIDE)
 
@@ -34,8 +39,8 @@ INLINE Real carved_rock(Real source, Real cut, Real added) { return most(least(s
 // Relief counts as far from the wall as it can bring the value into the band.
 INLINE Whole is_at_wall(global const Segment *owner, Real carve, float band) { return fabs(carve) < (owner->relief > 0.0f ? band + owner->relief : 0.0f); }
 
-// The first of equally near segments owns the carve.
-INLINE Sample sample(FIELD_PARAMETERS, global const Brick *brick, Spot point) {
+// The first of equally near segments owns the carve. `wanted` has a bit for the tread's list and the clearance's, unless they are known to be beyond the band.
+INLINE Sample sample_of(FIELD_PARAMETERS, global const Brick *brick, Spot point, uint wanted) {
     global const uint *bores = lists + brick->first, *treads = bores + brick->counts[CARVE].value, *capsules = treads + brick->counts[TREAD].value;
     global const uint *supports = capsules + brick->counts[CLEARANCE].value, *end = supports + brick->counts[SUPPORT].value, *item;
     Sample found = {.added = band, .owner = -1, .slow = end - bores > CROWDED};
@@ -50,13 +55,15 @@ INLINE Sample sample(FIELD_PARAMETERS, global const Brick *brick, Spot point) {
         if (ANY(owns)) find_relief(segments + *item, table != 0, point, bore, owns, &relief, &found.slow);
     }
     Real carve = bore + relief_of(table, relief);
-    for (item = ANY(carve < band) ? treads : capsules; item < capsules; item++) tread = least(tread, tread_at(segments + *item, point));
-    for (item = capsules; item < supports; item++) clearance = least(clearance, clearance_at(segments + *item, point, CLEARANCE_MARGIN));
+    for (item = wanted >> TREAD & 1 && ANY(carve < band) ? treads : capsules; item < capsules; item++) tread = least(tread, tread_at(segments + *item, point, band));
+    for (item = wanted >> CLEARANCE & 1 ? capsules : supports; item < supports; item++) clearance = least(clearance, clearance_at(segments + *item, point, CLEARANCE_MARGIN, band));
     for (item = supports; item < end; item++)
-        found.added = least(found.added, *item & IS_COLUMN ? column_at(columns + *item % IS_COLUMN, point) : deck_at(segments + *item, point));
+        found.added = least(found.added, *item & IS_COLUMN ? column_at(columns + *item % IS_COLUMN, point) : deck_at(segments + *item, point, band));
     found.cut = air(carve, tread, clearance, band), found.added = most(found.added, -band);
     return found;
 }
+
+INLINE Sample sample(FIELD_PARAMETERS, global const Brick *brick, Spot point) { return sample_of(FIELD, brick, point, ~0u); }
 
 INLINE WIDE(short) packed(Real value, float greatest) { return WIDE(convert_short)(whole(rint(value * (SHRT_MAX / greatest)))); }
 

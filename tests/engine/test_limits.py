@@ -21,7 +21,7 @@ from throng.engine.maps.files import MAX_BYTES
 from throng.engine.maps.importing import import_map
 from throng.engine.particles.settings import MAX_CLUSTERS, Settings, Space, particle_populations
 from throng.engine.particles.state import LEAST_BYTES
-from throng.engine.passages.evaluator import MAX_BRICKS
+from throng.engine.passages.candidates import MAX_BRICKS
 from throng.engine.roads.split import MAX_TOTAL_LENGTH
 from throng.engine.streets import Streets
 from throng.engine.world import World

@@ -88,6 +88,14 @@ def test_each_profile_has_its_cross_section(device, profile, area):
     )
 
 
+@pytest.mark.parametrize(("profile", "height"), [(BOX, 1.0), (BOX, 0.6), (ROUND, 0.5)])
+def test_a_sloping_roof_has_no_steps(device, profile, height):
+    sloping = passage(LINE + [(0, 0, -3), (0, 0, 3)], 2.0, profile=profile, height=height, relief=0.0)
+    x = np.linspace(-8, 8, 200)
+    gaps = compiled(device, sloping).distances(np.column_stack([x, 0 * x, x / 4 + 2 * height]))
+    assert (np.abs(gaps).max() < 0.4, np.ptp(gaps) < 0.005) == (True, True)
+
+
 def test_each_coil_s_floor_is_level_across_and_its_own(device):
     field = compiled(device, passage(helix(np.array([0, 0, 9]), 7, 5.2, 3), 2.2))
     turns = np.random.default_rng(0).uniform(0.2, 2.8, 500)
@@ -174,7 +182,38 @@ def test_moving_one_point_rebuilds_only_near_bricks_and_gives_the_same_mesh(devi
     first = carve(device, Carving((passage(points, 1.5),)), rock)
     edited, afresh = (carve(device, Carving((passage(moved, 1.5),)), rock, last) for last in (first, None))
     assert 0 < edited.census.rebuilt < 0.25 * edited.census.bricks
+    assert edited.meshes.remade.mean() < 0.3
     assert digest(edited) == digest(afresh) != digest(first)
+
+
+def changed(carving, rng):
+    passages = list(carving.passages)
+    own = passages[number := rng.integers(len(passages))]
+    points, at = np.reshape(own.points, (-1, 4)), rng.integers(1, len(own.points) // 4)
+    moved = points + (np.arange(len(points)) == at)[:, None] * rng.uniform(-1, 1, 4) * (2, 2, 1, 0.2)
+    changes = [
+        *[{"points": moved.ravel().tolist()}] * 3,
+        {"points": np.insert(points, at, (points[at - 1] + moved[at]) / 2, axis=0).ravel().tolist()},
+        {"points": points[: max(at, 3)].ravel().tolist()},
+        {"closed": not own.closed},
+        {"relief": 0.21 - own.relief},
+        {},
+    ]
+    passages[number] = replace(own, **changes[rng.integers(len(changes))])
+    orders = [*[passages] * 5, passages[::-1], [own, *passages], passages[len(passages) > 1 :]]
+    return replace(carving, passages=tuple(orders[rng.integers(len(orders))]))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_run_of_edits_gives_the_bytes_of_a_fresh_start(device, seed):
+    rng, carving, rock = np.random.default_rng(seed), replace(random_network(seed, 0.21), voxel=0.4), sheet()
+    last, kept = carve(device, carving, rock), 0
+    for step in range(10):
+        carving, rock = changed(carving, rng), rock + (0, 0, 0.3 * (step == 6))
+        last = carve(device, carving, rock, last)
+        assert digest(last) == digest(carve(device, carving, rock))
+        kept += not last.meshes.remade.all()
+    assert kept > 4
 
 
 def test_the_bytes_are_the_same_on_every_device(device):

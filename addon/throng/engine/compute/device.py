@@ -54,7 +54,12 @@ class Kernel:
         self._typed = False
 
     def __call__(self, count: int, *arguments: Argument) -> cl.Event | None:
-        return self.in_groups(-(-count // self._group), self._group, count, *arguments) if count else None
+        return self.grouped(self._group, count, *arguments)
+
+    def grouped(self, most: int, count: int, *arguments: Argument) -> cl.Event | None:
+        """With no more than so many work-items to a group."""
+        size = min(most, self._group)
+        return self.in_groups(-(-count // size), size, count, *arguments) if count else None
 
     def in_groups(self, groups: int, size: int, count: int, *arguments: Argument) -> cl.Event:
         """With as many work-items to a group as the kernel can have, up to `size`."""

@@ -8,6 +8,7 @@ import numpy as np
 from ..compute.device import Device
 from .evaluator import Evaluator
 from .grid import Samples
+from .meshing import Meshes
 from .primitives import prepare
 from .settings import Carving, Census, Solids
 
@@ -20,22 +21,27 @@ class Carved:
     solids: Solids
     census: Census
     samples: Samples
+    meshes: Meshes
+    rock: np.ndarray
 
 
 def carve(device: Device, carving: Carving, rock: np.ndarray, last: Carved | None = None) -> Carved:
     """What has not changed since `last` is not worked out again."""
     began = time.perf_counter()
-    field = Evaluator(device, primitives := prepare(device, carving, rock), carving.voxel)
+    field = Evaluator(
+        device, primitives := prepare(device, carving, rock), carving.voxel, last.samples.field if last else None
+    )
     device.finish()
     compiled = time.perf_counter()
     samples = Samples(field, last.samples if last else None)
-    cut = (solids := samples.solids()).cut
+    meshes = Meshes(samples, last.meshes if last and np.array_equal(last.rock, rock) else None)
+    cut = (solids := meshes.solids).cut
     meshed, counts = time.perf_counter(), field.bricks["counts"]["value"]
     notes = primitives.notes + _gaps(field, carving)
     census = Census(
         len(primitives.segments),
         len(field.bricks),
-        samples.rebuilt,
+        int((field.twins < 0).sum()),
         (counts.sum(axis=0) / np.maximum((counts > 0).sum(axis=0), 1)).tolist(),
         int(counts.max(initial=0)),
         float(cut.traits[:, 2].sum() / max(len(cut.traits), 1)),
@@ -48,7 +54,7 @@ def carve(device: Device, carving: Carving, rock: np.ndarray, last: Carved | Non
         primitives.steep.ravel().tolist(),
         overlaps=primitives.source.overlaps_at(solids.mouths.vertices[::_SPARSE]),
     )
-    return Carved(solids, census, samples)
+    return Carved(solids, census, samples, meshes, rock)
 
 
 def _gaps(field: Evaluator, carving: Carving) -> list[tuple[str, np.ndarray]]:

@@ -3,40 +3,77 @@
 import numpy as np
 
 from ..compute.device import Argument, Buffer, Device
-from ..errors import ThrongError
-from ..ragged import ragged_ranges
+from ..ragged import firsts_of
 from . import layout
-from .primitives import Primitives, extents
-from .route import norm
+from .candidates import Candidates, candidates_of, check_room, touched_by
+from .edits import old_numbers
+from .primitives import Primitives, extents_of
 
-MAX_BRICKS = 400_000
-_MAX_PAIRS = 30_000_000
 _MANY, _MANY_A_BRICK = 20_000, 8  # A core batches its queries by brick if it gets this many.
-_BYTES_A_BRICK = 6000  # With its samples and its share of the mesh.
 
 
 class Evaluator:
-    def __init__(self, device: Device, primitives: Primitives, voxel: float) -> None:
+    """Only the bricks that an edit has touched since the `last` are compiled. The others are as they were there."""
+
+    def __init__(self, device: Device, primitives: Primitives, voxel: float, last: "Evaluator | None" = None) -> None:
         self.device, self.primitives, self.voxel, self.band = device, primitives, voxel, layout.band_for(voxel)
-        self.kernels = kernels = layout.program(device, "passages/bricks.cl", "passages/mesh.cl")
-        _check_room(*(reaches := extents(primitives, self.band)), voxel)
-        segments, columns, table = upload_primitives(device, primitives)
-        bricks, candidates = _candidates(*reaches, voxel)
-        candidates[candidates >= len(primitives.segments)] += np.uint32(layout.IS_COLUMN - len(primitives.segments))
-        on_bricks, lists = device.upload(bricks), device.empty(4 * len(layout.LISTS) * len(candidates))
-        kernels["sum_up"](len(primitives.segments), segments, checksums := device.empty(8 * len(primitives.segments)))
-        pruned = (device.upload(candidates), checksums, on_bricks, lists)
-        kernels["prune"](len(bricks), float(voxel), self.band, segments, columns, *pruned)
-        bricks = device.download(on_bricks, layout.BRICK.dtype, len(bricks))
+        self.kernels = layout.program(device, "passages/bricks.cl", "passages/mesh.cl")
+        self._extents = extents_of(primitives, self.band)
+        check_room(self._extents, voxel)
+        if last and (last.device, last.voxel) == (device, voxel):
+            bricks, twins = self._edit(last)
+        else:
+            self._tables = upload_primitives(device, primitives)
+            bricks = self._compile(candidates_of(self._extents, voxel), 0)
+            twins = np.full(len(bricks), -1)
         *others, supports = bricks["counts"]["value"].T > 0
-        self.bricks = bricks.take(
-            np.append(np.flatnonzero(supports), np.flatnonzero(np.any(others, axis=0) & ~supports))
-        )
+        order = np.append(np.flatnonzero(supports), np.flatnonzero(np.any(others, axis=0) & ~supports))
         self.supported = int(supports.sum())  # The bricks with a deck or a column, which come first.
+        self.bricks, self.twins = bricks.take(order), twins.take(order).astype(np.int32)  # Each in the last, or -1.
         size = 1 << (4 * len(self.bricks)).bit_length()
         self.index: list[Argument] = [size - 1, device.zeros(4 * size), device.upload(self.bricks)]
-        kernels["index_bricks"](len(self.bricks), *self.index)
-        self.arguments: list[Argument] = [float(voxel), self.band, segments, columns, table, lists, *self.index]
+        self.kernels["index_bricks"](len(self.bricks), *self.index)
+        self.arguments: list[Argument] = [float(voxel), self.band, *self._tables, self._lists, *self.index]
+
+    def _compile(self, candidates: Candidates, kept: int) -> np.ndarray:
+        """Their bricks, whose lists come after room for so many entries that are `kept`."""
+        device, bricks = self.device, layout.BRICK.zeros(len(candidates.counts))
+        bricks["x"], bricks["y"], bricks["z"] = candidates.places.T
+        bricks["first"], bricks["counts"]["value"][:, 0] = firsts_of(candidates.counts), candidates.counts
+        self._lists = device.empty(4 * (kept + len(layout.LISTS) * len(candidates.numbers)))
+        pruned = (device.upload(self._entries(candidates.numbers)), kept, on_bricks := device.upload(bricks))
+        self.kernels["prune"](len(bricks), float(self.voxel), self.band, *self._tables[:2], *pruned, self._lists)
+        return device.download(on_bricks, layout.BRICK.dtype, len(bricks))
+
+    def _entries(self, numbers: np.ndarray) -> np.ndarray:
+        """Of primitives, as a list has them."""
+        segments = len(self.primitives.segments)
+        return np.where(numbers < segments, numbers, numbers + (layout.IS_COLUMN - segments)).astype(np.uint32)
+
+    def _edit(self, last: "Evaluator") -> tuple[np.ndarray, np.ndarray]:
+        """All the bricks in order, and their twins."""
+        device, was = self.device, old_numbers(last.primitives, self.primitives)
+        now = np.full(len(last._extents), -1)
+        now[was[was >= 0]] = np.flatnonzero(was >= 0)
+        old_rows = np.append(last.primitives.segments["first_row"].astype(int), -1)
+        self._tables = upload_primitives(
+            device, self.primitives, (last._tables[2], old_rows[was[: len(self.primitives.segments)]])
+        )
+        touched = touched_by(self._extents, was < 0, last._extents[now < 0], self.voxel)
+        found = device.empty(4 * len(touched.places))
+        self.kernels["find_bricks"](len(touched.places), device.upload(touched.places), *last.index, found)
+        dropped = device.download(found, np.int32, len(touched.places))
+        twins = np.delete(np.arange(len(last.bricks)), dropped[dropped >= 0])
+        kept = last.bricks.take(twins)
+        lengths = kept["counts"]["value"].sum(axis=1, dtype=int)
+        made = self._compile(touched, int(lengths.sum()))
+        runs = device.upload(np.column_stack([kept["first"], firsts_of(lengths), lengths]).astype(np.uint32))
+        renamed = (len(last.primitives.segments), device.upload(self._entries(now)))
+        self.kernels["keep_lists"](len(kept), runs, *renamed, last._lists, self._lists)
+        kept["first"] = firsts_of(lengths)
+        bricks = np.concatenate([kept, made])
+        order = np.lexsort([bricks[axis] for axis in "zyx"])
+        return bricks.take(order), np.append(twins, np.full(len(made), -1)).take(order)
 
     @property
     def size(self) -> int:
@@ -61,63 +98,15 @@ class Evaluator:
         return self.device.download(values, np.float32, len(points))
 
 
-def upload_primitives(device: Device, primitives: Primitives) -> tuple[Buffer, Buffer, Buffer]:
-    """The segments, the columns and the relief table."""
-    segments, owners = (
-        device.upload(primitives.segments),
-        np.repeat(np.arange(len(primitives.segments)), primitives.segments["rows"]),
-    )
+def upload_primitives(
+    device: Device, primitives: Primitives, old: tuple[Buffer, np.ndarray] | None = None
+) -> tuple[Buffer, Buffer, Buffer]:
+    """The segments, the columns and the relief table. `old` is a table, and each segment's first row in it or -1."""
+    segments, rows = device.upload(primitives.segments), primitives.segments["rows"]
+    owners = np.repeat(np.arange(len(rows), dtype=np.uint32), rows)
     table = device.empty(2 * layout.ANGLES * len(owners))
-    angles = np.arange(layout.ANGLES) * (2 * np.pi / layout.ANGLES)
-    ring = device.upload(np.round([np.cos(angles), np.sin(angles)], 6).astype(np.float32))
-    tabulate = layout.program(device, "passages/fill.cl", lanes=device.lanes)["tabulate"]
-    tabulate(layout.ANGLES // device.lanes * len(owners), segments, device.upload(owners.astype("u4")), ring, table)
+    old_table, old_rows = old or (table, np.full(len(rows), -1))
+    given = map(device.upload, (owners, layout.RING.astype(np.float32), old_rows.astype(np.int32)))
+    tabulate = layout.program(device, *layout.WIDE_FILES, lanes=device.lanes)["tabulate"]
+    tabulate(layout.ANGLES // device.lanes * len(owners), segments, *given, old_table, table)
     return segments, device.upload(primitives.columns), table
-
-
-def _boxes(starts: np.ndarray, ends: np.ndarray, reaches: np.ndarray, side: float) -> tuple[np.ndarray, np.ndarray]:
-    """Each primitive's first brick, and how many it spans along each axis."""
-    low = np.floor((np.minimum(starts, ends) - reaches[:, None]) / side)
-    return low, np.floor((np.maximum(starts, ends) + reaches[:, None]) / side) - low + 1
-
-
-def _check_room(starts: np.ndarray, ends: np.ndarray, reaches: np.ndarray, voxel: float) -> None:
-    side = layout.SIDE * voxel
-    needed = float((np.pi * (reaches + side / 2) ** 2 * norm(ends - starts)).sum() + 4 * reaches.max() ** 3) / side**3
-    if needed > MAX_BRICKS or _boxes(starts, ends, reaches, side)[1].prod(axis=1).sum() > _MAX_PAIRS:
-        raise ThrongError(
-            f"At a voxel size of {voxel:g} m these passages need about {needed * _BYTES_A_BRICK / 1e9:,.1f} GB "
-            f"for {len(starts):,} segments, which is too much: raise the voxel size, or carve less at once."
-        )
-
-
-def _candidates(
-    starts: np.ndarray, ends: np.ndarray, reaches: np.ndarray, voxel: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Every brick that is within a primitive's reach, with its first count set, and theirs one after another."""
-    low, sizes = _boxes(starts, ends, reaches, side := layout.SIDE * voxel)
-    corner, shape = low.min(axis=0).astype(np.int64), ((low + sizes).max(axis=0) - low.min(axis=0) + 1).astype(np.int64)
-    # Each primitive's upright lines of bricks, and of each only the part that it can reach. Lengths are in bricks.
-    own, line = ragged_ranges(lines := (sizes[:, 0] * sizes[:, 1]).astype(int))
-    starts, ends = starts / side - corner, ends / side - corner
-    figures = (*(low - corner).T[:2], sizes[:, 1], *starts.T[:2], *(ends - starts).T[:2], reaches / side)
-    west, south, rows, x, y, east, north, reach = np.repeat(figures, lines, axis=1)
-    column = np.floor(line / rows)
-    column, row = west + column, south + line - column * rows
-    x, y = column + 0.5 - x, row + 0.5 - y
-    shares = ((x * east + y * north) / (east * east + north * north + 1e-12)).clip(0, 1)
-    gaps = (np.sqrt((x - east * shares) ** 2 + (y - north * shares) ** 2) - 0.71).clip(0)
-    own, rises, places = (
-        values[gaps < reach] for values in (own, reach * reach - gaps * gaps, column * shape[1] + row)
-    )
-    bottom = np.floor(np.minimum(starts, ends)[:, 2].take(own) - np.sqrt(rises)).clip(0).astype(int)
-    top = np.floor(np.maximum(starts, ends)[:, 2].take(own) + np.sqrt(rises)).astype(int)
-    line, level = ragged_ranges(top - bottom + 1)
-    keys = (places.astype(np.int64) * shape[2] + bottom).take(line) + level
-    order = np.argsort(keys, kind="stable")
-    firsts = np.flatnonzero(np.diff(keys := keys.take(order), prepend=-1))
-    bricks = layout.BRICK.zeros(len(firsts))
-    for axis, values, base in zip("xyz", np.unravel_index(keys[firsts], tuple(shape)), corner, strict=True):
-        bricks[axis] = values + base
-    bricks["first"], bricks["counts"]["value"][:, 0] = firsts, np.diff(firsts, append=len(keys))
-    return bricks, own.astype(np.uint32).take(line.take(order))

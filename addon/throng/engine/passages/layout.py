@@ -3,17 +3,22 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..compute.layout import VEC, Struct, floats
 from ..compute.tree import TREE_CONSTANTS, TREE_STRUCTS
-from .settings import ARCHED, BOX, BURIED, OPEN
+from .settings import ARCHED, BOX, BURIED, OPEN, ROUND
 
 if TYPE_CHECKING:
     from ..compute.device import Device, Kernel
 
 SIDE = 8  # Of a brick, in voxels.
+BRICKS_A_GROUP = 16  # Where a work-item has a whole brick. In larger groups, a short passage would leave cores idle.
 LISTS = ("carve", "tread", "clearance", "support")
 CROWDED = 32  # Candidates in a brick, past which its queries count as slow.
-ROW_STEP, ANGLES, SPARE_ROWS = 0.25, 64, 2  # Of the relief table. The spare rows are past each end of a segment.
+ROW_STEP, ANGLES = 0.25, 64  # Of the relief table.
+RING = np.round([wave(np.arange(ANGLES) * (2 * np.pi / ANGLES)) for wave in (np.cos, np.sin)], 6)
+HOPS = 2  # How many segments along from its owner a wall's rows are looked for.
 FLOOR_MARGIN = 0.35  # The floor is put back this far beyond what was carved.
 MOST_BLEND = 0.03  # The furthest that blending moves a floor from its own segment's height.
 DECK_DEPTH, DECK_RISE, COLUMN_RADIUS = 0.45, 0.3, 0.45
@@ -31,9 +36,8 @@ SEGMENT = Struct(
     "Segment",
     curve=(VEC, 4),  # The coefficients of its cubic, from the constant up.
     end=VEC,
-    axis=VEC,  # Along its chord, and then square to that.
-    side=VEC,
-    up=VEC,
+    axis=VEC,  # Along its chord.
+    **dict.fromkeys(("ways", "sides", "ups"), (VEC, 2)),  # The relief's frames, at its start and its end.
     **floats("length", "per_length", "bulge"),  # The last is the furthest that the curve is from its chord.
     **floats("east0", "north0", "east1", "north1"),  # The way that it runs in plan, at its start and its end.
     ramps=(RAMP, 3),  # Of the segment before, its own, and of the one after.
@@ -42,7 +46,10 @@ SEGMENT = Struct(
     **floats("per_height", "overrun", "relief", "capsule_radius", "capsule_half", "capsule_play"),
     frequencies=VEC,
     weights=VEC,
-    **dict.fromkeys(("profile", "flags", "rows", "first_row", "seed"), "uint"),
+    **dict.fromkeys(("profile", "flags", "seed"), "uint"),
+    # It has a row of relief for each step, and one more unless the next segment's first serves.
+    **dict.fromkeys(("steps", "rows", "first_row"), "int"),
+    **dict.fromkeys(("before", "after"), "int"),  # How far on the segments are that its rings join, or 0.
 )
 COLUMN = Struct("Column", **floats("x", "y", "bottom", "top"))
 BRICK = Struct(
@@ -50,7 +57,6 @@ BRICK = Struct(
     **dict.fromkeys("xyz", "int"),
     first="uint",  # Its lists start here, one after another.
     counts=(_WORD, len(LISTS)),
-    signature=(_WORD, 2),  # Of all that is in them.
 )
 
 STRUCTS = (VEC, *TREE_STRUCTS, _WORD, RAMP, SEGMENT, COLUMN, BRICK)
@@ -59,6 +65,7 @@ CONSTANTS: dict[str, float | str] = {
     **{name.upper(): number for number, name in enumerate(LISTS)},
     **{name.upper(): bit for name, bit in FLAG.items()},
     "IS_COLUMN": f"{IS_COLUMN}u",
+    "ROUND": ROUND,
     "ARCHED": ARCHED,
     "BOX": BOX,
     "BURIED": BURIED,
@@ -66,7 +73,7 @@ CONSTANTS: dict[str, float | str] = {
     "SIDE": SIDE,
     "CROWDED": CROWDED,
     "ANGLES": ANGLES,
-    "SPARE_ROWS": SPARE_ROWS,
+    "HOPS": HOPS,
     "FLOOR_MARGIN": FLOOR_MARGIN,
     "MOST_BLEND": MOST_BLEND,
     "DECK_DEPTH": DECK_DEPTH,
@@ -74,7 +81,12 @@ CONSTANTS: dict[str, float | str] = {
     "COLUMN_RADIUS": COLUMN_RADIUS,
 }
 SOURCES = ("common/maths.cl", "common/random.cl", "common/vectors.cl", "common/tree.cl")
-_FORMULAS = (*SOURCES, "common/lanes.cl", *(f"passages/{name}.cl" for name in ("features", "relief", "sample")))
+WIDE_FILES = ("passages/describe.cl", "passages/fill.cl")  # Those that use all of a device's lanes.
+_FORMULAS = (
+    *SOURCES,
+    "common/lanes.cl",
+    *(f"passages/{name}.cl" for name in ("features", "relief", "sample", "bounds")),
+)
 
 
 def program(device: "Device", *files: str | Path, lanes: int = 1) -> dict[str, "Kernel"]:

@@ -10,6 +10,7 @@ from ..problems import grades_of
 from ..ragged import firsts_of, ragged_ranges
 from . import layout
 from .layout import FLAG
+from .rings import lay_rings
 from .route import LONGEST, cubics, drops_of, floor_of, nodes_of, norm, slopes_at, unit
 from .settings import ROUND, Carving, Passage
 from .source import Source, near_in_plan
@@ -36,9 +37,8 @@ def prepare(device: Device, carving: Carving, rock: np.ndarray) -> Primitives:
         1.5 * max(nodes[:, 3].max() * max(own.height, 1) for own, nodes in zip(carving.passages, routes, strict=True))
         + 3
     )
-    source = Source(
-        device, near_in_plan(rock, np.vstack(routes), reach + 3 + 2 * layout.zone_reach(carving.voxel)).astype(float)
-    )
+    near = near_in_plan(rock, np.vstack(routes), reach + 3 + 2 * layout.zone_reach(carving.voxel))
+    source = Source(device, rock[near].astype(float))
     tables, floors, notes, steep = [], [], [], []
     for passage, nodes in zip(carving.passages, routes, strict=True):
         landed = _land(passage, nodes, source) if passage.carries and not passage.closed else (False, False)
@@ -93,15 +93,7 @@ def _segments(
     points, radii, drops = nodes[:, :3], nodes[:, 3], drops_of(passage, nodes)
     rows, curves, chords = layout.SEGMENT.zeros(len(nodes) - 1), cubics(points, passage.closed), np.diff(points, axis=0)
     axis, lengths, ways = unit(chords), norm(chords), unit(slopes_at(points, passage.closed))
-    side = unit(np.where(np.abs(axis[:, 2:]) < 0.99, np.cross((0, 0, 1), axis), np.cross((1, 0, 0), axis)))
-    for name, vectors in {
-        "curve": curves,
-        "end": points[1:],
-        "axis": axis,
-        "side": side,
-        "up": np.cross(axis, side),
-    }.items():
-        rows[name] = as_vecs(vectors)
+    rows["curve"], rows["end"], rows["axis"] = map(as_vecs, (curves, points[1:], axis))
     # A cubic lies within its Bézier points, and three quarters of the way to them at most.
     handles = np.maximum(norm(curves[:, 1] - chords), norm(curves[:, 1] + 2 * curves[:, 2] + 3 * curves[:, 3] - chords))
     rows["length"], rows["per_length"], rows["bulge"] = lengths, 1 / lengths, handles / 4 + 1e-3
@@ -126,7 +118,7 @@ def _segments(
     rows["per_height"], rows["seed"] = 1 / passage.height, seed
     rows["frequencies"] = as_vecs(1 / np.array(passage.wavelengths))
     rows["weights"] = as_vecs(np.array(passage.weights) / (sum(passage.weights) or 1))
-    rows["rows"] = (np.ceil(lengths / layout.ROW_STEP) + 1 + 2 * layout.SPARE_ROWS) * (passage.relief > 0)
+    lay_rings(rows, ways, axis, radii, passage.closed)
 
     floored = (np.abs(chords[:, 2]) <= _STEEPEST_FLOOR * norm(chords[:, :2])) & (level[:-1] > 0.3) & (level[1:] > 0.3)
     exposed = depths < 1.5 * radii * max(passage.height, 1) + 1.5
@@ -179,8 +171,8 @@ def _columns(floors: list[np.ndarray], routes: list[np.ndarray], source: Source)
     return np.ascontiguousarray(columns[needed], np.float32).view(layout.COLUMN.dtype)[:, 0]
 
 
-def extents(primitives: Primitives, band: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each segment and then each column, a line's two ends, and how far from it any of its features can matter."""
+def extents_of(primitives: Primitives, band: float) -> np.ndarray:
+    """(count, 7), for the segments and then the columns: a line's two ends, and how far from it a feature matters."""
     own, columns = primitives.segments, primitives.columns
     starts, ends = (
         np.ascontiguousarray(vecs).view(np.float32).reshape(-1, 3) for vecs in (own["curve"][:, 0], own["end"])
@@ -199,4 +191,4 @@ def extents(primitives: Primitives, band: float) -> tuple[np.ndarray, np.ndarray
     reaches = np.maximum(bore, np.sqrt(across * across + upright * upright)) + own["bulge"]
     feet, heads = (np.column_stack([columns["x"], columns["y"], columns[end]]) for end in ("bottom", "top"))
     round_columns = np.full(len(columns), layout.COLUMN_RADIUS + 1.5 * band)
-    return np.vstack([starts, feet]), np.vstack([ends, heads]), np.append(reaches, round_columns)
+    return np.vstack([np.column_stack([starts, ends, reaches]), np.column_stack([feet, heads, round_columns])])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-VERSION = 2  # Of the evaluator. It rises whenever the same passages would give another mesh.
+VERSION = 3  # Of the evaluator. It rises whenever the same passages would give another mesh.
 ROUND, ARCHED, BOX = range(3)
 BURIED, OPEN = 1, 2  # Zones: well inside the rock, and well away from it and from all decks.
 
@@ -62,7 +62,7 @@ class Solids(NamedTuple):
 class Census:
     segments: int
     bricks: int
-    rebuilt: int  # The bricks whose samples were not kept from the last build.
+    rebuilt: int  # The bricks that were not kept from the last build.
     lists: list[float]  # The mean length of each, where it is not empty.
     longest: int
     slow_share: float  # Of queries at the walls: those in a crowded brick, or beyond the relief table.

@@ -48,7 +48,7 @@ class Source:
 
 
 def near_in_plan(triangles: np.ndarray, points: np.ndarray, reach: float) -> np.ndarray:
-    """Those triangles that may be within reach of a point when seen from above, and a few more."""
+    """Which triangles may be within reach of a point when seen from above, and a few more."""
     corner, side = points[:, :2].min(axis=0) - reach, max(_PATCH, reach, np.ptp(points[:, :2], axis=0).max() / 2000)
     shape = ((points[:, :2].max(axis=0) + reach - corner) // side + 1).astype(int)
     marked, (own, step) = np.zeros(shape + 1, int), ragged_ranges(np.full(len(points), 9))
@@ -57,4 +57,4 @@ def near_in_plan(triangles: np.ndarray, points: np.ndarray, reach: float) -> np.
     sums, (a, b, c) = marked.cumsum(axis=0).cumsum(axis=1), triangles[..., :2].transpose(1, 0, 2)
     west, south = ((np.minimum(np.minimum(a, b), c) - corner) // side).clip(0, shape).astype(int).T
     east, north = ((np.maximum(np.maximum(a, b), c) - corner) // side + 1).clip(0, shape).astype(int).T
-    return triangles[sums[east, north] - sums[west, north] - sums[east, south] + sums[west, south] > 0]
+    return sums[east, north] - sums[west, north] - sums[east, south] + sums[west, south] > 0
