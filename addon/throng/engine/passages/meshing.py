@@ -17,6 +17,10 @@ class _Mesh(NamedTuple):
     firsts: np.ndarray  # (bricks + 1, 2): each brick's first vertex and triangle.
 
 
+def _any_of_eight(flags: np.ndarray) -> np.ndarray:
+    return flags.view(np.uint64)[:, 0] != 0
+
+
 class Meshes:
     """`last` must be of the same rock, and of the samples that these were edited from. Most bricks keep its parts."""
 
@@ -30,14 +34,14 @@ class Meshes:
         self._twins = field.twins if last else np.full(count, -1, np.int32)
         last = last if (self._twins >= 0).any() else None
         self._zones, self.remade = self._find_zones(last), self._stale(last)
-        wanted = (
-            (samples.cut, count, 0),
-            (samples.added, field.supported, BURIED),
-            (samples.cut, count, BURIED | OPEN),
-        )
+        self._every = self._device.upload(np.arange(count, dtype=np.uint32))
+        shared = [*map(self._device.upload, (self._zones, cube_table()))]
+        shared += [self._device.empty(size * count) for size in (*[4 * SIDE**2] * 3, 1, 8)]
+        cut, added, mouths = last._meshes if last else (None, None, None)
         self._meshes: list[_Mesh] = [
-            self._mesh(*own, own[0] is samples.cut, last._meshes[number] if last else None)
-            for number, own in enumerate(wanted)
+            self._mesh(shared, samples.cut, count, 0, cut, is_air=True),
+            self._mesh(shared, samples.added, field.supported, BURIED, added, is_air=False),
+            self._mesh(shared, samples.cut, count, BURIED | OPEN, mouths, is_air=True),
         ]
         self.solids = Solids(*(own.solid for own in self._meshes))
 
@@ -56,8 +60,8 @@ class Meshes:
         if not last:
             return np.ones(len(self._twins), bool)
         twins = np.append(np.where(self._twins < 0, -2, self._twins), -1)
-        moved = (twins[self._neighbours] != last._neighbours[self._twins]).any(axis=1)
-        return np.append(moved, False)[self._neighbours].any(axis=1)
+        moved = _any_of_eight(twins.take(self._neighbours) != last._neighbours.take(self._twins, axis=0))
+        return _any_of_eight(np.append(moved, False).take(self._neighbours))
 
     def _with_neighbours(self, chosen: np.ndarray) -> np.ndarray:
         if chosen.all():
@@ -66,35 +70,39 @@ class Meshes:
         found[self._neighbours[: len(chosen)][chosen]] = True
         return found[: len(chosen)]
 
-    def _each(self, kernel: str, chosen: np.ndarray, *arguments: Argument) -> None:
-        """A work-item for each of these bricks."""
-        numbers = np.flatnonzero(chosen).astype(np.uint32)
-        self._kernels[kernel].grouped(BRICKS_A_GROUP, len(numbers), self._device.upload(numbers), *arguments)
+    def _chosen(self, bricks: np.ndarray) -> tuple[int, int, Buffer]:
+        """What `Kernel.grouped` takes first, for a work-item to each of these."""
+        numbers = np.flatnonzero(bricks).astype(np.uint32)
+        on_numbers = self._every if len(numbers) in (0, len(bricks)) else self._device.upload(numbers)
+        return BRICKS_A_GROUP, len(numbers), on_numbers
 
-    def _mesh(self, values: Buffer, count: int, left_out: int, is_air: bool, old: _Mesh | None) -> _Mesh:
+    def _mesh(
+        self, shared: list[Buffer], values: Buffer, count: int, left_out: int, old: _Mesh | None, is_air: bool
+    ) -> _Mesh:
         """Of the first `count` bricks."""
-        device, field, remade, twins = self._device, self._field, self.remade[:count], self._twins[:count]
-        signs, edges, row_firsts = (device.empty(4 * SIDE**2 * count) for _ in range(3))
-        fullness, on_sizes, bricks = device.empty(count), device.empty(8 * count), field.index[2]
-        known = (count, self._on_neighbours, signs, device.upload(cube_table()), edges, row_firsts)
+        device, field, kernels, bricks = self._device, self._field, self._kernels, self._field.index[2]
+        remade, twins = self.remade[:count], self._twins[:count]
+        on_zones, cubes, signs, edges, row_firsts, fullness, on_sizes = shared
+        known = (count, self._on_neighbours, signs, cubes, edges, row_firsts)
         counted = self._with_neighbours(remade)
-        zoned = (bricks, device.upload(self._zones), left_out)
-        self._each("find_signs", self._with_neighbours(counted), values, *zoned, signs, fullness)
-        self._each("count_brick", counted, *known, fullness, on_sizes)
+        zoned = (bricks, on_zones, left_out)
+        kernels["find_signs"].grouped(*self._chosen(self._with_neighbours(counted)), values, *zoned, signs, fullness)
+        kernels["count_brick"].grouped(*self._chosen(counted), *known, fullness, on_sizes)
         sizes = device.download(on_sizes, np.uint32, 2 * count).reshape(-1, 2)
         if old:
             sizes[~counted] = np.diff(old.firsts, axis=0)[twins[~counted]]
         firsts = np.vstack([(0, 0), sizes.cumsum(axis=0)]).astype(np.uint32)
-        (points, faces), used, on_firsts = firsts[-1].tolist(), sizes.any(axis=1), device.upload(firsts)
+        (points, faces), used, on_firsts = firsts[-1].tolist(), np.logical_or(*sizes.T), device.upload(firsts)
         buffers = [device.empty(size) for size in (12 * points, 12 * faces, 12 * points, 4 * faces)]
         vertices, triangles, traits, marks = buffers
         if old:
             kept = (self._on_neighbours, device.upload(twins), device.upload(old.firsts), *old.buffers)
-            self._each("keep_brick", used & ~remade, on_firsts, count, *kept, *buffers)
+            kernels["keep_brick"].grouped(*self._chosen(used & ~remade), on_firsts, count, *kept, *buffers)
         made = (float(field.voxel), bricks, values, vertices, triangles, marks)
-        self._each("mesh_brick", used & remade, on_firsts, *known, *made)
-        self._each("describe", used & remade, on_firsts, *field.arguments, vertices, traits)
-        self._each("mark", used & remade, on_firsts, int(is_air), vertices, traits, triangles, marks)
+        chosen = self._chosen(used & remade)
+        kernels["mesh_brick"].grouped(*chosen, on_firsts, *known, *made)
+        kernels["describe"].grouped(*chosen, on_firsts, *field.arguments, vertices, traits)
+        kernels["mark"].grouped(*chosen, on_firsts, int(is_air), vertices, traits, triangles, marks)
         solid = Solid(
             device.download(vertices, np.float32, 3 * points).reshape(-1, 3),
             device.download(triangles, np.int32, 3 * faces).reshape(-1, 3),
