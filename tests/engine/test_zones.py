@@ -169,6 +169,8 @@ def test_a_scooter_box_moves_up_past_a_pocket_s_taper():
     assert [own.text for own in boxes_at_edges(alone, all_zones(alone))] == [
         f'The box "{box.name}" has no junction ahead.'
     ]
+    apart = compile_streets(Streets((roads[0], road((-200, 50), (99, 50), id="z", zones=(box,)))))
+    assert len(boxes_at_edges(apart, all_zones(apart))) == 2
 
 
 def test_scooters_turn_across_traffic_in_two_stages(device):

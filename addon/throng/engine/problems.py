@@ -52,8 +52,8 @@ def boxes_at_edges(network: "Network", zones: list["Placed"]) -> list[Problem]:
     """Those that have moved up to a road's loose end, which is often out of sight."""
     boxes = [own for own in zones if own.is_box]
     leaving = set(network.edge_lanes(leaving=True) if boxes else ())
-    found = {own.zone.name: own for own in boxes if network.lane_number[own.lane] in leaving}
-    return [Problem(f'The box "{name}" has no junction ahead.', own.lane.points[-1]) for name, own in found.items()]
+    found = {(own.zone.name, own.way): own for own in boxes if network.lane_number[own.lane] in leaving}.values()
+    return [Problem(f'The box "{own.zone.name}" has no junction ahead.', own.lane.points[-1]) for own in found]
 
 
 def placed_zones(network: "Network") -> tuple[list["Placed"], list[Problem]]:

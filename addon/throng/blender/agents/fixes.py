@@ -92,7 +92,7 @@ def carry_over(population: bpy.types.Object, models: list[Model], props: list[Mo
         taken |= {fix.agent} if fix.applies else set()
     for index in reversed([index for index, fix in enumerate(fixes) if not fix.applies and not changes_of(fix)]):
         fixes.remove(index)
-    use_fixed_models(population, models, props)
+    use_fixed_models(population, (models, props))
     show_fixes(population)
 
 

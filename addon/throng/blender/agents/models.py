@@ -17,7 +17,7 @@ def own_models(population: bpy.types.Object) -> list[Model]:
     return [model for _, model in sorted(baked_models(population, with_fixes=False).items())]
 
 
-def use_fixed_models(population: bpy.types.Object, *new: list[Model]) -> None:
+def use_fixed_models(population: bpy.types.Object, new: tuple[list[Model], list[Model]] | None = None) -> None:
     """A new bake gives its models and its props. A fix that can't be shown says why, and its agent looks as baked."""
     own, props = new or (own_models(population), baked_props(population))
     models, agents = list(own), population.throng_agents

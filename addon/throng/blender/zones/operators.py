@@ -10,7 +10,7 @@ from bpy.props import EnumProperty
 from ...engine.errors import ThrongError
 from ...engine.problems import placed_zones
 from ...engine.roads import polyline
-from ...engine.streets import MEDIAN, Road, Strip
+from ...engine.streets import MEDIAN, Road, Streets, Strip
 from ...engine.zones.zone import MAX_CELLS, READY_MADE, REFUGE, Zone
 from .. import ui, watch
 from ..roads.curves import check_local, is_road, read_roads
@@ -52,7 +52,7 @@ class THRONG_OT_add_zone(ui.Operator, bpy.types.Operator):
 def put_zone(scene: bpy.types.Scene, obj: bpy.types.Object, zone: Zone) -> None:
     """Under a name of its own. If it does not fit, nothing is changed."""
     check_local(obj)
-    faults = _faults(scene)
+    before = read_streets(scene)
     settings, strips = obj.throng_road, read_strips(obj.throng_road)
     taken = {own.name for own in settings.zones}
     names = (zone.name + f" {count}" * (count > 1) for count in range(1, len(taken) + 2))
@@ -61,7 +61,7 @@ def put_zone(scene: bpy.types.Scene, obj: bpy.types.Object, zone: Zone) -> None:
         middle = 1 + max((i for i, strip in enumerate(strips) if strip.is_lane and strip.forward), default=0)
         write_strips(settings, (*strips[:middle], _MEDIAN, *strips[middle:]))
     try:
-        if new := _faults(scene) - faults:
+        if (faults := _faults(read_streets(scene))) and (new := faults - _faults(before)):
             raise ThrongError(next(iter(new)))
         update_surface(scene)
     except ThrongError:
@@ -70,8 +70,8 @@ def put_zone(scene: bpy.types.Scene, obj: bpy.types.Object, zone: Zone) -> None:
         raise
 
 
-def _faults(scene: bpy.types.Scene) -> Counter[str]:
-    return Counter(problem.text for problem in placed_zones(compile_network(read_streets(scene)))[1])
+def _faults(streets: Streets) -> Counter[str]:
+    return Counter(problem.text for problem in placed_zones(compile_network(streets))[1])
 
 
 def _nearest_place(road: Road, point: np.ndarray, drive_side: str) -> tuple[bool, float]:

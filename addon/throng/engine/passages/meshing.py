@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compute.device import Argument, Buffer
+from ..compute.device import Buffer
 from .cubes import cube_table
 from .grid import Samples
 from .layout import BRICKS_A_GROUP, SIDE, WIDE_FILES, program, zone_reach
