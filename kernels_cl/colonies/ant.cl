@@ -4,8 +4,9 @@
 
 // `stances` and `signs` are as the last tick left them. An ant alone uses its own slot of `minds` and `traits`.
 #define ANT_PARAMETERS \
-    global const uint *cells, global const float *heights, global const uint *left, global const uint *stances, global const uint *signs, global uint *minds, global uint *traits
-#define ANT_ARGUMENTS cells, heights, left, stances, signs, minds, traits
+    global const uint *cells, global const float *heights, global const char4 *cliffs, global const uint *left, global const uint *stances, global const uint *signs, \
+    global uint *minds, global uint *traits
+#define ANT_ARGUMENTS cells, heights, cliffs, left, stances, signs, minds, traits
 #define NEXT_PARAMETERS global uint *next_stances, global uint *next_signs, global uint *marks
 #define NEXT_ARGUMENTS next_stances, next_signs, marks
 
@@ -13,6 +14,7 @@ typedef struct {
     global const Tick *now;
     global const uint *cells, *left, *stances, *signs;
     global const float *heights;
+    global const char4 *cliffs;
 
     uint slot;  // Of the first lane.
     Bits bits, cell;
@@ -26,6 +28,7 @@ typedef struct {
     // What it will do.
     Real turn, pace;  // Radians to the left, and a share of the usual speed.
     Real mark;        // Units of the scent that goes with what it is doing.
+    Real climbed;     // How much further its legs go than its step across the plan.
 } Ant;
 
 INLINE Bits scrambled(Bits bits) { return SCRAMBLE(bits); }
@@ -39,7 +42,7 @@ INLINE Ant load_ant(global const Tick *now, ANT_PARAMETERS, SENSE_PARAMETERS, si
     Senses senses = sense(now, SENSE_ARGUMENTS, cells, reach);
     Stance stance = LOAD_Stance(stances, slot);
     Ant ant = {
-        now, cells, left, stances, signs, heights, .slot = slot, .bits = scrambled(slots_from(slot) + now->salt), .cell = senses.cell, .point = {stance.x, stance.y},
+        now, cells, left, stances, signs, heights, cliffs, .slot = slot, .bits = scrambled(slots_from(slot) + now->salt), .cell = senses.cell, .point = {stance.x, stance.y},
         .ahead = {stance.east, stance.north}, .mind = LOAD_Mind(minds, slot), .own = LOAD_Traits(traits, slot), .reach = reach, .senses = senses, .pace = 1.0f,
     };
     Bits nature = scrambled(scramble(now->seed) + as_bits(ant.own.agent));
@@ -74,6 +77,8 @@ INLINE Whole storeys_astray(const Ant *ant) {
     int last = ant->now->cells / ant->now->width / ant->now->storey_rows - 1;
     return height < 0.0f ? 0 : min(whole(height / ant->now->storey), last) - storey_of(ant->now, ant->point.y);
 }
+
+INLINE Whole is_by_cliff(const Ant *ant) { return words_at(ant->cliffs, in_rows(ant->now, ant->point)) >> 16 != 0; }
 
 // A field of its nest, or of its colony's mood.
 #define NEST(ant, field) shared_at(&places_of((ant)->now)->field, as_whole((ant)->own.nest) * (int)(sizeof(Place) / 4))

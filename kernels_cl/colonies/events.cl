@@ -1,4 +1,4 @@
-// What happens to an ant only now and then: at its nest, at food, and at a wall.
+// What happens to an ant only now and then: at its nest, at food, and at a wall or a cliff.
 
 #define ESCAPE_REACH 48
 
@@ -49,9 +49,7 @@ INLINE float escape(Ant *ant) {
 }
 
 // Returns the length of its step. At a wall it turns as little as will let it go on.
-INLINE float advance(Ant *ant) {
-    if (ant->cell & IS_OBSTACLE) return escape(ant);
-    float length = set_off(ant);
+INLINE float find_way(Ant *ant, float length) {
     if (!(WITH_STOREYS || ant->cell & BY_WALL) || can_step(ant->now, ant->cells, ant->point, moved(ant->point, ant->ahead, length))) return length;
     ant->mind.doubt = 2 * SECOND + min(ant->mind.steps / 4, 30u * SECOND) * draw(ant);
     Flat way = ant->ahead, other = ant->ahead;
@@ -63,4 +61,19 @@ INLINE float advance(Ant *ant) {
         return length;
     }
     return 0.0f;
+}
+
+// Returns the length of its step across the plan. On a cliff it turns and marks only by the share of its stride that crosses
+// the plan, or it would lose its way there and heap its scent in one cell.
+INLINE float advance(Ant *ant) {
+    if (ant->cell & IS_OBSTACLE) return escape(ant);
+    float stride = stride_of(ant);
+    if (!(WITH_CLIFFS && is_by_cliff(ant) && stride > 0.0f)) return find_way(ant, set_off(ant));
+    float share = climb(ant->now, ant->heights, ant->cliffs, ant->point, ant->ahead, stride) / stride;
+    ant->turn *= share, ant->mark *= share;
+    set_off(ant);
+    stride = find_way(ant, stride);
+    float length = climb(ant->now, ant->heights, ant->cliffs, ant->point, ant->ahead, stride);
+    ant->climbed = stride - length;
+    return length;
 }

@@ -1,20 +1,11 @@
 #define PACE 0.9f  // Lengths in a cycle of the legs.
 #define LEG 0.4f
-
-// Between the middles of the four nearest cells. One with no ground counts as `level`.
-float height_at(global const Tick *now, global const float *heights, Flat point, float level) {
-    Flat corner = {point.x - 0.5f, point.y - 0.5f};
-    int cell = in_rows(now, corner);
-    float4 corners = (float4)(vload2(0, heights + cell), vload2(0, heights + cell + now->width));
-    corners = select(corners, (float4)level, corners < 0.0f);
-    float2 sides = corners.lo + (corners.hi - corners.lo) * (corner.y - floor(corner.y));
-    return sides.x + (sides.y - sides.x) * (corner.x - floor(corner.x));
-}
+#define SURFACE(point) surface_at(now, heights, cliffs, with_cliffs, point)
 
 // One work-item writes the row of one slot's ant, which no other has. Three legs go back as fast as the body goes forward, while the others return.
 BRANCHY kernel void pose(uint count, NOW_PARAMETERS, float fraction, float corner_x, float corner_y, float corner_z, float size, global const float *heights,
-                         global const uint *before, global const uint *after, global const uint *minds, global const uint *traits,
-                         global const int *numbers, global Row *rows) {
+                         global const char4 *cliffs, uint with_cliffs, global const uint *before, global const uint *after, global const uint *minds,
+                         global const uint *traits, global const int *numbers, global Row *rows) {
     uint slot = get_global_id(0);
     if (slot >= count) return;
     NOW;
@@ -31,16 +22,15 @@ BRANCHY kernel void pose(uint count, NOW_PARAMETERS, float fraction, float corne
     float yaw = exact_atan2(from.north, from.east);
     yaw = wrap_angle(yaw + wrap_angle(exact_atan2(to.north, to.east) - yaw) * fraction);
     Flat ahead = heading(yaw), side = left_of(ahead);
-    float level = fmax(heights[in_rows(now, point)], 0.0f), z = height_at(now, heights, point, level);
-    float climb = height_at(now, heights, moved(point, ahead, LEG), level) - height_at(now, heights, moved(point, ahead, -LEG), level);
-    float bank = height_at(now, heights, moved(point, side, -LEG), level) - height_at(now, heights, moved(point, side, LEG), level);
+    float3 feet = SURFACE(point);
+    float rise = SURFACE(moved(point, ahead, LEG)).z - SURFACE(moved(point, ahead, -LEG)).z, bank = SURFACE(moved(point, side, -LEG)).z - SURFACE(moved(point, side, LEG)).z;
     float phase = (from.walked + (to.walked - from.walked) * fraction) / PACE;
     phase -= floor(phase);
     bool carrying = mind.doing == CARRYING || mind.doing == LOADED;
     rows[agent % count] = (Row){
-        .x = corner_x + point.x * size, .y = corner_y + in_storey(now, point).y * size, .z = corner_z + z * size, .agent = agent,
-        .vx = step.x * size * SECOND, .vy = step.y * size * SECOND, .yaw = yaw, .pitch = exact_atan2(climb, 2.0f * LEG),
-        .lean = exact_atan2(bank, sqrt(4.0f * LEG * LEG + climb * climb)), .swing = (fabs(phase - 0.5f) - 0.25f) * (PACE / LEG * 0.8f),
+        .x = corner_x + feet.x * size, .y = corner_y + in_storey(now, (Flat){feet.x, feet.y}).y * size, .z = corner_z + feet.z * size, .agent = agent,
+        .vx = step.x * size * SECOND, .vy = step.y * size * SECOND, .yaw = yaw, .pitch = exact_atan2(rise, 2.0f * LEG),
+        .lean = exact_atan2(bank, sqrt(4.0f * LEG * LEG + rise * rise)), .swing = (fabs(phase - 0.5f) - 0.25f) * (PACE / LEG * 0.8f),
         .lift = -0.04f * exact_sin(2.0f * PI * phase), .size = size, .role = AT(traits, Traits, role, slot), .tint = (numbers[mind.colony] - 0.5f) / 15.0f,
         .quality = carrying ? mind.quality / 255.0f : 0.0f, .colony = numbers[mind.colony], .carrying = carrying, .doing = mind.doing,
     };

@@ -111,10 +111,12 @@ INLINE void steer(Ant *ant, global const Mood *moods) {
     ant->mind.casting = max(ant->mind.casting, 1u) - 1, ant->mind.doubt = max(ant->mind.doubt, 1u) - 1;
 }
 
+INLINE Real stride_of(const Ant *ant) { return least(ant->now->speed * ant->pace, 0.95f); }
+
 // Turns, and returns the length of its step across the plan.
 INLINE Real set_off(Ant *ant) {
     ant->ahead = turned(ant->ahead, least(most(ant->turn, -1.2f), 1.2f));
-    Real length = least(ant->now->speed * ant->pace, 0.95f);
+    Real length = stride_of(ant);
     if (!WITH_HILLS) return length;
     Whole at = in_rows(ant->now, ant->point), row = (int)ant->now->width;
     Real own = reals_at(ant->heights, at), east = reals_at(ant->heights, ant->ahead.x < 0.0f ? at - 1 : at + 1);

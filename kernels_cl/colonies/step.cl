@@ -28,7 +28,7 @@ INLINE void store_ant(Ant *ant, Real length, Whole put_off, global uint *minds, 
     STRIDE_OF(now);
     AT(marks, Mark, deed, slot) = put_off ? EVENTFUL : deed_of(ant);
     Flat point = moved(ant->point, ant->ahead, length);
-    Stance stance = {point.x, point.y, ant->ahead.x, ant->ahead.y, AT(ant->stances, Stance, walked, slot) + length};
+    Stance stance = {point.x, point.y, ant->ahead.x, ant->ahead.y, AT(ant->stances, Stance, walked, slot) + (WITH_CLIFFS ? length + ant->climbed : length)};
     STORE_Stance(next_stances, slot, stance);
     UPDATE(Bits, WORD(minds, 0, slot), Mind_word_0(ant->mind));
     if (WITH_NOISE || WITH_DOUBT) UPDATE(Bits, WORD(minds, 1, slot), Mind_word_1(ant->mind));

@@ -9,6 +9,7 @@ INLINE Whole is_eventful(const Ant *ant, global uint *offers) {
         if (WITH_RECOGNITION) eventful |= (stranger_met(ant) != NOBODY) | loses_heart(ant);
     }
     if (WITH_STOREYS) eventful |= storeys_astray(ant) != 0;
+    if (WITH_CLIFFS) eventful |= is_by_cliff(ant);
     if (WITH_TANDEM) eventful |= offer_to(ant->now, offers, ant->slot) != NOBODY;
     return eventful;
 }

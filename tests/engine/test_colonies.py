@@ -79,6 +79,27 @@ def test_they_follow_the_ground_s_height_and_slope_at_their_speed(device):
     assert np.hypot(np.hypot(rows["vx"], rows["vy"]), rows["vz"]) == pytest.approx(5, abs=0.01)
 
 
+def block(half, high, turn=0.0):
+    """Ground with upright sides, in the middle of the yard."""
+    rim = half * np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j]) * np.exp(1j * turn)
+    low, top = (np.column_stack([rim.real, rim.imag, np.full(4, z)]) for z in (0, high))
+    quads = np.array([top, *np.stack([low, np.roll(low, -1, 0), np.roll(top, -1, 0), top], axis=1)])
+    return Place(GROUND, Shape.of("Block", quads[:, [(0, 1, 2), (0, 2, 3)]].reshape(-1, 3, 3)))
+
+
+@pytest.mark.parametrize(("half", "high", "turn"), [(6.2, 20, 0), (6, 20, 0.5), (6, 3, 0.8), (20, 12, 0)])
+def test_they_climb_a_cliff_on_its_face_at_their_speed_and_bring_food_down(device, half, high, turn):
+    frames = simulate(device, ant_world([YARD, block(half, high, turn), nest(-25, 0, 99), food(0, 0)], seconds=50))
+    steps = np.concatenate([np.diff(places(own), axis=0) for own in trails(frames)])
+    assert np.linalg.norm(steps, axis=1).max() < 0.5 * 1.1
+    assert np.quantile(steps[:, 2], (0.01, 0.99)) == pytest.approx((-0.5, 0.5), abs=0.05)
+    rows = np.concatenate(frames)
+    climbing = rows[(rows["z"] > 0.5) & (rows["z"] < high - 0.5)]
+    own = (climbing["x"] + 1j * climbing["y"]) * np.exp(-1j * turn)
+    assert np.quantile(abs(np.maximum(abs(own.real), abs(own.imag)) - half), 0.9) < 0.2  # Corners are cut.
+    assert (np.median(abs(climbing["pitch"])) > 1, loads(frames) > 40) == (True, True)
+
+
 @pytest.mark.parametrize("crumbs", [1, 37, 300])
 def test_every_crumb_is_granted_once(device, crumbs):
     trial = Trial(device, [YARD, nest(-6, 0, 900), food(4, 0, 4, crumbs)], ["homing"], 0).run(60)
@@ -189,6 +210,15 @@ def test_no_mark_is_lost_where_cores_share_the_ground(device):
         assert ours.scent(channel, colony).any()
         assert np.array_equal(ours.scent(channel, colony), atomic.scent(channel, colony))
     assert ours.stances.tobytes() == atomic.stances.tobytes()
+
+
+def test_cliffs_are_climbed_alike_on_every_device(device):
+    scene = [YARD, block(6, 9, 0.5), nest(-12, 0, 83), food(0, 0)]
+    expected = digest(simulate(device, ant_world(scene)))
+    for name, own in installed().items():
+        other = Device(own, name, 16)
+        other.is_cpu = False
+        assert digest(simulate(other, ant_world(scene))) == expected
 
 
 def test_the_slots_that_fill_a_cpu_s_last_vector_stay_where_they_are(device):

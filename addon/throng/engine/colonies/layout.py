@@ -9,6 +9,7 @@ TILE_WIDTH, TILE_HEIGHT = 32, 8  # colonies/tiles.cl says how their cells lie in
 BLOCK_CELLS = 16
 MARGIN = 5  # Cells with no ground on every side, as far as an antenna reaches.
 SCENT_UNIT = 1 << 14  # What an ant lays in a tick.
+SHIFT_UNIT = 64  # Of a cell's shift onto a cliff, this many make a cell.
 CRUMBS_A_TICK = 128  # That one pile can give.
 SORTS, REGION = 4, 128  # Sorts of ant, and the tiles within which each is kept together.
 RUN, TALLY_SLOTS = 128, 64  # Slots whose marks a CPU finds together, and those that a graphics card counts together.
@@ -89,6 +90,7 @@ _CONSTANTS: dict[str, float | str] = {
     "TILE_WIDTH": TILE_WIDTH,
     "TILE_HEIGHT": TILE_HEIGHT,
     "SCENT_UNIT": float(SCENT_UNIT),
+    "SHIFT_UNIT": SHIFT_UNIT,
     "CRUMBS_A_TICK": CRUMBS_A_TICK,
     "SECOND": TICKS_A_SECOND,
 }

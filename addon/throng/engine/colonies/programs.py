@@ -17,8 +17,8 @@ def build(device: Device, options: dict[str, bool], channels: tuple[str, ...], r
     chosen |= {f"WITH_{name.upper()}": int(value) for name, value in options.items()}
     kernels: dict[str, Kernel] = {}
     for names, lanes, own in (
-        (("paint", "start", "tally", "order", "pose"), 1, {}),
-        ((*_TICK, "start", "scent", "social", "events", "attend"), 1, chosen),
+        (("paint", "start", "tally", "order", "surface", "pose"), 1, {}),
+        ((*_TICK, "start", "scent", "social", "surface", "events", "attend"), 1, chosen),
         ((*_TICK, "walk", "mark"), device.lanes, chosen),
     ):
         structs, constants = layout.declared(lanes)

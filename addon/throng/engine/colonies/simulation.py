@@ -18,6 +18,7 @@ from ..tracks import Clock, until
 from ..world import Population, World, digest, rebuilt
 from . import layout, settings, terrain
 from .ants import Ants
+from .cliffs import cliffs_of
 from .frames import ROW
 from .land import Land
 from .programs import build
@@ -51,6 +52,8 @@ class Colonies:
         options["jobs"] = options["roles"] or any(map(np.any, (chosen.defenders, chosen.workers, chosen.scouts)))
         options["storeys"] = frame.storeys > 1
         options["hills"] = bool(heights.max() > 0)
+        cliffs = cliffs_of(frame, heights, ground)
+        options["cliffs"], self._cliffs = bool(len(cliffs)), device.upload(cliffs)
         self._rota = rota = Rota(device)
         self._options, self._kernels = options, build(device, options, self.channels, rota)
         self.land = Land(device, self._kernels, frame, heights, score, len(self.clock.ticks))
@@ -91,8 +94,9 @@ class Colonies:
         land.paint(now)
         self._spread(now)
         shared = (self.scents, self.live, self._presence)
-        walked = [land.cells, land.heights, land.left, ants.stances[0], ants.signs[0], ants.minds, ants.traits]
-        walked += [ants.stances[1], ants.signs[1], ants.marks, self._moods, self._offers, land.tiles, *shared]
+        walked = [land.cells, land.heights, self._cliffs, land.left, ants.stances[0], ants.signs[0], ants.minds]
+        walked += [ants.traits, ants.stances[1], ants.signs[1], ants.marks]
+        walked += [self._moods, self._offers, land.tiles, *shared]
         self._share("walk", self.slots, *walked)
         self._share("attend", self.slots, *walked, self._crumbs, self.tallies, ants.spans)
         self._share("mark", self.slots, ants.borders, ants.spans, ants.marks, ants.stances[1], ants.minds, *shared)
@@ -121,7 +125,8 @@ class Colonies:
     def sample(self, fraction: float, rows: Buffer) -> None:
         place = (*map(float, self.frame.corner), float(self.frame.cell))
         ants = (*self.ants.stances, self.ants.minds, self.ants.traits, self._numbers)
-        self._kernels["pose"](self.slots, *self.now.arguments, fraction, *place, self.land.heights, *ants, rows)
+        ground = (self.land.heights, self._cliffs, int(self._options["cliffs"]))
+        self._kernels["pose"](self.slots, *self.now.arguments, fraction, *place, *ground, *ants, rows)
 
     def sample_fields(self, frames: Path, number: int) -> None:
         if self._maps:
