@@ -1,4 +1,4 @@
-// The start, the granting of crumbs, and the colonies' tallies.
+// The start, nests that move, the granting of crumbs, and the colonies' tallies.
 
 // One work-item fills its own slot. Those beyond the last ant are dead for good.
 BRANCHY kernel void start(uint count, NOW_PARAMETERS, global const Nesting *nestings, global const uint *cells, global uint *stances, global uint *minds, global uint *traits) {
@@ -13,6 +13,17 @@ BRANCHY kernel void start(uint count, NOW_PARAMETERS, global const Nesting *nest
     Traits own = {slot, nestings->place};
     if (slot < now->slots) hatch(now, cells, nestings->place, slot, nest->room, &stance, &mind, &own);
     STORE_Stance(stances, slot, stance), STORE_Mind(minds, slot, mind), STORE_Traits(traits, slot, own);
+}
+
+// One work-item moves its own slot's way home by as much as that ant's nest has moved since `before`.
+BRANCHY kernel void follow_nests(uint count, NOW_PARAMETERS, global const Place *before, global uint *traits) {
+    uint slot = get_global_id(0);
+    if (slot >= count) return;
+    NOW;
+    STRIDE_OF(now);
+    uint nest = AT(traits, Traits, nest, slot);
+    Flat shift = offset_of(in_storey(now, middle_of(places_of(now) + nest)), in_storey(now, middle_of(before + nest)));
+    AT(traits, Traits, home_x, slot) += shift.x, AT(traits, Traits, home_y, slot) += shift.y;
 }
 
 // One work-item gives its own pile's crumbs to those that won them. An ant claims one crumb, so it has one giver.

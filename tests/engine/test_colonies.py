@@ -163,6 +163,14 @@ def test_food_that_appears_and_moves_is_taken_where_it_is(device):
     assert np.abs(x - (-10 + 0.05 * ticks)).max() < 4.6
 
 
+def test_food_is_brought_to_a_nest_that_has_moved(device):
+    scene = [box(GROUND, -60, -60, 60, 60), moving(nest(-20, 0, 200), 0.4, 100), food(0, 20)]
+    trial = Trial(device, scene, BEHAVIOURS, 0).run(10)
+    reckoned = trial.points + trial.traits["home_x"] + 1j * trial.traits["home_y"]
+    assert np.median(abs(reckoned - 19.6)) < 1
+    assert trial.run(30).colonies.history()["collected"][-1, 0] > 40
+
+
 def test_ants_get_out_from_under_an_obstacle_that_comes_down(device):
     stone = Place(
         OBSTACLE, Shape.of("Stone", ball_triangles(16) * 6), [*IN_PLACE[:9], 8, 0, 9] * 50 + [*IN_PLACE[:9], 8, 0, 0]

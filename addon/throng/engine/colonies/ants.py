@@ -7,6 +7,7 @@ from ..compute.device import Buffer, Device, Kernel
 from ..compute.pages import Now
 from ..compute.sort import Sort
 from . import layout
+from .settings import NEST
 
 
 class Ants:
@@ -48,6 +49,13 @@ class Ants:
             self._move(buffer)
         if self._with_signs:
             self._kernels["rename_partners"](self.slots, self.stride, self._keys, self.traits, self.signs[1])
+
+    def follow_nests(self, now: Now, before: np.ndarray) -> None:
+        """From the places as they were in the last tick."""
+        places = now.values["places"]
+        moved = (places["x"] != before["x"]) | (places["y"] != before["y"])
+        if moved[places["role"] == layout.ROLES.index(NEST)].any():
+            self._kernels["follow_nests"](self.slots, *now.arguments, self._device.upload(before), self.traits)
 
     def _move(self, buffer: Buffer) -> None:
         self._device.copy(buffer, self._spare)

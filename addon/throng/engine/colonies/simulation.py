@@ -54,6 +54,7 @@ class Colonies:
         options["hills"] = bool(heights.max() > 0)
         cliffs = cliffs_of(frame, heights, ground)
         options["cliffs"], self._cliffs = bool(len(cliffs)), device.upload(cliffs)
+        self._nests_move = any(place.role == settings.NEST and len(place.poses) > 12 for place in score.places)
         self._rota = rota = Rota(device)
         self._options, self._kernels = options, build(device, options, self.channels, rota)
         self.land = Land(device, self._kernels, frame, heights, score, len(self.clock.ticks))
@@ -84,6 +85,7 @@ class Colonies:
     def step(self, tick: int) -> None:
         if (step := tick - self.clock.start) < 0:
             return
+        before = self.now
         self.now = now = self._pages.turn_to(step)
         kernels, land, ants = self._kernels, self.land, self.ants
         if step % layout.REORDER_EVERY == 0:
@@ -91,6 +93,8 @@ class Colonies:
             self._device.clear(self._presence)
             self._device.clear(self._offers, UNCLAIMED)
         ants.turn_over()
+        if self._nests_move:
+            ants.follow_nests(now, before.values["places"])
         land.paint(now)
         self._spread(now)
         shared = (self.scents, self.live, self._presence)
