@@ -22,7 +22,8 @@ INLINE void attend_to(Ant ant, global uint *minds, global uint *traits, NEXT_PAR
     float length = 0.0f;
     if (ant.mind.doing == DEAD) {
         Stance stance = NOWHERE;
-        if (now->replacement > 0.0f && ant.mind.steps >= now->replacement) hatch(now, cells, ant.own.nest, ant.own.agent + now->slots, 0.0f, &stance, &ant.mind, &ant.own);
+        bool due = ant.mind.steps == UNBORN || (now->replacement > 0.0f && ant.mind.steps >= now->replacement);
+        if (due) hatch(now, cells, ant.own.nest, ant.own.agent + now->slots, 0.0f, &stance, &ant.mind, &ant.own);
         ant.point = (Flat){stance.x, stance.y}, ant.ahead = (Flat){stance.east, stance.north}, ant.cell = 0;
     } else {
         if (ant.mind.doing == FEEDING) ant.mind.doing = SEARCHING;

@@ -2,6 +2,7 @@
 
 #define STREAM_NATURE 0
 #define STREAM_START 1
+#define UNBORN 0xFFFFFFu  // The steps of one that waits, as if dead, for its nest to be there.
 
 // The shares of the colony that should be at most a defender, a worker and a forager.
 float3 wanted_shares(global const Tick *now, float more_defenders) {
@@ -20,6 +21,7 @@ float first_role(global const Tick *now, float rank) {
 // It comes out of a free cell of its nest, and has walked up to `room` from there. False if the nest has none.
 bool hatch(global const Tick *now, global const uint *cells, uint nest, int agent, float room, Stance *stance, Mind *mind, Traits *traits) {
     global const Place *place = places_of(now) + nest;
+    if (!place->present) return false;
     float4 nature = random4(now->seed, STREAM_NATURE, agent, 0), draws = random4(now->seed, STREAM_START, agent, 0);
     int2 size = (int2)(now->width, now->cells / now->width);
     int2 low = clamp(convert_int2_sat((float2)(place->west, place->south)), (int2)0, size - 1);

@@ -9,7 +9,7 @@ BRANCHY kernel void start(uint count, NOW_PARAMETERS, global const Nesting *nest
     while (slot < now->slots && slot >= nestings->first + nestings->ants) nestings++;
     global const Place *nest = places_of(now) + nestings->place;
     Stance stance = NOWHERE;
-    Mind mind = {DEAD, nest->colony};
+    Mind mind = {DEAD, nest->colony, UNBORN};
     Traits own = {slot, nestings->place};
     if (slot < now->slots) hatch(now, cells, nestings->place, slot, nest->room, &stance, &mind, &own);
     STORE_Stance(stances, slot, stance), STORE_Mind(minds, slot, mind), STORE_Traits(traits, slot, own);

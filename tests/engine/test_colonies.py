@@ -171,6 +171,12 @@ def test_food_is_brought_to_a_nest_that_has_moved(device):
     assert trial.run(30).colonies.history()["collected"][-1, 0] > 40
 
 
+@pytest.mark.parametrize("replacement", [0.0, 30.0])
+def test_ants_come_out_of_a_nest_when_it_appears(device, replacement):
+    frames = simulate(device, ant_world([YARD, nest(0, 0, 37, present=after(2))], seconds=3, replacement=replacement))
+    assert [(frames[number]["agent"] >= 0).sum() for number in (0, 18, 21)] == [0, 0, 37]
+
+
 def test_ants_get_out_from_under_an_obstacle_that_comes_down(device):
     stone = Place(
         OBSTACLE, Shape.of("Stone", ball_triangles(16) * 6), [*IN_PLACE[:9], 8, 0, 9] * 50 + [*IN_PLACE[:9], 8, 0, 0]

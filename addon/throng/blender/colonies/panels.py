@@ -10,7 +10,7 @@ from ..shapes import has_shape
 from .scents import SHOW, sliders
 
 _PLACE_SETTINGS = {
-    settings.NEST: ("colony", "ants"),
+    settings.NEST: ("colony", "ants", "present"),
     settings.FOOD: ("crumbs", "quality", "present"),
     settings.OBSTACLE: ("present",),
     settings.PATCH: ("holds", "present"),
