@@ -89,8 +89,8 @@ BRANCHY kernel void find_walls(uint count, NOW_PARAMETERS, global const uint *li
     if (!any((some & (int)~(GROUND_BITS | OWNER_BITS)) != 0)) tiles[tile] |= IS_BARE;
 }
 
-// One work-item counts its own place's cells: those on the ground, and those of them that are free of obstacles.
-BRANCHY kernel void survey(uint count, NOW_PARAMETERS, global const float *heights, global const float2 *spans, global const uint *cells, global uint2 *counts) {
+// One work-item counts its own place's cells: those on the ground, those of them that are free of obstacles, and those of these that are no other colony's nest.
+BRANCHY kernel void survey(uint count, NOW_PARAMETERS, global const float *heights, global const float2 *spans, global const uint *cells, global uint4 *counts) {
     uint number = get_global_id(0);
     if (number >= count) return;
     NOW;
@@ -98,11 +98,13 @@ BRANCHY kernel void survey(uint count, NOW_PARAMETERS, global const float *heigh
     if (place->role != ROLE_NEST && place->role != ROLE_FOOD) return;
     float2 size = (float2)(now->width, now->cells / now->width);
     float2 low = clamp((float2)(place->west, place->south), 0.0f, size), high = fmin((float2)(place->east, place->north), size);
-    uint2 found = 0;
+    uint4 found = 0;
     for (int y = low.y; y < high.y; y++) {
         for (int x = low.x; x < high.x; x++) {
             float height = heights[y * now->width + x];
-            if (height >= 0.0f && covers(place, spans, (float2)(x, y) + 0.5f, height, 1.0f)) found += (uint2)(1, !(cells[cell_of(now, x, y)] & IS_OBSTACLE));
+            if (height < 0.0f || !covers(place, spans, (float2)(x, y) + 0.5f, height, 1.0f)) continue;
+            uint cell = cells[cell_of(now, x, y)], open = !(cell & IS_OBSTACLE);
+            found += (uint4)(1, open, open && !(cell & IS_NEST && owner_of(cell) != place->colony + 1), 0);
         }
     }
     counts[number] = found;

@@ -270,6 +270,7 @@ def test_a_bake_stores_scents_and_statistics(device, tmp_path):
     ("scene", "cause"),
     [
         ([YARD, nest(0, 0, 9), box(OBSTACLE, -6, -6, 6, 6)], 'nest "Nest" is inside an obstacle'),
+        ([YARD, nest(0, 0, 9), nest(0, 0, 9, colony=2)], 'nest "Nest" is under another colony'),
         ([YARD, nest(90, 0, 9)], 'nest "Nest" is not on the ants\' ground'),
         ([YARD, nest(0, 0, 9), food(0, 90)], 'food "Food" is not on the ants\' ground'),
         ([YARD], "no nest"),

@@ -49,12 +49,14 @@ class Land:
 
     def check(self, now: Now) -> None:
         """After the first painting."""
-        counts = self._device.zeros(8 * len(self._score.places))
+        counts = self._device.zeros(16 * len(self._score.places))
         own = (self.heights, self._spans, self.cells, counts)
         self._kernels["survey"](len(self._score.places), *now.arguments, *own)
-        found = self._device.download(counts, np.uint32, 2 * len(self._score.places)).reshape(-1, 2)
-        for place, row, (on_ground, free) in zip(self._score.places, now.values["places"], found, strict=True):
+        found = self._device.download(counts, np.uint32, 4 * len(self._score.places)).reshape(-1, 4)
+        for place, row, (on_ground, free, kept, _) in zip(self._score.places, now.values["places"], found, strict=True):
             stays = len(place.poses) == 12 and row["present"]
+            if free and not kept and stays and place.ants:
+                raise ThrongError(f'The nest "{place.shape.name}" is under another colony\'s, so move one of them.')
             if free or not (place.role == NEST or (place.role == FOOD and stays)):
                 continue
             if not on_ground:
