@@ -173,7 +173,9 @@ def test_a_second_nest_is_a_second_colony_in_the_statistics(scene, ants, tmp_pat
     assert "Colony 2" in baked_file(ants, "history.svg").read_text()
 
 
-def test_a_nest_in_an_obstacle_and_a_huge_grid_are_named(scene, ants):
+def test_a_nest_in_an_obstacle_and_a_huge_grid_are_named_and_the_last_bake_stays(scene, ants):
+    scene.frame_end = 5
+    bpy.ops.throng.bake()
     bpy.ops.mesh.primitive_cube_add(size=0.3, location=scene.objects["Nest"].location)
     bpy.context.object.throng_ants.role = "obstacle"
     before = census()
@@ -182,7 +184,7 @@ def test_a_nest_in_an_obstacle_and_a_huge_grid_are_named(scene, ants):
     ants.throng_colonies.size = 1e-4
     with pytest.raises(RuntimeError, match="make the ants larger"):
         bpy.ops.throng.bake()
-    assert census() == before
+    assert (census(), len(played(5, "Ants")["agent"])) == (before, 150)
 
 
 def _plank():
