@@ -5,6 +5,7 @@
 INLINE void come_home(Ant *ant, global const Mood *mood, global Tally *tally) {
     global const Place *nest = place_on(ant->now, ant->cell);
     bool laden = ant->mind.doing == CARRYING;
+    if (WITH_DOUBT) ant->own.nest = number_on(ant->cell);
     ant->own.home_x = nest->x - ant->point.x, ant->own.home_y = nest->y - ant->point.y, ant->mind.doubt = 0;
     turn_back(ant, SEARCHING);
     if (laden) atomic_inc(&tally->collected);

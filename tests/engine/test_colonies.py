@@ -171,6 +171,15 @@ def test_food_is_brought_to_a_nest_that_has_moved(device):
     assert trial.run(30).colonies.history()["collected"][-1, 0] > 40
 
 
+def test_an_ant_that_has_changed_nests_does_not_follow_its_old_one(device):
+    scene = [box(GROUND, -60, -60, 60, 60), moving(nest(-15, -10, 300), 0.05, 600), nest(0, 2, 1), food(0, 14)]
+    trial = Trial(device, scene, BEHAVIOURS, 0).run(55)
+    reckoned = trial.points + trial.traits["home_x"] + 1j * trial.traits["home_y"]
+    moved_in = trial.traits["nest"] == trial.traits["nest"][-1]
+    assert 10 < moved_in.sum() < 290
+    assert np.median(abs(reckoned[moved_in] - 2j)) < 2
+
+
 @pytest.mark.parametrize("replacement", [0.0, 30.0])
 def test_ants_come_out_of_a_nest_when_it_appears(device, replacement):
     frames = simulate(device, ant_world([YARD, nest(0, 0, 37, present=after(2))], seconds=3, replacement=replacement))
