@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 import OpenEXR
 import pytest
+from mathutils import Vector
 
 from blender_support import census, drawn, go_to, in_blender, key, pixels, played, stored
 from throng.blender import staging, watch
@@ -39,6 +40,18 @@ def test_ants_are_added_to_the_selected_mesh_and_bake_at_once(scene):
     offsets = shown["place"] - (50, 0, 3)
     assert np.linalg.norm(offsets, axis=1) == pytest.approx(10, abs=0.01)
     assert shown["matrix"][:, :3, 2] / 0.1 == pytest.approx(offsets / 10, abs=0.05)
+
+
+def test_they_walk_on_the_ground_as_a_render_subdivides_it(scene):
+    bpy.ops.mesh.primitive_cube_add()
+    subdivision = bpy.context.object.modifiers.new("Subdivision", "SUBSURF")
+    subdivision.render_levels, ground, scene.frame_end = 4, bpy.context.object, 24
+    bpy.ops.throng.add_population(system="colonies")
+    bpy.ops.throng.bake()
+    assert (subdivision.levels, watch.changed_since_bake(scene)) == (1, False)
+    walking, subdivision.levels = played(24, "Ants")["place"], 4
+    rendered = ground.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    assert max(np.linalg.norm(rendered.closest_point_on_mesh(own)[1] - own) for own in map(Vector, walking)) < 0.002
 
 
 def test_cargo_shows_and_the_pile_shrinks_until_it_is_gone(scene, ants):

@@ -34,7 +34,7 @@ def read_world(scene: bpy.types.Scene, timeline: Timeline | None = None) -> Worl
 
 def played_through(world: World, timeline: Timeline) -> World:
     """The world that was read with this timeline, with a value for each tick of whatever is keyframed."""
-    if not timeline.unsteady:
+    if not (timeline.unsteady or timeline.levels):
         return world
     playing = [modifier for obj in populations_of(timeline.scene) if (modifier := find_modifier(obj))]
     with recording(timeline, playing) as recorded:

@@ -14,6 +14,7 @@ from .timeline import Timeline
 
 SHAPED = ("MESH", "CURVE", "SURFACE", "FONT", "EMPTY")
 MAX_PARTS = 1_000_000
+_SUBDIVIDING = ("SUBSURF", "MULTIRES")
 _PARTS = {3: "triangles", 2: "edges", 1: "vertices"}
 _VALUES = {"FLOAT": 1, "INT": 1, "INT8": 1, "BOOLEAN": 1, "FLOAT_COLOR": 4, "BYTE_COLOR": 4}
 
@@ -52,6 +53,21 @@ def read_shape(timeline: Timeline, obj: bpy.types.Object, sides: int = 3, weight
         normals = array_of(mesh.corner_normals, "vector", 3)[indices["CORNER"]].round(4) if sides == 3 else 0.0
         weighed = weights and source.is_evaluated
         return Shape.of(obj.name, places, normals, _weights(obj, mesh, weights, indices) if weighed else 1.0)
+
+
+def read_as_rendered(timeline: Timeline, obj: bpy.types.Object) -> Shape:
+    """For a bake it is subdivided as in a render, or as nearly as the limit on triangles allows."""
+    shape, evaluated = read_shape(timeline, obj), timeline.evaluated(obj)
+    finer = [own for own in obj.modifiers if own.type in _SUBDIVIDING and own.show_viewport and own.show_render]
+    if finer and evaluated and obj.type == "MESH":
+        parts = 2 * len(evaluated.data.loops)  # After one more level. Each further one makes four times as many.
+        for modifier in finer:
+            levels = min(modifier.levels, modifier.render_levels)
+            while levels < modifier.render_levels and parts <= MAX_PARTS:
+                levels, parts = levels + 1, 4 * parts
+            if levels != modifier.levels:
+                timeline.levels[modifier] = levels
+    return shape
 
 
 @contextlib.contextmanager

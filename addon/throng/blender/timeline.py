@@ -34,6 +34,7 @@ class Timeline:
         self.scene, self.space = scene, space or space_of(scene)
         self.ticks_a_second = 1  # Of the tracks that are read next.
         self.unsteady: set[bpy.types.ID] = set()  # What a Recording has to look at.
+        self.levels: dict[bpy.types.Modifier, int] = {}  # Of subdivision, which a Recording has meanwhile.
 
     @property
     def depsgraph(self) -> bpy.types.Depsgraph:
@@ -155,6 +156,9 @@ def recording(timeline: Timeline, idle: list[bpy.types.Modifier]) -> Iterator[Re
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         for modifier in idle:
             _switch_off(undo, modifier, "show_viewport")
+        for modifier, levels in timeline.levels.items():
+            undo.callback(setattr, modifier, "levels", modifier.levels)
+            modifier.levels = levels
         undo.enter_context(enabled(scene, [own for own in timeline.unsteady if isinstance(own, bpy.types.Object)]))
         scene.frame_set(scene.frame_start)
         yield Recording(scene, timeline.space)

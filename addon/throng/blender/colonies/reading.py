@@ -18,7 +18,7 @@ from ..meshes import built_in_object
 from ..model_parts import CARGO, SIX_LEGS, Model, Part
 from ..passages.floors import floors_of, rock_of
 from ..passages.reading import read_carvings
-from ..shapes import SHAPED, has_shape, read_shape
+from ..shapes import SHAPED, has_shape, read_as_rendered, read_shape
 from ..space import scene_of
 from ..timeline import Timeline
 from .properties import NO_ROLE
@@ -77,7 +77,8 @@ def _place(timeline: Timeline, obj: bpy.types.Object, foods: list[bpy.types.Obje
         values["model"] = len(_BUILT_IN_PROPS) + foods.index(obj)
     elif draped and own.role in _BUILT_IN_PROPS:
         values["model"] = list(_BUILT_IN_PROPS).index(own.role)
-    return Place(own.role, read_shape(timeline, obj), timeline.poses(obj), draped, holds=round(own.holds, 3), **values)
+    shape = read_as_rendered(timeline, obj) if own.role == GROUND else read_shape(timeline, obj)
+    return Place(own.role, shape, timeline.poses(obj), draped, holds=round(own.holds, 3), **values)
 
 
 def _obstacles(timeline: Timeline) -> Iterator[Place]:
