@@ -10,7 +10,7 @@ from mathutils.bvhtree import BVHTree
 
 from blender_support import census
 from carved_rocks import audit, carved_mesh, open_edges, rock_object
-from networks import helix, random_network, sheet
+from networks import helix, passage, random_network, sheet
 from samples.make import HERE
 from support import assert_sound, frames_in, places, trails
 from throng.blender import watch
@@ -22,7 +22,7 @@ from throng.blender.playback.modifier import frames_folder
 from throng.blender.presets import build_preset
 from throng.blender.roads.curves import read_roads
 from throng.blender.ui import select_only
-from throng.engine.passages.settings import VERSION, Passage
+from throng.engine.passages.settings import VERSION, Carving, Passage
 from throng.engine.presets import read_preset
 
 
@@ -408,3 +408,10 @@ def test_ants_stay_in_a_burrow_that_is_less_than_a_person_s_height_under_the_gro
     scene.objects["Nest"].location, scene.objects["Food"].location = (-0.1, 0, -0.54), (0.1, 0, -0.54)
     rows = np.concatenate(baked_frames(scene, "Ants", 10, 1))
     assert (rows["z"], rows["carrying"].any()) == (pytest.approx(-0.548, abs=0.01), True)
+
+
+def test_a_sheet_far_from_the_world_s_origin_gets_no_holes(scene, device):
+    far = np.array([50_000, -35_000, 1000])
+    rock = rock_object(triangles := sheet(70, 14) / 3 + far)
+    way = passage(far + [(-20, 0, 1.5), (-6, 0, 3)], 2.0)
+    assert open_edges(carved_mesh(device, Carving((way,)), rock, triangles)[1]) == open_edges(rock.data)

@@ -70,7 +70,8 @@ def joined(
         for name in other_uses:
             solid = nodes.out("GeometryNodeRemoveAttribute", {0: solid, "Name": name})
         decks, mouths = map(nodes.geometry_of, tools)
-        solid = nodes.out("GeometryNodeFlipFaces", {0: _welded(nodes, solid, triangles), "Selection": bool(inside_out)})
+        solid = _welded(nodes, solid, _on_rim(nodes), np.abs(triangles).max())
+        solid = nodes.out("GeometryNodeFlipFaces", {0: solid, "Selection": bool(inside_out)})
         if sheet:
             lowest = min(triangles[..., 2].min(), *(own.vertices[:, 2].min(initial=np.inf) for own in solids))
             solid = _closed(nodes, solid, (*triangles[0, 0, :2], lowest - 5))
@@ -122,10 +123,10 @@ def _with_materials(nodes: Nodes, mesh: Socket, rock: bpy.types.Object) -> Socke
     return mesh
 
 
-def _welded(nodes: Nodes, mesh: Socket, triangles: np.ndarray) -> Socket:
-    """Blender misses equal points unless the distance survives being added to their coordinates."""
-    distance = max(float(np.abs(triangles).max()) * 2**-22, 1e-6)
-    return nodes.out("GeometryNodeMergeByDistance", {0: mesh, "Selection": _on_rim(nodes), "Distance": distance})
+def _welded(nodes: Nodes, mesh: Socket, points: Socket, furthest: float) -> Socket:
+    """Blender misses equal points unless the distance survives being added to their `furthest` coordinate."""
+    distance = max(float(furthest) * 2**-22, 1e-6)
+    return nodes.out("GeometryNodeMergeByDistance", {0: mesh, "Selection": points, "Distance": distance})
 
 
 def _boolean(nodes: Nodes, operation: str, first: Socket, second: Socket) -> Socket:
@@ -161,4 +162,4 @@ def _closed(nodes: Nodes, sheet: Socket, low: tuple[float, float, float]) -> Soc
         marked = {0: grown["Mesh"], "Selection": grown["Side"], "Name": LID, "Value": 1.0}
         sheet = nodes.out("GeometryNodeStoreNamedAttribute", marked, domain="FACE")
         sheet = nodes.out("GeometryNodeSetPosition", {0: sheet, "Selection": grown["Top"], "Position": place})
-    return nodes.out("GeometryNodeMergeByDistance", {0: sheet, "Selection": grown["Top"]})
+    return _welded(nodes, sheet, grown["Top"], np.abs(low).max() + 5)
