@@ -201,6 +201,20 @@ def test_people_go_from_the_ground_outside_to_a_goal_on_the_lowest_storey(scene,
     assert max(own["z"][-1] for own in trails(frames)) < -7
 
 
+def test_people_turn_into_a_narrower_branch(scene):
+    bpy.ops.mesh.primitive_cube_add(size=40)
+    for points in ([(-15, 0, 0, 1), (0, 0, 0, 1), (15, 0, 0, 1)], [(0, 0, 0, 0.6), (0, 14, 0, 0.6)]):
+        (curve := new_passage(scene.collection, "Way", np.array(points))).select_set(True)
+    bpy.ops.throng.make_passage()
+    curve.throng_role = "walkable"
+    for role, place in (("source", (-14, 0, -1.2)), ("goal", (0, 13, -0.7))):
+        bpy.ops.object.empty_add(radius=1, location=place)
+        bpy.context.object.throng_role = role
+    bpy.ops.throng.add_population(system="crowds")
+    scene.objects["People"].throng_crowds.count, scene.objects["People"].throng_crowds.once = 3, True
+    assert [own["y"][-1] > 10 for own in trails(baked_frames(scene, "People", 45, 1))] == [True] * 3
+
+
 def test_ants_forage_between_storeys(scene, coil):
     scene.objects["Coil"].throng_ants.role = "ground"
     for role, place in (("nest", (-4.5, 0, -2.2)), ("food", (-4.5, 0, -5.8))):

@@ -146,6 +146,57 @@ def test_floor_bridges_a_later_bore_but_never_blocks_a_capsule(device):
             assert (field.distances(np.linspace((0, -3, head), (0, 3, head), 50)) > 0).all()
 
 
+SLOPE, RING = np.array([(-24, 0, 5), (0, 0, 0), (24, 0, -5)]), helix(np.zeros(3), 12, 0, 1)[:-1]
+JUNCTIONS = {
+    "a narrower branch": (passage(LINE, 2.0), passage(np.array([(0, 0, 0), (0, 16, 0)]), 1.2)),
+    "a wider branch": (passage(LINE, 1.2), passage(np.array([(0, 16, 0), (0, 0, 0)]), 3.0)),
+    "a fork that goes down": (passage(LINE * 1.5, 2.0), passage(np.array([(0, 0, 0), (20, 9, -3)]), 2.0)),
+    "two branches on a slope": (
+        passage(SLOPE, 2.0),
+        passage(np.array([(0, 0, 0), (0, 16, 0)]), 2.0),
+        passage(np.array([(2.4, 0, -0.5), (2.4, -16, 0)]), 2.0),
+    ),
+    "a crossing": (passage(SLOPE, 2.0), passage(np.array([(0, -16, 0), (0, 0, 0), (0, 16, 0)]), 1.2)),
+    "end to end": (passage(SLOPE[:2], 2.0), passage(SLOPE[1:], 1.5)),
+    "a loop's start": (
+        passage(RING + RING[:, 1:2] * (0, 0, 0.15), 2.0, closed=True),
+        passage(np.array([(11.9, 1.5, 0.2), (26, 8, 0)]), 1.2),
+        passage(np.array([(11.9, -1.5, -0.2), (0, -2, 0)]), 1.2),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", JUNCTIONS)
+def test_there_is_no_ledge_where_passages_meet(device, name):
+    """A strip of 1.4 m, which is wider than the capsule's own way through a ledge."""
+    rock = block((0, 0, 0), (80, 80, 40))
+    carved, turned = (carve(device, Carving(own), rock) for own in (JUNCTIONS[name], JUNCTIONS[name][::-1]))
+    field = carved.samples.field
+    assert carved.census.notes == []
+    for floor, same in zip(field.primitives.floors, turned.samples.field.primitives.floors[::-1], strict=True):
+        left = np.cross((0, 0, 1), np.diff(floor, axis=0))
+        left *= 0.7 / np.linalg.norm(left, axis=1)[:, None]
+        strip = np.vstack([np.vstack(np.linspace(floor[:-1], floor[1:], 8) + side * left) for side in (-1, 0, 1)])
+        assert np.abs(field.distances(strip)).max() < 0.15
+        assert floor == pytest.approx(same)
+
+
+def test_a_landing_moves_no_far_end_and_no_passage_without_a_deck(device):
+    main, branch = JUNCTIONS["two branches on a slope"][:2]
+    alone = [prepare(device, Carving((own,)), ROCK * 2).floors[0] for own in (main, branch)]
+    eased = prepare(device, Carving((main, branch)), ROCK * 2).floors
+    assert (np.abs(eased[0] - alone[0]).max() > 0.3, (eased[0] - alone[0])[[0, 1, -2, -1]].any()) == (True, False)
+    assert np.array_equal(
+        prepare(device, Carving((replace(main, carries=False), branch)), ROCK * 2).floors[0], alone[0]
+    )
+
+
+def test_a_shaft_beside_a_junction_stays_a_shaft(device):
+    well = passage(np.array([(0, 0, 0), (0, 0.5, 0), (0, 0.5, -0.5), (0, 0.5, -1), (0, 0.5, -9)]), 2.0)
+    alone, met = (prepare(device, Carving(own), ROCK).floors[0] for own in ((well,), (well, passage(LINE, 2.0))))
+    assert np.array_equal(alone, met)
+
+
 def test_a_bore_too_small_for_the_capsule_is_opened_for_it(device):
     field = compiled(device, passage(LINE, 0.3))
     assert (field.distances(np.array([(0, 0.34, 0.5), (3, 0, 1.57), (-4, 0, -0.17)])) > 0).all()

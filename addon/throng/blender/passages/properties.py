@@ -63,7 +63,7 @@ class ThrongPassage(bpy.types.PropertyGroup):
     max_grade: number(
         "Steepest", "A floor with a greater rise over its run is shown in red", Passage.max_grade, 0.01, 1
     )
-    carries: switch("Deck", "Out of the rock it has a deck on columns, and its ends meet the ground", True)
+    carries: switch("Deck", "Out of the rock it has a deck on columns, and its ends meet the ground or a floor", True)
 
 
 @units.in_metres

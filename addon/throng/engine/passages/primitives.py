@@ -9,13 +9,25 @@ from ..compute.layout import as_vecs
 from ..problems import grades_of
 from ..ragged import firsts_of, ragged_ranges
 from . import layout
+from .junctions import Route, joints_of, with_landings
 from .layout import FLAG
 from .rings import lay_rings
-from .route import LONGEST, cubics, drops_of, floor_of, nodes_of, norm, slopes_at, unit
+from .route import (
+    LONGEST,
+    STEEPEST_FLOOR,
+    along_of,
+    cubics,
+    drops_of,
+    floor_of,
+    nodes_of,
+    norm,
+    slopes_at,
+    unit,
+    widths_of,
+)
 from .settings import ROUND, Carving, Passage
 from .source import Source, near_in_plan
 
-_STEEPEST_FLOOR = 1.0  # Past this grade it is a shaft, with no floor.
 _LANDING, _LANDING_GRADE, _PROUD = 8.0, 0.1, 0.01  # How an end is eased onto the ground, and how far above it.
 _COLUMN_PITCH, _LEAST_COLUMN = 6.0, 0.4
 
@@ -39,9 +51,14 @@ def prepare(device: Device, carving: Carving, rock: np.ndarray) -> Primitives:
     )
     near = near_in_plan(rock, np.vstack(routes), reach + 3 + 2 * layout.zone_reach(carving.voxel))
     source = Source(device, rock[near].astype(float))
+    joints = joints_of(carving.passages, routes)
+    grounded = [
+        _land(passage, nodes, source) if passage.carries and not passage.closed else (False, False)
+        for passage, nodes in zip(carving.passages, routes, strict=True)
+    ]
+    routes = with_landings(list(map(Route, carving.passages, routes, grounded)), joints)
     tables, floors, notes, steep = [], [], [], []
-    for passage, nodes in zip(carving.passages, routes, strict=True):
-        landed = _land(passage, nodes, source) if passage.carries and not passage.closed else (False, False)
+    for passage, nodes, landed in zip(carving.passages, routes, grounded, strict=True):
         depths = -source.distances(nodes[:, :3], reach)
         tables.append(_segments(passage, nodes, depths, landed, carving.seed))
         floors.append(floor := floor_of(passage, nodes))
@@ -50,7 +67,7 @@ def prepare(device: Device, carving: Carving, rock: np.ndarray) -> Primitives:
         if not _meets_rock(passage, nodes, depths, source):
             notes.append((f'"{passage.name}" misses the rock.', floor[len(floor) // 2]))
         if len(steep[-1]):
-            most = f"a grade of {grades.max():.0%}" if grades.max() <= _STEEPEST_FLOOR else "a shaft with no floor"
+            most = f"a grade of {grades.max():.0%}" if grades.max() <= STEEPEST_FLOOR else "a shaft with no floor"
             notes.append(
                 (f'"{passage.name}" has {most}, and its limit is {passage.max_grade:.0%}.', floor[grades.argmax()])
             )
@@ -81,7 +98,7 @@ def _land(passage: Passage, nodes: np.ndarray, source: Source) -> tuple[bool, bo
     ends = nodes[[0, -1]]
     gaps = source.ground_below(ends[:, :3]) + _PROUD - ends[:, 2] + drops_of(passage, ends)
     landed = (source.distances(ends[:, :3], 1.0) > 0) & (np.abs(gaps) < ends[:, 3])
-    along = np.append(0, np.cumsum(norm(np.diff(nodes[:, :3], axis=0))))
+    along = along_of(nodes)
     for distances, gap in zip(np.array([along, along[-1] - along])[landed], gaps[landed], strict=True):
         nodes[:, 2] += gap * (1 - distances / min(max(_LANDING, abs(gap) / _LANDING_GRADE), along[-1])).clip(0)
     return bool(landed[0]), bool(landed[1])
@@ -99,7 +116,6 @@ def _segments(
     rows["length"], rows["per_length"], rows["bulge"] = lengths, 1 / lengths, handles / 4 + 1e-3
 
     level = norm(ways[:, :2])
-    chord_share = np.sqrt(1 - passage.floor * passage.floor) if passage.profile == ROUND else 1.0
     east, north = unit(ways[:, :2]).T
     cover = ((depths - radii / 2) / (radii / 2 + 1)).clip(0, 1)
     at_nodes = {
@@ -107,7 +123,7 @@ def _segments(
         "north": north,
         "radius": radii,
         "drop": drops,
-        "width": np.maximum(radii * chord_share, passage.capsule_radius + passage.capsule_play + 0.15),
+        "width": widths_of(passage, nodes),
         "depth": radii * passage.height / level.clip(0.7) - drops + layout.FLOOR_MARGIN,
         "rough": cover * cover * (3 - 2 * cover),
     }
@@ -120,7 +136,7 @@ def _segments(
     rows["weights"] = as_vecs(np.array(passage.weights) / (sum(passage.weights) or 1))
     lay_rings(rows, ways, axis, radii, passage.closed)
 
-    floored = (np.abs(chords[:, 2]) <= _STEEPEST_FLOOR * norm(chords[:, :2])) & (level[:-1] > 0.3) & (level[1:] > 0.3)
+    floored = (np.abs(chords[:, 2]) <= STEEPEST_FLOOR * norm(chords[:, :2])) & (level[:-1] > 0.3) & (level[1:] > 0.3)
     exposed = depths < 1.5 * radii * max(passage.height, 1) + 1.5
     decked, first = floored & (exposed[:-1] | exposed[1:]) & passage.carries, np.arange(len(rows)) == 0
     flags = {

@@ -4,10 +4,11 @@ import numpy as np
 
 from ..errors import ThrongError
 from ..ragged import ragged_ranges
-from .settings import Passage
+from .settings import ROUND, Passage
 
 MAX_LENGTH = 100_000.0
 LONGEST, _MOST_TURN, _MOST_PARTS = 3.0, 0.22, 24  # Of a segment, in metres and radians.
+STEEPEST_FLOOR = 1.0  # Past this grade it is a shaft, with no floor.
 _SAME, _LEAST_RADIUS, _MOST_RADIUS = 1e-3, 0.05, 500.0
 
 
@@ -39,6 +40,16 @@ def nodes_of(passage: Passage) -> np.ndarray:
 def drops_of(passage: Passage, nodes: np.ndarray) -> np.ndarray:
     """How far the floor is below each."""
     return nodes[:, 3] * passage.height * passage.floor
+
+
+def widths_of(passage: Passage, nodes: np.ndarray) -> np.ndarray:
+    """How far the floor goes to either side of each."""
+    share = np.sqrt(1 - passage.floor * passage.floor) if passage.profile == ROUND else 1.0
+    return np.maximum(nodes[:, 3] * share, passage.capsule_radius + passage.capsule_play + 0.15)
+
+
+def along_of(nodes: np.ndarray) -> np.ndarray:
+    return np.append(0, np.cumsum(norm(np.diff(nodes[:, :3], axis=0))))
 
 
 def headroom_of(passage: Passage) -> float:

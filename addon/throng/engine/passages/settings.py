@@ -25,7 +25,7 @@ class Passage:
     capsule_half: float = 0.54  # Of its axis.
     capsule_play: float = 0.0  # It fits this far to either side too.
     max_grade: float = 0.35
-    carries: bool = True  # Out of the rock it has a deck on columns, and its ends meet the ground.
+    carries: bool = True  # Out of the rock it has a deck on columns, and its ends meet the ground or a floor.
 
 
 @dataclass(frozen=True)
