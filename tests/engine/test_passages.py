@@ -215,6 +215,24 @@ def test_relief_is_in_bounds_and_fades_at_the_floor_and_at_a_mouth(device):
     assert (np.percentile(heights, 99) < 0.02, np.percentile(normals, 99) < 5) == (True, True)
 
 
+@pytest.mark.parametrize(
+    ("radius", "more"),
+    [
+        (7.5, {}),
+        (14, {}),
+        (3, {"height": 3}),
+        (3.7, {"profile": BOX}),
+        (8, {"profile": BOX}),
+        (2, {"wavelengths": (2, 1, 0.5)}),
+    ],
+    ids=str,
+)
+def test_relief_is_true_in_a_great_hall_and_at_short_wavelengths(device, radius, more):
+    hall = passage(np.array([(-9, 0, 0), (0, 2, 0), (9, 0, 1)]), radius, **more)
+    heights, normals = relief_errors(carve(device, Carving((hall,), 0.4), ROCK * 2))
+    assert (np.percentile(heights, 99) < 0.02, np.percentile(normals, 99) < 5) == (True, True)
+
+
 def test_an_end_in_the_open_is_brought_to_the_ground(device):
     for height in (1.0, 2.6):
         floor = prepare(device, Carving((passage(np.array([(-66, 0, height), (-30, 0, 4)]), 2.0),)), sheet()).floors[0]

@@ -134,7 +134,7 @@ def _segments(
     rows["per_height"], rows["seed"] = 1 / passage.height, seed
     rows["frequencies"] = as_vecs(1 / np.array(passage.wavelengths))
     rows["weights"] = as_vecs(np.array(passage.weights) / (sum(passage.weights) or 1))
-    lay_rings(rows, ways, axis, radii, passage.closed)
+    lay_rings(rows, ways, axis, radii, passage)
 
     floored = (np.abs(chords[:, 2]) <= STEEPEST_FLOOR * norm(chords[:, :2])) & (level[:-1] > 0.3) & (level[1:] > 0.3)
     exposed = depths < 1.5 * radii * max(passage.height, 1) + 1.5
