@@ -22,6 +22,7 @@ from throng.blender.playback.modifier import frames_folder
 from throng.blender.presets import build_preset
 from throng.blender.roads.curves import read_roads
 from throng.blender.ui import select_only
+from throng.engine.errors import ThrongError
 from throng.engine.passages.settings import VERSION, Carving, Passage
 from throng.engine.presets import read_preset
 
@@ -360,6 +361,13 @@ def test_a_deleted_copy_comes_back_as_it_was_and_no_red_lines_are_stranded(scene
 def routes_through(rock):
     bpy.context.view_layer.update()
     return [np.reshape(own.points, (-1, 4)) for own in read_carvings(bpy.context.scene)[rock].passages]
+
+
+@pytest.mark.parametrize(("x", "cause"), [(1e6, "km long"), (np.nan, "not a number")])
+def test_a_stray_point_is_named_before_its_curve_is_divided(scene, block, x, cause):
+    scene.objects["Passage"].data.splines[0].bezier_points[1].co.x = x
+    with pytest.raises(ThrongError, match=cause):
+        routes_through(block)
 
 
 def test_each_point_keeps_its_radius_beside_a_straight_span(scene, block):

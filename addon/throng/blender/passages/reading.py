@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ...engine.errors import ThrongError
+from ...engine.passages.route import check_line
 from ...engine.passages.settings import Carving, Passage
 from ...engine.passages.tunnels import tunnel_for
 from ..motion import present_matrix
@@ -60,6 +61,7 @@ def _read_passages(obj: bpy.types.Object, timeline: Timeline) -> list[Passage]:
         knots = _knots(points, len(line))
         radii = np.interp(np.arange(len(line)), knots, [point.radius for point in points])
         rows = np.column_stack([timeline.points(obj, line), radii * own.radius * scale])
+        check_line(obj.name, rows)
         rows = rows if spline.type == "POLY" else _thinned(rows, np.rint(knots).astype(int))
         closed = spline.use_cyclic_u or (len(line) > 3 and bool(obj.modifiers) and np.array_equal(line[0], line[-1]))
         passages.append(

@@ -12,20 +12,24 @@ STEEPEST_FLOOR = 1.0  # Past this grade it is a shaft, with no floor.
 _SAME, _LEAST_RADIUS, _MOST_RADIUS = 1e-3, 0.05, 500.0
 
 
+def check_line(name: str, points: np.ndarray) -> None:
+    """Before anything divides it."""
+    if not np.isfinite(points).all():
+        raise ThrongError(f'The passage "{name}" has a point that is not a number.')
+    if (km := along_of(points)[-1] / 1000) > (most := MAX_LENGTH / 1000):
+        raise ThrongError(f'The passage "{name}" is {km:,.0f} km long, and the most is {most:g} km.')
+
+
 def nodes_of(passage: Passage) -> np.ndarray:
     """(count, 4) middles and radii. A closed passage repeats its first."""
     points, name = np.reshape(np.asarray(passage.points, float), (-1, 4)), f'The passage "{passage.name}"'
-    if not np.isfinite(points).all():
-        raise ThrongError(f"{name} has a point that is not a number.")
-    points = np.vstack([points, points[:1]]) if passage.closed else points
+    check_line(passage.name, points := np.vstack([points, points[:1]]) if passage.closed else points)
     points = points[np.append(True, norm(np.diff(points[:, :3], axis=0)) >= _SAME)[: len(points)]]
     if len(points) < 2 + 2 * passage.closed:
         raise ThrongError(f"{name} needs at least {'three' if passage.closed else 'two'} points that are apart.")
     if not _LEAST_RADIUS <= (radius := points[:, 3].min()) <= (radius := points[:, 3].max()) <= _MOST_RADIUS:
         raise ThrongError(f"{name} has a radius of {radius:g} m, and needs from {_LEAST_RADIUS} to {_MOST_RADIUS:g} m.")
-    chords = np.diff(points[:, :3], axis=0)
-    if (lengths := norm(chords)).sum() > MAX_LENGTH:
-        raise ThrongError(f"{name} is {lengths.sum() / 1000:,.0f} km long, and the most is {MAX_LENGTH / 1000:g} km.")
+    lengths = norm(chords := np.diff(points[:, :3], axis=0))
     ways, along = unit(slopes_at(points[:, :3], passage.closed)), chords / lengths[:, None]
     turns = norm(ways[:-1] - along) + norm(ways[1:] - along)
     bends = np.minimum(turns / _MOST_TURN, np.minimum(lengths * 4, _MOST_PARTS))
