@@ -46,6 +46,15 @@ def test_on_flat_ground_it_goes_down(window):
     assert (controls(passage(window))[-1, 2] < -4, faces(window, "Plane") > 1000) == (True, True)
 
 
+def test_a_branch_starts_on_a_point_of_a_passage_that_was_just_deselected(window):
+    yield from drawn(window)
+    joint = tuple(controls(passage(window))[1])
+    yield from window.key("A", alt=True)
+    yield from window.click(joint, (8, -4, joint[2]))
+    yield from window.key("RET")
+    assert close(controls(window.scene.objects["Passage.001"])[0], joint, 1e-4)
+
+
 def test_gizmos_move_a_point_and_the_mesh_follows(window):
     yield from drawn(window)
     point, before = tuple(controls(passage(window))[1]), faces(window)

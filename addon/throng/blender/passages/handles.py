@@ -42,7 +42,8 @@ class THRONG_GGT_passage(Handles, bpy.types.GizmoGroup):
     operator = "throng.move_passage_point"
 
     def handles(self, context: bpy.types.Context, view: View) -> Iterator[Handle]:
-        points = [_measure(context.object, point) for point in _points(context.object)]
+        """One that is not selected has none, so that a click on its point can start a branch."""
+        points = [_measure(context.object, point) for point in _points(context.object) if context.object.select_get()]
         right, up = (row.xyz for row in view.data.view_matrix[:2])
         nearest = sorted(range(len(points)), key=lambda number: (points[number][0] - view.data.view_location).length)
         for number in sorted(nearest[:_MOST_POINTS]):
