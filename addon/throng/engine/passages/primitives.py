@@ -56,7 +56,8 @@ def prepare(device: Device, carving: Carving, rock: np.ndarray) -> Primitives:
         _land(passage, nodes, source) if passage.carries and not passage.closed else (False, False)
         for passage, nodes in zip(carving.passages, routes, strict=True)
     ]
-    routes = with_landings(list(map(Route, carving.passages, routes, grounded)), joints)
+    if len(routes) > 1:
+        routes = with_landings(list(map(Route, carving.passages, routes, grounded)), joints)
     tables, floors, notes, steep = [], [], [], []
     for passage, nodes, landed in zip(carving.passages, routes, grounded, strict=True):
         depths = -source.distances(nodes[:, :3], reach)
