@@ -10,7 +10,7 @@ from mathutils.bvhtree import BVHTree
 
 from blender_support import census
 from carved_rocks import audit, carved_mesh, open_edges, rock_object
-from networks import helix, random_network, sheet
+from networks import helix, passage, random_network, sheet
 from samples.make import HERE
 from support import assert_sound, frames_in, places, trails
 from throng.blender import watch
@@ -22,7 +22,8 @@ from throng.blender.playback.modifier import frames_folder
 from throng.blender.presets import build_preset
 from throng.blender.roads.curves import read_roads
 from throng.blender.ui import select_only
-from throng.engine.passages.settings import VERSION, Passage
+from throng.engine.errors import ThrongError
+from throng.engine.passages.settings import VERSION, Carving, Passage
 from throng.engine.presets import read_preset
 
 
@@ -201,6 +202,20 @@ def test_people_go_from_the_ground_outside_to_a_goal_on_the_lowest_storey(scene,
     assert max(own["z"][-1] for own in trails(frames)) < -7
 
 
+def test_people_turn_into_a_narrower_branch(scene):
+    bpy.ops.mesh.primitive_cube_add(size=40)
+    for points in ([(-15, 0, 0, 1), (0, 0, 0, 1), (15, 0, 0, 1)], [(0, 0, 0, 0.6), (0, 14, 0, 0.6)]):
+        (curve := new_passage(scene.collection, "Way", np.array(points))).select_set(True)
+    bpy.ops.throng.make_passage()
+    curve.throng_role = "walkable"
+    for role, place in (("source", (-14, 0, -1.2)), ("goal", (0, 13, -0.7))):
+        bpy.ops.object.empty_add(radius=1, location=place)
+        bpy.context.object.throng_role = role
+    bpy.ops.throng.add_population(system="crowds")
+    scene.objects["People"].throng_crowds.count, scene.objects["People"].throng_crowds.once = 3, True
+    assert [own["y"][-1] > 10 for own in trails(baked_frames(scene, "People", 45, 1))] == [True] * 3
+
+
 def test_ants_forage_between_storeys(scene, coil):
     scene.objects["Coil"].throng_ants.role = "ground"
     for role, place in (("nest", (-4.5, 0, -2.2)), ("food", (-4.5, 0, -5.8))):
@@ -348,6 +363,13 @@ def routes_through(rock):
     return [np.reshape(own.points, (-1, 4)) for own in read_carvings(bpy.context.scene)[rock].passages]
 
 
+@pytest.mark.parametrize(("x", "cause"), [(1e6, "km long"), (np.nan, "not a number")])
+def test_a_stray_point_is_named_before_its_curve_is_divided(scene, block, x, cause):
+    scene.objects["Passage"].data.splines[0].bezier_points[1].co.x = x
+    with pytest.raises(ThrongError, match=cause):
+        routes_through(block)
+
+
 def test_each_point_keeps_its_radius_beside_a_straight_span(scene, block):
     points = scene.objects["Passage"].data.splines[0].bezier_points
     points[0].handle_right_type = points[1].handle_left_type = "VECTOR"
@@ -408,3 +430,10 @@ def test_ants_stay_in_a_burrow_that_is_less_than_a_person_s_height_under_the_gro
     scene.objects["Nest"].location, scene.objects["Food"].location = (-0.1, 0, -0.54), (0.1, 0, -0.54)
     rows = np.concatenate(baked_frames(scene, "Ants", 10, 1))
     assert (rows["z"], rows["carrying"].any()) == (pytest.approx(-0.548, abs=0.01), True)
+
+
+def test_a_sheet_far_from_the_world_s_origin_gets_no_holes(scene, device):
+    far = np.array([50_000, -35_000, 1000])
+    rock = rock_object(triangles := sheet(70, 14) / 3 + far)
+    way = passage(far + [(-20, 0, 1.5), (-6, 0, 3)], 2.0)
+    assert open_edges(carved_mesh(device, Carving((way,)), rock, triangles)[1]) == open_edges(rock.data)
