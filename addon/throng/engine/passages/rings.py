@@ -8,10 +8,8 @@ from .route import norm, unit
 from .settings import BOX, Passage
 
 _MOST_LEAN = 0.5  # Of a ring from its segment's chord, in radians. At a sharper kink the noise is read instead.
-_ROUND_A_WAVE, _ALONG_A_WAVE = (
-    2.5,
-    5,
-)  # The fewest entries that hold its shape. The table is only linear along the wall.
+# The fewest entries that hold a wave's shape. The table is only linear along the wall.
+_ROUND_A_WAVE, _ALONG_A_WAVE = 2.5, 5
 
 
 def lay_rings(rows: np.ndarray, ways: np.ndarray, axes: np.ndarray, radii: np.ndarray, passage: Passage) -> None:
