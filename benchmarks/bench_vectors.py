@@ -50,7 +50,7 @@ class _Keeping(Device):
 def _counts(files: set[Path], kernel: str) -> tuple[int, int]:
     """Instructions on eight or sixteen floats, and on fewer. Intel names a kernel's vectorised form _ZGV…"""
     listing = subprocess.check_output(["objdump", "-d", "--no-show-raw-insn", *files], text=True)
-    forms = (rf"_ZGV\w+?_{kernel}", rf"_pocl_kernel_{kernel}_workgroup", kernel)
+    forms = (rf"_ZGV\w+?_{kernel}", rf"_pocl_kernel_{kernel}", rf"_pocl_kernel_{kernel}_workgroup", kernel)
     code = next(found[1] for form in forms if (found := re.search(rf"<{form}>:(.*?)(\n\n|$)", listing, re.DOTALL)))
     wide = len(re.findall(rf"{_ARITHMETIC}ps .*[yz]mm", code))
     return wide, len(re.findall(rf"{_ARITHMETIC}[ps]s ", code)) - wide

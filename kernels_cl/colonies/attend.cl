@@ -51,7 +51,7 @@ INLINE uint list_eventful(global const Tick *now, global const uint *marks, Shar
     STRIDE_OF(now);
     uint found = 0;
     for (; share->first < share->end && found < ATTEND_BATCH; share->first += 16) {
-        if (ON_CPU && !any(*(global int16 *)&AT(marks, Mark, deed, share->first))) continue;  // EVENTFUL alone has the top bit.
+        if (ON_CPU && !any_lane(*(global uint16 *)&AT(marks, Mark, deed, share->first) == EVENTFUL)) continue;
         for (uint slot = share->first; slot < min(share->first + 16, share->end); slot++) slots[found] = slot, found += AT(marks, Mark, deed, slot) == EVENTFUL;
     }
     return found;

@@ -80,7 +80,7 @@ INLINE void spread_on(global const Tick *now, uint count, uint first, SPREAD_PAR
             after[block] = result, some |= result;
             if (channel == ALARM) alarmed -= result > (int)(ALARMING * SCENT_UNIT);
         }
-        if (any(some != 0)) found |= 1 << side;
+        if (any_lane(some)) found |= 1 << side;
         int8 halves = alarmed.lo + alarmed.hi;
         int4 sums = halves.lo + halves.hi;
         if (channel == ALARM && any(sums > 0)) atomic_add(&tallies[(now->tick + 1) * now->colonies + colony].threat, sums.x + sums.y + sums.z + sums.w);

@@ -9,12 +9,19 @@
 #define GATHER(array, at) (array)[at]
 #else
 #define WIDE(name) name##16
-#define ANY(mask) any(mask)
+#define ANY(mask) any_lane(mask)
 #define LANE ((Whole)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 #define FIRST_LANE(value) (value).s0
 #define FOUR(array, at) (array)[at.x], (array)[at.y], (array)[at.z], (array)[at.w]
 #define GATHER(array, at) ((Whole)(FOUR(array, (at).s0123), FOUR(array, (at).s4567), FOUR(array, (at).s89ab), FOUR(array, (at).scdef)))
 #endif
+
+// PoCL's own `any` tries the lanes one by one.
+INLINE bool any_lane(int16 mask) {
+    int8 halves = mask.lo | mask.hi;
+    long2 pairs = as_long2(halves.lo | halves.hi);
+    return (pairs.x | pairs.y) != 0;
+}
 
 #define IN_LANE(words, lane) ((const uint *)&(words))[lane]
 
