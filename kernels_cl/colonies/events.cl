@@ -33,6 +33,20 @@ INLINE void miss_food(Ant *ant) {
     else if (WITH_REPELLENT) turn_back(ant, WARNING);
 }
 
+// How far across the plan a walk of this length over the surface goes. Its tries start small, so that it skips no thin ridge.
+INLINE float climb(global const Tick *now, global const float *heights, global const char4 *cliffs, Flat from, Flat way, float length) {
+    Spot reached = surface_at(now, heights, cliffs, true, from);
+    float across = 0.0f, left = length, further = length * (1.0f / 64);
+    for (int i = 0; i < 40 && left > length * (1.0f / 32) && across < length; i++) {
+        float tried = min(across + further, length);
+        Spot next = surface_at(now, heights, cliffs, true, moved(from, way, tried)), step = less(next, reached);
+        float chord = sqrt(along(step, step));
+        if (chord > left) further *= 0.25f;
+        else across = tried, reached = next, left -= chord, further *= 2.0f;
+    }
+    return across;
+}
+
 // An obstacle has come down on it, so it runs for the nearest free ground. Returns the length of its step.
 INLINE float escape(Ant *ant) {
     global const Tick *now = ant->now;

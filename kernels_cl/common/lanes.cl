@@ -24,6 +24,7 @@ INLINE bool any_lane(int16 mask) {
 }
 
 #define IN_LANE(words, lane) ((const uint *)&(words))[lane]
+#define REAL_IN_LANE(reals, lane) ((const float *)&(reals))[lane]
 
 typedef WIDE(float) Real;
 typedef WIDE(int) Whole;

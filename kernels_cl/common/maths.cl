@@ -2,14 +2,17 @@
 
 #define PI 3.14159265358979f
 
+// These hold for a number or for lanes of them. A quarter turn is in three parts, of which the first two are short, so their products are exact.
+#define LESS_QUARTERS(angle, quarters) (((angle - quarters * 0x1.92p0f) - quarters * 0x1.fb4p-12f) - quarters * 0x1.4442d2p-24f)
+#define SMALL_SIN(r, q) (r + r * q * (-1.0f / 6 + q * (1.0f / 120 + q * (-1.0f / 5040 + q * (1.0f / 362880)))))
+#define SMALL_COS(q) (1.0f + q * (-0.5f + q * (1.0f / 24 + q * (-1.0f / 720 + q * (1.0f / 40320 + q * (-1.0f / 3628800))))))
+#define SMALL_ATAN(t, q) (t + t * q * (-1.0f / 3 + q * (1.0f / 5 + q * (-1.0f / 7 + q * (1.0f / 9 + q * (-1.0f / 11 + q * (1.0f / 13 + q * (-1.0f / 15))))))))
+#define WRAPPED(angle) (angle - 2 * PI * rint(angle * (0.5f / PI)))
+
 // Returns (cos, sin), within 2e-7 for |angle| up to 10,000.
 float2 exact_cos_sin(float angle) {
     float quarters = rint(angle * (2.0f / PI));
-    // A quarter turn in three parts. The first two are short, so their products are exact.
-    float r = ((angle - quarters * 0x1.92p0f) - quarters * 0x1.fb4p-12f) - quarters * 0x1.4442d2p-24f;
-    float q = r * r;
-    float s = r + r * q * (-1.0f / 6 + q * (1.0f / 120 + q * (-1.0f / 5040 + q * (1.0f / 362880))));
-    float c = 1.0f + q * (-0.5f + q * (1.0f / 24 + q * (-1.0f / 720 + q * (1.0f / 40320 + q * (-1.0f / 3628800)))));
+    float r = LESS_QUARTERS(angle, quarters), q = r * r, s = SMALL_SIN(r, q), c = SMALL_COS(q);
     int quadrant = (int)quarters;
     float2 turned = quadrant & 1 ? (float2)(-s, c) : (float2)(c, s);
     return quadrant & 2 ? -turned : turned;
@@ -44,9 +47,7 @@ float exact_atan2(float y, float x) {
     float t = fmin(across, up) / fmax(across, up);
     bool shifted = t > 0.41421356f;
     if (shifted) t = (t - 1.0f) / (t + 1.0f);
-    float q = t * t;
-    float tail = 1.0f / 9 + q * (-1.0f / 11 + q * (1.0f / 13 + q * (-1.0f / 15)));
-    float angle = t + t * q * (-1.0f / 3 + q * (1.0f / 5 + q * (-1.0f / 7 + q * tail)));
+    float q = t * t, angle = SMALL_ATAN(t, q);
     if (shifted) angle += PI / 4;
     if (up > across) angle = PI / 2 - angle;
     if (x < 0.0f) angle = PI - angle;
@@ -54,4 +55,4 @@ float exact_atan2(float y, float x) {
 }
 
 // The same direction, in [-pi, pi].
-float wrap_angle(float angle) { return angle - 2 * PI * rint(angle * (0.5f / PI)); }
+float wrap_angle(float angle) { return WRAPPED(angle); }

@@ -14,6 +14,6 @@ BRANCHY kernel void describe(CHOSEN_PARAMETERS, global const uint2 *firsts, FIEL
             if (find_footing(segments + *item, point, OPEN_START, OPEN_END, band, &footing)) on_floor = (footing.aside < NONE) & (fabs(footing.above) < 0.2f * voxel) ? 1.0f : on_floor;
         }
         for (uint lane = 0; lane < min(end - first, (uint)LANES); lane++)
-            traits[first + lane] = (Vec){((float *)&on_floor)[lane], ((float *)&mouth)[lane], ((float *)&slow)[lane]};
+            traits[first + lane] = (Vec){REAL_IN_LANE(on_floor, lane), REAL_IN_LANE(mouth, lane), REAL_IN_LANE(slow, lane)};
     }
 }

@@ -17,7 +17,8 @@ def build(device: Device, options: dict[str, bool], channels: tuple[str, ...], r
     chosen |= {f"WITH_{name.upper()}": int(value) for name, value in options.items()}
     kernels: dict[str, Kernel] = {}
     for names, lanes, own in (
-        (("paint", "start", "tally", "order", "surface", "pose"), 1, {}),
+        (("paint", "start", "tally", "order"), 1, {}),
+        (("surface", "pose"), device.lanes, {}),
         ((*_TICK, "start", "scent", "social", "surface", "events", "attend"), 1, chosen),
         ((*_TICK, "walk", "mark"), device.lanes, chosen),
     ):

@@ -130,7 +130,8 @@ class Colonies:
         place = (*map(float, self.frame.corner), float(self.frame.cell))
         ants = (*self.ants.stances, self.ants.minds, self.ants.traits, self._numbers)
         ground = (self.land.heights, self._cliffs, int(self._options["cliffs"]))
-        self._kernels["pose"](self.slots, *self.now.arguments, fraction, *place, *ground, *ants, rows)
+        count = math.ceil(self.slots / self._device.lanes)
+        self._kernels["pose"](count, *self.now.arguments, fraction, *place, *ground, *ants, rows)
 
     def sample_fields(self, frames: Path, number: int) -> None:
         if self._maps:
