@@ -36,7 +36,7 @@ def main() -> None:
     figure = Figure((11, 3.8), layout="constrained")
     left, right = figure.subplots(1, 2)
     _draw(left, _rows(peers, "Ratio"), "Times the peer's speed, on two cores", "\N{MULTIPLICATION SIGN}", True)
-    _draw(right, _rows(card, "Milliseconds"), "Milliseconds on an NVIDIA H200", "", False)
+    _draw(right, _rows(card, "Milliseconds"), "Milliseconds on an NVIDIA H100", "", False)
     right.legend(frameon=False, loc="upper right", markerscale=0.6)
     figure.savefig(CHART, dpi=100, metadata={"Software": None})
 

@@ -1,6 +1,6 @@
 """`python tests/samples/make.py VERSION`, on the oldest supported Blender, makes VERSION.zip from VERSION.toml.
 
-A release adds its sample, and no sample is ever made again: each stands for the files that users have.
+A minor release adds its sample, and no sample is ever made again: each stands for the files that users have.
 """
 
 import json
