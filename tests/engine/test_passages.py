@@ -289,6 +289,9 @@ def test_the_bytes_are_the_same_on_every_device(device):
     carving = replace(random_network(5, Passage.relief), voxel=0.4)
     expected = digest(carve(device, carving, sheet()))
     assert all(digest(carve(Device(own, name, 16), carving, sheet())) == expected for name, own in installed().items())
+    like_a_gpu = Device(device.queue.device, device.name)
+    like_a_gpu.is_cpu = False  # One lane, and no voxel passed over.
+    assert digest(carve(like_a_gpu, carving, sheet())) == expected
 
 
 def test_a_steep_floor_a_shaft_and_a_miss_are_noted(device):

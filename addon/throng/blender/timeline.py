@@ -143,7 +143,7 @@ def enabled(scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> Iterator
             scene.collection.children.link(shown)
             for obj in left_out:
                 shown.objects.link(obj)
-                _switch_off(undo, obj, "hide_viewport")
+                _set_meanwhile(undo, obj, "hide_viewport", False)
             layer.update()
         yield
 
@@ -155,19 +155,18 @@ def recording(timeline: Timeline, idle: list[bpy.types.Modifier]) -> Iterator[Re
     with contextlib.ExitStack() as undo:
         undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         for modifier in idle:
-            _switch_off(undo, modifier, "show_viewport")
+            _set_meanwhile(undo, modifier, "show_viewport", False)
         for modifier, levels in timeline.levels.items():
-            undo.callback(setattr, modifier, "levels", modifier.levels)
-            modifier.levels = levels
+            _set_meanwhile(undo, modifier, "levels", levels)
         undo.enter_context(enabled(scene, [own for own in timeline.unsteady if isinstance(own, bpy.types.Object)]))
         scene.frame_set(scene.frame_start)
         yield Recording(scene, timeline.space)
 
 
-def _switch_off(undo: contextlib.ExitStack, owner: bpy.types.bpy_struct, name: str) -> None:
-    if getattr(owner, name):
-        setattr(owner, name, False)
-        undo.callback(setattr, owner, name, True)
+def _set_meanwhile(undo: contextlib.ExitStack, owner: bpy.types.bpy_struct, name: str, value: int) -> None:
+    if (before := getattr(owner, name)) != value:
+        setattr(owner, name, value)
+        undo.callback(setattr, owner, name, before)
 
 
 def _curves(owner: bpy.types.PropertyGroup, name: str, index: int) -> list[bpy.types.FCurve]:

@@ -18,11 +18,14 @@ _SPARSE = 3  # One vertex in this many is enough to find an overlap.
 
 @dataclass(frozen=True)
 class Carved:
-    solids: Solids
     census: Census
     samples: Samples
     meshes: Meshes
     rock: np.ndarray
+
+    @property
+    def solids(self) -> Solids:
+        return self.meshes.solids
 
 
 def carve(device: Device, carving: Carving, rock: np.ndarray, last: Carved | None = None) -> Carved:
@@ -54,7 +57,7 @@ def carve(device: Device, carving: Carving, rock: np.ndarray, last: Carved | Non
         primitives.steep.ravel().tolist(),
         overlaps=primitives.source.overlaps_at(solids.mouths.vertices[::_SPARSE]),
     )
-    return Carved(solids, census, samples, meshes, rock)
+    return Carved(census, samples, meshes, rock)
 
 
 def _gaps(field: Evaluator, carving: Carving) -> list[tuple[str, np.ndarray]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .layout import FLOOR_MARGIN
-from .route import STEEPEST_FLOOR, along_of, floor_of, norm, widths_of
+from .route import along_of, are_gentle, floor_of, norm, widths_of
 from .settings import Passage
 
 _EASING = 0.05  # The grade that is added to get back to the height that was drawn.
@@ -38,7 +38,7 @@ class Route:
         self.passage, self.nodes, self.grounded, self.along = passage, nodes, grounded, along_of(nodes)
         self.floor, self.reaches = floor_of(passage, nodes), widths_of(passage, nodes) + FLOOR_MARGIN
         self.chords = np.diff(nodes[:, :3], axis=0)
-        self.floored = np.abs(self.chords[:, 2]) <= STEEPEST_FLOOR * norm(self.chords[:, :2])
+        self.floored = are_gentle(self.chords)
         self.period = self.along[-1] if passage.closed else None
 
     def at(self, along: float | np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from .route import (
     LONGEST,
     STEEPEST_FLOOR,
     along_of,
+    are_gentle,
     cubics,
     drops_of,
     floor_of,
@@ -137,7 +138,7 @@ def _segments(
     rows["weights"] = as_vecs(np.array(passage.weights) / (sum(passage.weights) or 1))
     lay_rings(rows, ways, axis, radii, passage)
 
-    floored = (np.abs(chords[:, 2]) <= STEEPEST_FLOOR * norm(chords[:, :2])) & (level[:-1] > 0.3) & (level[1:] > 0.3)
+    floored = are_gentle(chords) & (level[:-1] > 0.3) & (level[1:] > 0.3)
     exposed = depths < 1.5 * radii * max(passage.height, 1) + 1.5
     decked, first = floored & (exposed[:-1] | exposed[1:]) & passage.carries, np.arange(len(rows)) == 0
     flags = {

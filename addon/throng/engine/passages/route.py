@@ -52,6 +52,11 @@ def widths_of(passage: Passage, nodes: np.ndarray) -> np.ndarray:
     return np.maximum(nodes[:, 3] * share, passage.capsule_radius + passage.capsule_play + 0.15)
 
 
+def are_gentle(chords: np.ndarray) -> np.ndarray:
+    """Enough to have a floor."""
+    return np.abs(chords[:, 2]) <= STEEPEST_FLOOR * norm(chords[:, :2])
+
+
 def along_of(nodes: np.ndarray) -> np.ndarray:
     return np.append(0, np.cumsum(norm(np.diff(nodes[:, :3], axis=0))))
 
