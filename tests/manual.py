@@ -1,6 +1,9 @@
 """The manual's fenced blocks, and which test runs each of their commands."""
 
 import re
+import shlex
+
+import pytest
 
 from support import ROOT
 
@@ -14,6 +17,8 @@ _RUNNERS = {
     "pip install": BY_PIP_TEST,
     "blender ": BY_BLENDER_TEST,
 }
+# Each command that is tried with a real Blender starts in one of these ways.
+BUILD, INSTALL, THRONG, FARM = STARTS = ("python3 ", "blender -c extension ", "blender -c throng ", "blender -b ")
 
 
 def fences(page):
@@ -33,6 +38,18 @@ def commands(page, runner=None):
 
 def all_commands(runner):
     return [line for page in PAGES for line in commands(page, runner)]
+
+
+def blender_arguments(start):
+    """Return the arguments of each command for a real Blender that starts in this way."""
+    lines = [shlex.split(line)[1:] for line in all_commands(BY_BLENDER_TEST) if line.startswith(start)]
+    assert lines
+    return lines
+
+
+def pages_with(found):
+    """Return a mark that runs a test on each page for which `found` returns something."""
+    return pytest.mark.parametrize("page", list(filter(found, PAGES)), ids=lambda page: page.name)
 
 
 def _runner_of(line):

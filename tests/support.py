@@ -3,6 +3,7 @@
 import hashlib
 import importlib.util
 import tempfile
+import tomllib
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +24,7 @@ from throng.engine.world import Population, World
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
+VERSION = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))["version"]
 
 
 def road(*points, forward=1, backward=1, kmh=50, width=3.25, id=None, strips=None, **more):

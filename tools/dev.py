@@ -6,7 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from environment import BLENDER_FOR, ROOT, Environment, run
+import checks
+from environment import BLENDER_FOR, ROOT, Environment, Unavailable, run
 from window import run_in_window
 
 OUT = ROOT / "out"
@@ -23,15 +24,16 @@ def demo(env: Environment, rest: list[str]) -> None:
 
 
 def test(env: Environment, rest: list[str]) -> None:
-    """Lint, check types and run the tests. Further arguments go to pytest. With --ui, run those in a window instead."""
+    """Lint, check types and run the quick tests, or with --all the long ones too. Further arguments go to pytest.
+
+    With --ui, run the tests in a window instead.
+    """
     if "--ui" in rest:
-        run_in_window(ROOT / "tests" / "ui" / "run.py", *(word for word in rest if word != "--ui"))
-        return
-    env.prepare("test")
-    run(env.python, "-m", "ruff", "check")
-    run(env.python, "-m", "ruff", "format", "--check")
-    run(env.python, "-m", "mypy")
-    run(env.python, "-m", "pytest", "--numprocesses=2", *rest)
+        run_in_window(ROOT / "tests" / "ui" / "run.py", *_without("--ui", rest))
+    elif "--all" in rest:
+        checks.run_all(env, _without("--all", rest))
+    else:
+        checks.run_quick(env, rest)
 
 
 def build(env: Environment, rest: list[str]) -> None:
@@ -58,6 +60,10 @@ def validate(env: Environment, rest: list[str]) -> None:
     _run_named(env, "validation", rest, "validate")
 
 
+def _without(option: str, words: list[str]) -> list[str]:
+    return [word for word in words if word != option]
+
+
 def _run_named(env: Environment, folder: str, rest: list[str], command: str) -> None:
     names = sorted(path.stem.removeprefix(f"{command}_") for path in (ROOT / folder).glob(f"{command}_*.py"))
     if not rest or rest[0] not in names:
@@ -78,6 +84,9 @@ def main() -> int:
         options.command(Environment(options.python), rest)
     except subprocess.CalledProcessError as error:
         return error.returncode
+    except Unavailable as error:
+        print(error, file=sys.stderr)
+        return Unavailable.STATUS
     return 0
 
 

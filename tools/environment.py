@@ -31,6 +31,12 @@ _LIBRARIES = {
 }
 
 
+class Unavailable(Exception):
+    """This machine lacks a program that a command needs, and that set-up cannot install."""
+
+    STATUS = 77  # This is the usual exit status of a skipped check. .ci/steps.sh looks for it.
+
+
 def run(*command: str | Path) -> None:
     print("+", *command, file=sys.stderr, flush=True)
     subprocess.run(command, cwd=ROOT, check=True)

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from environment import ROOT
+from environment import ROOT, Unavailable
 
 _ON_A_VIRTUAL_SCREEN = ROOT.parent / "shared" / "tools" / "blender-window"
 _SECONDS = 900
@@ -16,10 +16,12 @@ _SECONDS = 900
 def _command() -> list[str]:
     found = (shutil.which(name) for name in (os.environ.get("BLENDER", ""), _ON_A_VIRTUAL_SCREEN, "blender"))
     if (blender := next(filter(None, found), None)) is None:
-        sys.exit("No Blender was found: put `blender` on PATH, or name it in the variable BLENDER.")
+        raise Unavailable("No Blender was found: put `blender` on PATH, or name it in the variable BLENDER.")
     has_screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)
     if has_screen or Path(blender) == _ON_A_VIRTUAL_SCREEN:
         return [str(blender)]
+    if not shutil.which("xvfb-run"):
+        raise Unavailable("There is no display for Blender's window: install xvfb.")
     return ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1600x1000x24", blender]
 
 

@@ -1,8 +1,7 @@
-"""The manual's snippets and commands run, and its links lead somewhere."""
+"""The manual's snippets and commands run."""
 
 import json
 import os
-import re
 import runpy
 import shlex
 import subprocess
@@ -12,7 +11,7 @@ from pathlib import Path
 import bpy
 import pytest
 
-from manual import BY_CI, PAGES, all_commands, blocks, commands, fences
+from manual import PAGES, blocks, commands, pages_with
 from support import CROSS_MAP, ROOT, osm
 from throng.blender.cli.command import main
 
@@ -26,15 +25,6 @@ case "$*" in
 esac
 exec {} "$@"
 """
-
-
-def anchors(page):
-    titles = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
-
-
-def pages_with(found):
-    return pytest.mark.parametrize("page", list(filter(found, PAGES)), ids=lambda page: page.name)
 
 
 def lay_out(folder, shell, request):
@@ -60,12 +50,6 @@ def moths(scene):
     example["unregister"]()
 
 
-@pages_with(fences)
-def test_every_fence_says_what_it_holds(page):
-    assert {label for label, _ in fences(page)} <= {"sh", "python", "toml", "json", "text"}
-    assert not re.search(r"^(\S*throng|blender|pip|python3?) ", "".join(blocks(page, "text")), re.MULTILINE)
-
-
 @pages_with(lambda page: commands(page) or blocks(page, "python"))
 def test_a_page_runs(page, tmp_path, request):
     """Its Python blocks are one script, which runs after its commands."""
@@ -78,13 +62,6 @@ def test_a_page_runs(page, tmp_path, request):
         assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_ci_runs_the_commands_that_set_up_a_checkout():
-    lines = (ROOT / ".ci" / "run").read_text(encoding="utf-8").splitlines()
-    assert set(all_commands(BY_CI)) == {".ci/run"} | {
-        line.partition(" --python")[0] for line in lines if line.startswith("python3")
-    }
-
-
 def test_samples_of_data_load(tmp_path):
     """Each in TOML is a whole preset."""
     for page in PAGES:
@@ -92,17 +69,3 @@ def test_samples_of_data_load(tmp_path):
         for text in blocks(page, "toml"):
             (tmp_path / "preset.toml").write_text(text, encoding="utf-8")
             assert main(["new", str(tmp_path / "preset.toml"), str(tmp_path / "preset.blend")]) == 0, page
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text(encoding="utf-8")):
-        name, _, anchor = link.partition("#")
-        target = page.parent / name if name else page
-        assert target.exists(), link
-        assert not anchor or anchor in anchors(target), link
-
-
-def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"\]\(docs/([\w-]+\.md)\)", (ROOT / "README.md").read_text(encoding="utf-8")))
-    assert listed == {page.name for page in (ROOT / "docs").glob("*.md")}
