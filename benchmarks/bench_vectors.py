@@ -10,11 +10,10 @@ from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
-import pyopencl as cl
-
 from bench_passages import kilometre
 from throng.engine.compute.device import Device
 from throng.engine.compute.devices import installed
+from throng.engine.compute.opencl import cl
 from throng.engine.passages.carving import carve
 from throng.engine.schedule import Schedule
 from workloads import WORKLOADS

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-import pyopencl as cl
-
 from throng.engine.compute.device import Argument, Buffer, Device, Kernel
+from throng.engine.compute.opencl import cl
 from timing import median_seconds
 
 _COPIED, _LARGEST_RECORD = 1 << 29, 200
@@ -17,12 +16,14 @@ class _Timed(Kernel):
         vars(self).update(vars(kernel))
         self._device, self._name = device, name
 
-    def in_groups(self, groups: int, size: int, count: int, *arguments: Argument) -> cl.Event:
-        event = super().in_groups(groups, size, count, *arguments)
+    def _enqueue(self, arguments: tuple[Argument, ...], groups: int, size: int, first: int, taken: int) -> cl.Event:
+        event = super()._enqueue(arguments, groups, size, first, taken)
+        count = arguments[0]
+        assert isinstance(count, int)
         if self._device.launches is not None:
             sizes = (own.size for own in set(arguments) if isinstance(own, Buffer))
             records = sum(own for own in sizes if count <= own <= _LARGEST_RECORD * count and own % count <= own / 500)
-            self._device.launches.append((self._name, records, event))
+            self._device.launches.append((self._name, records * taken // groups, event))
         return event
 
 

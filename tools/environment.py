@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes.util
 import os
-import platform
 import shutil
 import subprocess
 import sys
@@ -14,7 +13,6 @@ ROOT = Path(__file__).resolve().parents[1]
 BLENDER_FOR = {"3.13": "5.2", "3.11": "4.5"}
 
 _NUMPY_FOR = {"3.13": "2.3", "3.11": "1.26"}  # As in each Blender's reference platform.
-_INTEL_RUNTIME = ["intel-opencl-rt==2026.2.*", "intel-cmplr-lib-rt==2026.2.*"]
 _JUPEDSIM = "jupedsim==1.4.*"  # Without its viewer, or the numpy that it asks for and bpy 4.5 can't have.
 _SYSTEM_DRIVERS = Path("/etc/OpenCL/vendors")
 # The libraries that bpy links to or loads for EEVEE, and their Debian packages.
@@ -62,10 +60,9 @@ class Environment:
             if (base := _find_python(self.version)) is None:
                 sys.exit(f"Blender's bpy module needs Python {self.version}, so install that and put it on PATH.")
             run(base, "-m", "venv", "--clear", self.folder)
-        intel = sys.platform == "linux" and platform.machine() == "x86_64"
-        project = f".[{','.join(extras)}]" if extras else "."
+        project = f".[{','.join(['cpu', *extras])}]"
         blender = [f"bpy=={BLENDER_FOR[self.version]}.*", f"numpy=={_NUMPY_FOR[self.version]}.*"]
-        wanted = [*blender, *(_INTEL_RUNTIME if intel else []), "--editable", project]
+        wanted = [*blender, "--editable", project]
         stamp = self.folder / "-".join(["installed", *extras])
         state = repr([str(ROOT), wanted, (ROOT / "pyproject.toml").read_bytes()])
         if not stamp.exists() or stamp.read_text() != state:
@@ -74,19 +71,6 @@ class Environment:
             if "bench" in extras:
                 run(*install, "--no-deps", _JUPEDSIM)
             stamp.write_text(state)
-        if intel:
-            self._list_drivers()
-
-    def _list_drivers(self) -> None:
-        """The OpenCL loader reads one folder. Give this environment one with the system's drivers and Intel's."""
-        drivers = self.folder / "opencl"
-        shutil.rmtree(drivers, ignore_errors=True)
-        drivers.mkdir()
-        for driver in _SYSTEM_DRIVERS.glob("*.icd"):
-            shutil.copyfile(driver, drivers / driver.name)
-        (drivers / "throng-intel-cpu.icd").write_text(f"{self.folder / 'lib' / 'libintelocl.so'}\n", encoding="utf-8")
-        hook = self.folder / "lib" / f"python{self.version}" / "site-packages" / "throng-opencl.pth"
-        hook.write_text(f"import os; os.environ.setdefault('OCL_ICD_VENDORS', {str(drivers)!a})\n")
 
 
 def _install_system_packages() -> None:

@@ -175,9 +175,7 @@ def test_a_struct_has_one_layout_on_both_sides(any_device, tmp_path):
 
 
 def test_programs_are_built_once(device):
-    assert device.program("common/trial.cl", constants={"ROUNDS": 2}) is device.program(
-        "common/trial.cl", constants={"ROUNDS": 2}
-    )
+    assert device.program("common/trial.cl") is device.program("common/trial.cl")
 
 
 def test_a_build_failure_shows_the_log(any_device, tmp_path):

@@ -6,6 +6,8 @@ import pytest
 
 from support import crossroads, with_people, world
 from throng.engine.compute.copies import Copies, Diverged, TapedDevice
+from throng.engine.compute.device import Device
+from throng.engine.compute.pacing import Pacing
 from throng.engine.compute.scan import Scan
 from throng.engine.directing.settings import Obstacle
 from throng.engine.presets import read_preset
@@ -55,6 +57,12 @@ def test_each_seed_gets_the_bytes_that_it_gets_alone(any_device):
 def test_a_team_of_work_items_gets_them_too_in_zones(device):
     """As on a graphics card."""
     assert_as_alone(device, SCENES["zones"](), team=8)
+
+
+@pytest.mark.long
+def test_a_tape_gives_them_when_it_is_played_in_the_smallest_pieces(device):
+    pacing = Pacing(piece_seconds=0.0, items_a_unit=1)
+    assert_as_alone(Device(device.queue.device, device.name, pacing=pacing), SCENES["flow"](), team=8)
 
 
 def test_keyframes_and_obstacles_play_on_every_copy(device):

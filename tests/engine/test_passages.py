@@ -10,6 +10,7 @@ from plain_field import plain_distances, points_about
 from relief_errors import relief_errors
 from throng.engine.compute.device import Device
 from throng.engine.compute.devices import installed
+from throng.engine.compute.pacing import Pacing
 from throng.engine.errors import ThrongError
 from throng.engine.passages.carving import carve
 from throng.engine.passages.cubes import cube_table
@@ -292,6 +293,14 @@ def test_the_bytes_are_the_same_on_every_device(device):
     like_a_gpu = Device(device.queue.device, device.name)
     like_a_gpu.is_cpu = False  # One lane, and no voxel passed over.
     assert digest(carve(like_a_gpu, carving, sheet())) == expected
+
+
+@pytest.mark.long
+def test_the_bytes_are_the_same_when_every_launch_is_divided(device):
+    carving = replace(random_network(5, Passage.relief), voxel=0.4)
+    like_a_gpu = Device(device.queue.device, device.name, pacing=Pacing(piece_seconds=0.0, items_a_unit=16))
+    like_a_gpu.is_cpu = False
+    assert digest(carve(like_a_gpu, carving, sheet())) == digest(carve(device, carving, sheet()))
 
 
 def test_a_steep_floor_a_shaft_and_a_miss_are_noted(device):

@@ -28,6 +28,7 @@ class Schedule:
 
     def __init__(self, device: Device, world: World) -> None:
         self._device, self._populations = device, world.populations
+        device.forget_timings()
         self._exchange = Exchange(device)
         systems = sorted(
             enumerate(registry.find(own.system) for own in world.populations), key=lambda pair: pair[1].order

@@ -18,13 +18,14 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-import pyopencl as cl
 
 from . import added
 from .bake import bake
 from .comparing.compare import compare
 from .comparing.settings import Comparison
 from .compute.devices import details, open_device, trials
+from .compute.opencl import cl
+from .compute.program_cache import shelter_driver_caches
 from .errors import ThrongError
 from .passages.carving import Carved, carve
 from .passages.settings import Carving
@@ -146,6 +147,7 @@ def _leave(status: int) -> None:
 
 
 def main() -> None:
+    shelter_driver_caches(Path(sys.argv[1]))
     requests: queue.Queue[dict[str, Any] | None] = queue.Queue()
     threading.Thread(target=_listen, args=(_own_input(), requests), daemon=True).start()
     while request := requests.get():

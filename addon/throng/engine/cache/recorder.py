@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pyopencl as cl
 
 from ..compute.device import Device
+from ..compute.opencl import cl
 from ..compute.scan import Scan
 from ..registry import KeepsFields, Simulation
 from .frames import reserve_props, write_frame

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import pyopencl as cl
 
 from ..cache.frames import FIELDS, FIELDS_KEY, extra_path, write_triangles
 from ..compute.device import Buffer, Device
+from ..compute.opencl import cl
 from ..whole_files import replacing_own
 from .frames import frames_an_image
 from .settings import BANDS, GROUND_MESH

@@ -11,14 +11,15 @@ from typing import cast
 
 import numpy as np
 import numpy.typing as npt
-import pyopencl as cl
 
 from .device import Argument, Buffer, Device, Kernel
 from .joining import Call, joined
+from .opencl import cl
+from .pacing import Pacing, run_in_timed_pieces
 
 _BLOCK = 64  # Bytes. Buffers start on a block, as the widest vector must.
 _PAGE = 1 << 31
-_ITEMS_A_LAUNCH = 300_000  # For each copy, so that a launch is far shorter than a driver's patience.
+_FEWEST_STEPS = 256  # In a launch. A step is one work-item of a call for each of a copy's team.
 
 
 class Diverged(Exception):
@@ -43,8 +44,7 @@ class TapedDevice(Device):
         self.blocks = 0  # Of a copy.
         self.copies: Copies | None = None  # Those that it steps.
         self.tape: list[int] = []
-        self.items = 0
-        self._cuts: list[int] = []
+        self.call_starts: list[int] = []  # Their places on the tape.
         self._pages: list[tuple[weakref.ref[Buffer], bytes]] = []
         self._new_pages: list[Buffer] = []
 
@@ -54,18 +54,20 @@ class TapedDevice(Device):
             self.places[id(buffer)] = self.blocks
             self.blocks += -(-buffer.size // _BLOCK)
 
-    def take(self) -> tuple[list[np.ndarray], np.ndarray]:
-        """The tape so far, cut into launches, and the pages that it reads."""
-        pieces = np.split(np.array(self.tape, np.uint32), self._cuts)
+    def take(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the tape so far, the place on it where each call starts, and the pages that it reads."""
+        tape = np.array(self.tape, np.uint32)
+        call_starts = np.array(self.call_starts, np.int64)
         pages = np.frombuffer(b"".join(data for _, data in self._pages), np.uint8)
-        self.tape, self._cuts, self.items = [], [], 0
+        self.tape = []
+        self.call_starts = []
         for gone in list(map(id, self._new_pages)):
             del self.places[gone]
         self._new_pages, earlier, self._pages = [], self._pages, []
         for page, data in earlier:
             if (buffer := page()) is not None:
                 self._add_page(buffer, data)
-        return [piece for piece in pieces if len(piece)], pages
+        return tape, call_starts, pages
 
     def _add_page(self, buffer: Buffer, data: bytes) -> None:
         self.places[id(buffer)] = _PAGE + sum(len(own) for _, own in self._pages) // _BLOCK
@@ -122,9 +124,6 @@ class TapedDevice(Device):
     def finish(self) -> None:
         if not self.taping:
             super().finish()
-        elif self.items > _ITEMS_A_LAUNCH:
-            self._cuts.append(len(self.tape))
-            self.items = 0
 
 
 class _TapedKernel:
@@ -133,17 +132,17 @@ class _TapedKernel:
         self._number = -1
         self._floats: list[int] = []  # Their places, from the end.
 
-    def __call__(self, count: int, *arguments: Argument) -> cl.Event | None:
+    def __call__(self, count: int, *arguments: Argument, worst_seconds: float = 0.0) -> cl.Event | None:
         device = self._device
         if not device.taping:
-            return self._kernel(count, *arguments)
+            return self._kernel(count, *arguments, worst_seconds=worst_seconds)
         if self._number < 0:
             kinds = tuple("buffer" if isinstance(own, Buffer) else type(own).__name__ for own in arguments)
             self._number = device.calls.setdefault(Call(self._source, self._name, kinds), len(device.calls))
             self._floats = [index - len(kinds) for index, kind in enumerate(kinds) if kind == "float"]
         if count:
-            device.items += count
             tape = device.tape
+            device.call_starts.append(len(tape))
             tape += self._number, count
             tape += map(device.places.get, map(id, arguments), arguments)
             for index in self._floats:
@@ -180,15 +179,29 @@ class Copies:
     def play(self, pause: Callable[[], None] = lambda: None) -> None:
         """Run what has been taped. `pause` is called between launches, and may raise to stop."""
         device, calls = self._device, self._first.calls
-        pieces, pages = self._first.take()
+        tape, call_starts, pages = self._first.take()
+        if not len(tape):
+            return
         if not self._built or self._built[0] != len(calls):
             source = f"#define TEAMS {int(self._team > 1)}\n{joined(list(calls))}"
             self._built = len(calls), device.kernels_of(source, "play.cl")["play"]
-        for piece in pieces:
-            buffers = device.upload(piece), device.upload(pages), self._memory  # This waits for the last launch.
+        play = self._built[1]
+        buffers = device.upload(tape), device.upload(pages), self._memory
+
+        item_counts = tape[call_starts + 1].astype(np.int64)
+        steps = -(-item_counts // self._team)
+        first_steps = np.cumsum(steps) - steps
+        places = np.append(call_starts, len(tape))
+
+        def play_piece(first_step: int, step_count: int) -> cl.Event:
+            """Play the calls that start within these steps."""
+            start, end = places[np.searchsorted(first_steps, [first_step, first_step + step_count])].tolist()
             pause()
-            self._built[1].in_groups(self.count, self._team, len(piece), *buffers, self._first.blocks)
-            device.queue.flush()
+            return play.in_groups(self.count, self._team, end, start, *buffers, self._first.blocks)
+
+        total = int(steps.sum())
+        piece_seconds = (device.pacing or Pacing()).piece_seconds  # A CPU's tape is divided too, so that it can pause.
+        run_in_timed_pieces(device.queue, play_piece, total, _FEWEST_STEPS, total, piece_seconds)
 
     def download(self, buffer: Buffer, dtype: npt.DTypeLike, count: int) -> np.ndarray:
         """One of the first's buffers, with a row for each copy."""

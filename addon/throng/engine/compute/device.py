@@ -3,16 +3,18 @@
 import gc
 import warnings
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import numpy.typing as npt
-import pyopencl as cl
 
 from ..errors import ThrongError
 from ..resources import KERNELS
 from .layout import LANES, MAX_GROUP, Struct, defines
+from .opencl import cl
+from .pacing import Pacer, Pacing, scattering_stride
+from .program_cache import build_program
 
 Buffer = cl.Buffer
 Argument = cl.Buffer | int | float
@@ -52,32 +54,50 @@ class Kernel:
         most = kernel.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, device.queue.device)
         self._group = min(device.group_size, most, MAX_GROUP)
         self._typed = False
+        self.pacer = Pacer(device.queue, device.pacing) if device.pacing else None
 
-    def __call__(self, count: int, *arguments: Argument) -> cl.Event | None:
-        return self.grouped(self._group, count, *arguments)
+    def __call__(self, count: int, *arguments: Argument, worst_seconds: float = 0.0) -> cl.Event | None:
+        """A kernel whose cost can leap from one launch to the next gives the longest it could take: see pacing.py."""
+        if not count:
+            return None
+        return self.in_groups(-(-count // self._group), self._group, count, *arguments, worst_seconds=worst_seconds)
 
     def grouped(self, most: int, count: int, *arguments: Argument) -> cl.Event | None:
         """With no more than so many work-items to a group."""
         size = min(most, self._group)
         return self.in_groups(-(-count // size), size, count, *arguments) if count else None
 
-    def in_groups(self, groups: int, size: int, count: int, *arguments: Argument) -> cl.Event:
+    def in_groups(
+        self, groups: int, size: int, count: int, *arguments: Argument, worst_seconds: float = 0.0
+    ) -> cl.Event:
         """With as many work-items to a group as the kernel can have, up to `size`."""
         if not self._typed:
             scalars = {int: np.uint32, float: np.float32}
             self._kernel.set_scalar_arg_dtypes([np.uint32, *(scalars.get(type(value)) for value in arguments)])
             self._typed = True
         size = min(size, self._group)
-        return self._kernel(self._queue, (groups * size,), (size,), count, *arguments)
+        run_piece = partial(self._enqueue, (count, *arguments), groups, size)
+        if self.pacer is None:
+            return run_piece(0, groups)
+        return self.pacer.launch(run_piece, groups, size, worst_seconds)
+
+    def _enqueue(self, arguments: tuple[Argument, ...], groups: int, size: int, first: int, taken: int) -> cl.Event:
+        """Queue `taken` of a launch's work-groups, from its step numbered `first`: see common/pieces.cl."""
+        if taken == groups:
+            return self._kernel(self._queue, (groups * size,), (size,), *arguments)
+        offsets = (first, scattering_stride(groups), groups)
+        return self._kernel(self._queue, (taken * size, 1, 1), (size, 1, 1), *arguments, global_offset=offsets)
 
 
 class Device:
-    """Work is queued in order, and runs while Python goes on. No result depends on `group_size`."""
+    """Work is queued in order, and runs while Python goes on. No result depends on `group_size` or `pacing`."""
 
-    def __init__(self, device: cl.Device, name: str, group_size: int = 128) -> None:
+    def __init__(self, device: cl.Device, name: str, group_size: int = 128, pacing: Pacing | None = None) -> None:
+        """Nothing resets a CPU, so its launches are divided only if `pacing` is given."""
         self.name = name
         self.group_size = group_size
         self.is_cpu = bool(device.type & cl.device_type.CPU)
+        self.pacing = pacing or (None if self.is_cpu else Pacing())
         self.memory, self.used = device.global_mem_size, 0  # In bytes.
         self.context = cl.Context([device])
         self.queue = cl.CommandQueue(self.context)
@@ -102,21 +122,29 @@ class Device:
     ) -> dict[str, Kernel]:
         """The kernels of these files, by name. A relative path is below kernels_cl.
 
-        Programs are kept here for the life of the process, and on disk by pyopencl or the driver.
+        Programs are kept here for the life of the process, and on disk by program_cache.py or the driver.
         """
         parts = [*defines(constants or {}), *(s.typedef() for s in structs), *map(source_of, files)]
         return self.kernels_of("\n".join(parts), Path(files[-1]).name)
 
     def kernels_of(self, source: str, label: str) -> dict[str, Kernel]:
         if source not in self._programs:
-            kernels = self._build(f"{_PRELUDE}\n{source}", label).all_kernels()
+            pieces = source_of("common/pieces.cl") if self.pacing else ""
+            kernels = self._build(f"{_PRELUDE}\n{pieces}\n{source}", label).all_kernels()
             self._programs[source] = {kernel.function_name: Kernel(self, kernel) for kernel in kernels}
         return self._programs[source]
+
+    def forget_timings(self) -> None:
+        """Call this before new work, on which a kernel may take far longer than it last did."""
+        for kernels in self._programs.values():
+            for kernel in kernels.values():
+                if kernel.pacer:
+                    kernel.pacer.forget()
 
     def _build(self, source: str, label: str) -> cl.Program:
         try:
             with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
-                return cl.Program(self.context, source).build(self._options)
+                return build_program(self.context, source, self._options)
         except cl.Error as error:
             raise ThrongError(f"{self.name} could not build {label}. The compiler's log:\n{error}") from error
 

@@ -1,55 +1,44 @@
-"""Finding the machine's OpenCL devices, and trying each with a real kernel.
+"""Finding the machine's OpenCL devices, and trying each with real kernels.
 
 Each trial runs this module in a process of its own, so a driver that crashes costs only its own device.
 """
 
+import contextlib
 import functools
 import json
+import os
 import subprocess
 import sys
-import time
 from collections import Counter
-from dataclasses import dataclass
-
-import numpy as np
-import pyopencl as cl
 
 from ..errors import ThrongError
+from . import intel_runtime
 from .device import Device
 from .drivers import DRIVER
+from .opencl import cl
+from .trial import Trial, try_device
 
-_TRIAL_ITEMS, _TRIAL_ROUNDS = 1 << 16, 256
 _TRIAL_TIMEOUT = 120
 _ANSWER = "Trial: "  # A driver may print before the answer and after it.
-
-
-@dataclass(frozen=True)
-class Trial:
-    name: str
-    works: bool
-    exact: bool = False  # It rounds correctly, so it bakes the same bytes as every other device that does.
-    speed: float = 0.0  # Millions of trial steps a second.
-    error: str = ""
 
 
 @functools.cache
 def installed() -> dict[str, cl.Device]:
     """Every device that a driver lists, under a unique name."""
+    devices = []
+    with contextlib.suppress(cl.Error):
+        devices = [device for platform in cl.get_platforms() for device in _devices_of(platform)]
+    if _wants_intel_runtime(devices):
+        with contextlib.suppress(OSError):  # `_none_found` gives the cause, if no other device is left.
+            if platform := intel_runtime.load_platform():
+                devices += _devices_of(platform)
+
     found: dict[str, cl.Device] = {}
     seen: Counter[str] = Counter()
-    try:
-        platforms = cl.get_platforms()
-    except cl.Error:
-        return found
-    for platform in platforms:
-        try:
-            devices = platform.get_devices()
-        except cl.Error:
-            continue
-        for device in devices:
-            name = f"{device.name.strip()} ({platform.name.strip()})"
-            seen[name] += 1
-            found[name if seen[name] == 1 else f"{name} #{seen[name]}"] = device
+    for device in devices:
+        name = f"{device.name.strip()} ({device.platform.name.strip()})"
+        seen[name] += 1
+        found[name if seen[name] == 1 else f"{name} #{seen[name]}"] = device
     return found
 
 
@@ -57,7 +46,7 @@ def installed() -> dict[str, cl.Device]:
 def trials() -> list[Trial]:
     """Every device and how it did, fastest first."""
     if not installed():
-        raise _no_device("No OpenCL device was found")
+        raise _none_found()
     return sorted(map(_trial_apart, installed()), key=lambda trial: -trial.speed)
 
 
@@ -70,7 +59,7 @@ def open_device(name: str = "") -> Device:
             raise _no_device(f"No OpenCL device works ({best.name}: {best.error.splitlines()[0]})")
         return open_device(best.name)
     if not installed():
-        raise _no_device("No OpenCL device was found")
+        raise _none_found()
     if name not in installed():
         raise ThrongError(f'There is no device "{name}"; this machine has: {", ".join(installed())}.')
     return Device(installed()[name], name)
@@ -81,6 +70,30 @@ def details(name: str) -> str:
     device = installed()[name]
     memory = f"{device.global_mem_size >> 20:,} MB, {device.max_mem_alloc_size >> 20:,} MB a buffer"
     return f"{device.version.strip()}, driver {device.driver_version.strip()}, {memory}"
+
+
+def _devices_of(platform: cl.Platform) -> list[cl.Device]:
+    try:
+        return list(platform.get_devices())
+    except cl.Error:
+        return []
+
+
+def _wants_intel_runtime(devices: list[cl.Device]) -> bool:
+    """Return False if the user has named the drivers to use, or the system has its own copy of the runtime."""
+    if os.environ.get("OCL_ICD_VENDORS"):
+        return False
+    cpus = [device for device in devices if device.type & cl.device_type.CPU]
+    return all(cpu.platform.name != intel_runtime.PLATFORM_NAME for cpu in cpus)
+
+
+def _none_found() -> ThrongError:
+    try:
+        if _wants_intel_runtime([]):
+            intel_runtime.load_platform()
+    except OSError as error:
+        return ThrongError(f"Intel's OpenCL runtime did not load ({error}): install Throng's `cpu` extra again.")
+    return _no_device("No OpenCL device was found")
 
 
 def _no_device(cause: str) -> ThrongError:
@@ -100,27 +113,10 @@ def _trial_apart(name: str) -> Trial:
 
 
 def _trial(name: str) -> Trial:
-    start = np.arange(_TRIAL_ITEMS, dtype=np.float32)
     try:
-        device = open_device(name)
-        kernel = device.program("common/trial.cl", constants={"ROUNDS": _TRIAL_ROUNDS})["trial"]
-        values, results = device.upload(start), device.empty(start.nbytes)
-        times = []
-        for _ in range(4):
-            began = time.perf_counter()
-            kernel(len(start), values, results)
-            device.finish()
-            times.append(time.perf_counter() - began)
-        got = device.download(results, np.float32, len(start))
+        return try_device(open_device(name))
     except (ThrongError, cl.Error) as error:
         return Trial(name, False, error=str(error))
-    expected = np.ones_like(start)
-    for _ in range(_TRIAL_ROUNDS):
-        expected = np.sqrt(expected + start) / np.float32(3) + np.float32(1)
-    if not np.allclose(got, expected, rtol=1e-4):
-        return Trial(name, False, error="it computed wrong results")
-    speed = _TRIAL_ITEMS * _TRIAL_ROUNDS / min(times) / 1e6
-    return Trial(name, True, np.array_equal(got, expected), round(speed, 1))
 
 
 if __name__ == "__main__":

@@ -43,9 +43,10 @@ class Grid(Buckets):
         self.count()
         self.sort()
 
-    def sort(self) -> None:
+    def sort(self, worst_seconds: float = 0.0) -> None:
         self.list_into(self._listed)
-        self._order_slots(self._slots, self.halted, self.starts, self._listed, self.order)
+        buffers = (self.halted, self.starts, self._listed, self.order)
+        self._order_slots(self._slots, *buffers, worst_seconds=worst_seconds)
 
 
 def _widest(buckets: int, row: int, layer: int) -> int:

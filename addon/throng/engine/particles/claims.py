@@ -43,7 +43,7 @@ class Claims:
         kernels, own = self._kernels, self._state
         searched = (*self._neighbours.arguments, self._neighbours.grid.order, own.bodies)
         self._device.clear(self._events)
-        kernels["claim"](own.slots, *now.arguments, *searched)
+        self._neighbours.search("claim", now, self._neighbours.grid.order, own.bodies)
         chunks = -(-own.slots // layout.SETTLED)
         kernels["settle"](chunks, *now.arguments, own.slots, *searched, own.roots, self._events)
         for round_ in range(self._rounds):

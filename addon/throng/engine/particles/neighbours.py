@@ -1,11 +1,12 @@
 """The hash stage, what is found by searching it, and the refusal of a tick that would take minutes."""
 
 import numpy as np
-import pyopencl as cl
 
-from ..compute.device import Device, Kernel
+from ..compute.device import Argument, Device, Kernel
 from ..compute.grid import Grid
+from ..compute.opencl import cl
 from ..compute.pages import Now
+from ..compute.trial import seconds_for_pairs
 from . import layout
 from .state import State
 
@@ -21,6 +22,8 @@ class Neighbours:
         self.counts = device.zeros(4 * state.slots * density)
         self._work, self._refusal = device.zeros(24), np.zeros(3, np.uint64)
         self._asked: cl.Event | None = None
+        # A burst or a keyed radius can take a search from no pairs to the most in one tick, unseen by the host.
+        self._worst_seconds = seconds_for_pairs(device, min(state.slots**2, layout.MAX_WORK))
 
     def hash(self, now: Now) -> None:
         """The slots' buckets and capture radii are ready."""
@@ -29,14 +32,18 @@ class Neighbours:
         weighed = (state.slots, int(self._density), state.bodies, grid.buckets, grid.starts, self._work)
         kernels["weigh"](min(state.slots, layout.SAMPLES), *now.arguments, *weighed)
         kernels["judge"](1, *now.arguments, self._work, grid.halted)
-        grid.sort()
+        grid.sort(self._worst_seconds)
         kernels["gather"](state.slots, *self.arguments, int(self._flocking), grid.order, state.bodies, state.motions)
         if self._density:
-            kernels["count_neighbours"](state.slots, *now.arguments, *self.arguments, grid.order, self.counts)
+            self.search("count_neighbours", now, grid.order, self.counts)
 
     def flock(self, now: Now, force: int) -> None:
-        state = self._state
-        self._kernels["flock"](state.slots, *now.arguments, *self.arguments, force, self.grid.order, state.motions)
+        self.search("flock", now, force, self.grid.order, self._state.motions)
+
+    def search(self, kernel: str, now: Now, *arguments: Argument) -> None:
+        """Launch a kernel in which each particle looks at all the others within its reach."""
+        arguments = (*now.arguments, *self.arguments, *arguments)
+        self._kernels[kernel](self._state.slots, *arguments, worst_seconds=self._worst_seconds)
 
     def refusal(self) -> tuple[int, int] | None:
         """The pairs and the tick that halted the searches, as of the last call, so that the queue is not drained."""

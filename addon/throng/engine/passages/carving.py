@@ -30,6 +30,7 @@ class Carved:
 
 def carve(device: Device, carving: Carving, rock: np.ndarray, last: Carved | None = None) -> Carved:
     """What has not changed since `last` is not worked out again."""
+    device.forget_timings()
     began = time.perf_counter()
     field = Evaluator(
         device, primitives := prepare(device, carving, rock), carving.voxel, last.samples.field if last else None
