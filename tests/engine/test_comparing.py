@@ -9,7 +9,8 @@ import pytest
 from support import crossroads, frames_in, road, trails, with_people, world
 from throng.engine.bake import bake
 from throng.engine.comparing.compare import compare, plans_for
-from throng.engine.comparing.counts import MAX_BYTES, geh, read_counts, write_blank
+from throng.engine.comparing.count_table import MAX_BYTES
+from throng.engine.comparing.counts import geh, read_counts, write_blank
 from throng.engine.comparing.intervals import margin, student_t
 from throng.engine.comparing.running import run
 from throng.engine.comparing.settings import MEASURES, Comparison, Design
