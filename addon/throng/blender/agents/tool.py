@@ -13,6 +13,7 @@ from ..systems import baked_populations, fixable, populations_of
 from ..viewport.gesture import DONE, GIVE_UP, Click
 from ..viewport.paint import WHITE, Paint
 from .boxes import Boxes, stored_now
+from .choosing import populations_meant
 from .fixes import pick, picked, unpick
 
 
@@ -24,8 +25,8 @@ class THRONG_OT_pick_agent(Click, bpy.types.Operator):
 
     hints = (("MOUSE_LMB", "Pick"), ("EVENT_ESC", "Cancel"))
 
-    population: StringProperty(options={"HIDDEN", "SKIP_SAVE"})  # Empty picks none.
-    agent: IntProperty(name="ID", description="Its `agent` attribute", min=0, max=MAX_AGENT)
+    population: StringProperty(options={"HIDDEN", "SKIP_SAVE"})  # With no agent either, none is picked.
+    agent: IntProperty(name="ID", description="Its `agent` attribute", min=0, max=MAX_AGENT, options={"SKIP_SAVE"})
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -50,6 +51,8 @@ class THRONG_OT_pick_agent(Click, bpy.types.Operator):
         if self._found:
             _, index, boxes = self._found
             self.population, self.agent = boxes.population.name, int(boxes.rows["agent"][index])
+        else:
+            self.properties.property_unset("agent")
 
     def follow(self, context: bpy.types.Context, event: bpy.types.Event, mouse: Vector) -> str:
         outcome = super().follow(context, event, mouse)
@@ -64,12 +67,12 @@ class THRONG_OT_pick_agent(Click, bpy.types.Operator):
 
     def run(self, context: bpy.types.Context) -> None:
         scene = context.scene
-        if not self.population:
+        if not self.population and not self.properties.is_property_set("agent"):
             unpick(populations_of(scene))
-        elif (obj := scene.objects.get(self.population)) in fixable(scene):
-            pick(scene, obj, self.agent, stored_now(scene, obj)[1])
+        elif meant := populations_meant(context, self.population, lambda agents: agents == self.agent):
+            pick(scene, meant[0], self.agent, stored_now(scene, meant[0])[1])
         else:
-            raise ThrongError(f'This scene has no baked population of its own called "{self.population}".')
+            raise ThrongError(f"No population has an agent {self.agent} in its bake.")
         ui.redraw()
 
 
