@@ -46,6 +46,26 @@ def road_problems(network: "Network") -> Iterator[Problem]:
                 steepest[name] = (grades.max(), link.points[grades.argmax()])
     for name, (grade, place) in steepest.items():
         yield Problem(f'"{name}" is too steep, at {grade:.0%}.', place)
+    yield from conflicting_greens(network)
+
+
+def conflicting_greens(network: "Network") -> Iterator[Problem]:
+    """Yield one problem for each signal phase in which conflicting turns have green. It names the plainest pair."""
+    for junction in network.junctions:
+        plan = junction.control.plan
+        if plan is None:
+            continue
+        for phase in range(len(plan.greens)):
+            pairs = [pair for pair in plan.conflicts if all(plan.phases[turn] >> phase & 1 for turn in pair)]
+            if not pairs:
+                continue
+            first, second = max(pairs, key=lambda pair: sum(turn.is_straight for turn in pair))
+            among = f", one of {len(pairs)} such pairs" if len(pairs) > 1 else ""
+            yield Problem(
+                f"Conflicting turns are green together in phase {phase + 1} of the signals "
+                f'at "{junction.layout.name}": "{first.label}" and "{second.label}"{among}.',
+                junction.layout.middle,
+            )
 
 
 def boxes_at_edges(network: "Network", zones: list["Placed"]) -> list[Problem]:

@@ -1,6 +1,5 @@
 """Keeping each junction's list of turns in step with the roads. A turn that has gone keeps its settings."""
 
-import math
 from typing import TYPE_CHECKING
 
 import bpy
@@ -12,8 +11,6 @@ if TYPE_CHECKING:
     from ...engine.roads.network import Junction, Network
 
 ROUND = "Round"  # The outcome of a way from one of a roundabout's arms to another, which has only a share.
-_COMPASS = ("E", "NE", "N", "NW", "W", "SW", "S", "SE")
-_WAYS = {"L": "left", "S": "ahead", "R": "right"}
 
 
 def find_junctions(network: "Network", rule: bpy.types.PropertyGroup) -> list["Junction"]:
@@ -58,7 +55,7 @@ def list_turns(scene: bpy.types.Scene, network: "Network | None") -> None:
                 listed[movement.key], added = len(rule.turns), rule.turns.add()
                 added.source, added.target = movement.key
             turn = rule.turns[listed[movement.key]]
-            turn.name, turn.outcome = (is_ring and _leg_label(movement)) or _label(movement), outcome
+            turn.name, turn.outcome = (is_ring and _leg_label(movement)) or movement.label, outcome
             turn.is_straight = movement.is_straight
 
 
@@ -70,20 +67,12 @@ def _outcomes(junctions: list["Junction"], is_ring: bool) -> list[tuple["Movemen
     return rounds + [(turn, class_of(own, turn).title()) for own in junctions for turn in own.layout.possible]
 
 
-def _side(x: float, y: float) -> str:
-    return _COMPASS[round(math.atan2(y, x) / (math.pi / 4)) % 8]
-
-
 def _leg_label(movement: "Movement") -> str:
     """Empty if it is from one arm to another."""
+    from ...engine.roads.movements import compass_point
+
     if not movement.entry.is_ring:
-        return f"From {_side(*-movement.entry.link.directions[1][:2])}, onto the ring" * movement.exit.is_ring
+        return f"From {compass_point(*-movement.entry.link.directions[1][:2])}, onto the ring" * movement.exit.is_ring
     if not movement.exit.is_ring:
-        return f"To {_side(*movement.exit.link.directions[0][:2])}, off the ring"
+        return f"To {compass_point(*movement.exit.link.directions[0][:2])}, off the ring"
     return "Along the ring"
-
-
-def _label(movement: "Movement") -> str:
-    side = _side(*-movement.entry.link.directions[1][:2])
-    way = "back" if movement.exit.link is movement.entry.link.reversed else _WAYS[movement.arrow]
-    return f"From {side}, {way} to {movement.exit.link.runs[0].road.name}"

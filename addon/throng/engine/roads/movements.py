@@ -1,6 +1,7 @@
 """Which carriageways connect through a junction."""
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from .trim import Space
 
 _SHARPEST_COSINE = -0.85  # No way through turns by more than about 150 degrees at one node.
 STRAIGHT_COSINE = 0.7
+_COMPASS = ("E", "NE", "N", "NW", "W", "SW", "S", "SE")
+_WAYS = {"L": "left", "S": "ahead", "R": "right"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,13 @@ class Movement:
     def arrow(self) -> str:
         return "S" if self.is_straight else "L" if self.leftward > 0 else "R"
 
+    @property
+    def label(self) -> str:
+        """Return its name in a junction's list of turns, such as "From N, left to High Street"."""
+        side = compass_point(*-self.entry.link.directions[1][:2])
+        way = "back" if self.exit.link is self.entry.link.reversed else _WAYS[self.arrow]
+        return f"From {side}, {way} to {self.exit.link.runs[0].road.name}"
+
     @cached_property
     def length(self) -> float:
         return sum(link.length for link in self.via)
@@ -44,6 +54,10 @@ class Movement:
     @cached_property
     def headings(self) -> list[str]:
         return [run.heading for link in (self.entry.link, *self.via, self.exit.link) for run in link.runs]
+
+
+def compass_point(x: float, y: float) -> str:
+    return _COMPASS[round(math.atan2(y, x) / (math.pi / 4)) % 8]
 
 
 def bend(before: Sequence[float], after: Sequence[float]) -> tuple[float, float]:
