@@ -11,7 +11,7 @@ BRANCHY kernel void tally(uint count, MAP_PARAMETERS, uint off_map, global const
     GATHER_MAP;
     Motion motion = motions[slot];
     if (motion.agent < 0) {
-        if (!setup->by_flow && is_wanted(m, slot)) atomic_inc(&tallies[off_map].samples);
+        if (!setup->by_flow && is_wanted(m, slot)) add_wide(&tallies[off_map].samples, 1);
         return;
     }
     if (vehicles[slot].off_road) return;
@@ -22,9 +22,9 @@ BRANCHY kernel void tally(uint count, MAP_PARAMETERS, uint off_map, global const
     float wanted = vehicles[slot].pace * tracks[track].speed_limit;
     if (motion.speed > 0.0f && tracks[track].slowest < wanted) wanted = fmin(wanted, bend_speed(tracks + track, points, along));
     uint decimetres = 10.0f * motion.speed + 0.5f, delay = 100.0f * fmax(1.0f - motion.speed / wanted, 0.0f) + 0.5f;
-    atomic_inc(&tallies[track].samples);
-    if (decimetres) atomic_add(&tallies[track].decimetres, decimetres);
-    if (delay) atomic_add(&tallies[track].delay, delay);
+    add_wide(&tallies[track].samples, 1);
+    add_wide(&tallies[track].decimetres, decimetres);
+    add_wide(&tallies[track].delay, delay);
     if (motion.speed < QUEUEING) atomic_inc(&tallies[track].now);
 }
 

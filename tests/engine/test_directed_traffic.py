@@ -266,6 +266,13 @@ def test_a_route_that_cannot_be_driven_is_refused(device, heroes, message, place
     assert tuple(caught.value.place) == place
 
 
+def test_a_route_past_the_limit_is_refused(device, monkeypatch):
+    """The limit is lowered, since 500 km of road take long to compile."""
+    monkeypatch.setattr("throng.engine.traffic.directed.hero_route.MAX_LINK_LENGTH", 150)
+    with pytest.raises(ThrongError, match=r"route of the hero .* is longer than"):
+        shoot(device, world(crossroads(), 3), heroes=(hero([(-90, 0), (90, 0)]),))
+
+
 BOXES = {
     "crosses a street": ([STREET], box((1, 1, 2), (0, 20, -15), (10, 20, -15), (30, 20, 15), (50, 20, -15))),
     "darts across": ([AVENUE], box((2, 5, 2), (0, 0, -60), (20, 0, -60), (26, 0, 60), (40, 0, 60), (46, 0, -60))),

@@ -3,11 +3,14 @@
 import bz2
 import gzip
 import struct
+from fractions import Fraction
+from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from map_support import KML, parcels_in, zipped
-from support import ROOT, ball, crossroads, osm, simulate, with_people, world
+from support import ROOT, ball, crossroads, osm, road, simulate, with_people, world
 from throng.engine.bake import bake
 from throng.engine.cache.frames import MAX_AGENT, MAX_FRAMES
 from throng.engine.colonies import settings as ants
@@ -22,7 +25,8 @@ from throng.engine.maps.importing import import_map
 from throng.engine.particles.settings import MAX_CLUSTERS, Settings, Space, particle_populations
 from throng.engine.particles.state import LEAST_BYTES
 from throng.engine.passages.candidates import MAX_BRICKS
-from throng.engine.roads.split import MAX_TOTAL_LENGTH
+from throng.engine.roads.split import MAX_LINK_LENGTH, MAX_TOTAL_LENGTH
+from throng.engine.schedule import Schedule
 from throng.engine.streets import Streets
 from throng.engine.world import World
 
@@ -32,6 +36,7 @@ def test_the_manual_has_the_codes_figures():
     figures = (MAX_AGENT, MAX_FRAMES, ants.MAX_ANTS, ants.MAX_PLACES, MAX_CELLS, MAX_GOALS, MAX_CLUSTERS, MAX_BRICKS)
     for figure in (*figures, MAX_BYTES >> 20, importing.MAX_SPAN // 1000, MAX_TOTAL_LENGTH // 1000):
         assert f"| {figure:,.0f} " in manual
+    assert f"| {MAX_LINK_LENGTH / 1000:.0f} km |" in manual
 
 
 @pytest.mark.parametrize(("suffix", "pack"), [("gz", gzip.compress), ("bz2", bz2.compress)])
@@ -64,6 +69,38 @@ def test_a_map_with_too_much_road(tmp_path):
     (path := tmp_path / "a.osm").write_text(osm([([(0, 99 * i), (150_000, 99 * i)], {}) for i in range(140)]))
     with pytest.raises(ThrongError, match="the most is 20,000 km"):
         import_map(path)
+
+
+@pytest.mark.parametrize("ends", [(0, 700_000), (0, 400_000, 700_000)], ids=["one road", "two that continue"])
+def test_a_road_too_long_for_an_odometer(device, ends):
+    roads = [road((start, 0), (end, 0), id=str(start)) for start, end in pairwise(ends)]
+    with pytest.raises(ThrongError, match=r'"Road 0" runs for 700 km with no junction, and the most is 500 km'):
+        simulate(device, world(roads, 10))
+
+
+@pytest.mark.long
+def test_the_longest_road_carries_traffic_all_along(device):
+    longest = road((-MAX_LINK_LENGTH / 2, 0), (MAX_LINK_LENGTH / 2, 0), backward=0)
+    first, *_, last = (np.sort(rows, order="agent") for rows in simulate(device, world([longest], 200, 10, 1)))
+    assert len(first) == 200
+    assert np.ptp(first["x"]) > 0.9 * MAX_LINK_LENGTH
+    stayed = np.isin(first["agent"], last["agent"])
+    driven = last["x"][: stayed.sum()] - first["x"][stayed]
+    assert stayed.sum() >= 199
+    assert 20 < driven.min() <= driven.max() < 200
+
+
+def test_a_lanes_sums_go_past_32_bits(device):
+    schedule = Schedule(device, world([road((0, 0), (2000, 0), backward=0)], 20))
+    (traffic,) = schedule.simulations
+    schedule.advance(Fraction(1))
+    tallies = traffic.state("tallies")
+    sums = ("samples", "decimetres", "delay")
+    for name in sums:
+        tallies[name] = 2**32 - 1
+    device.write(traffic.carried().buffers["tallies"], tallies)
+    schedule.advance(Fraction(4))
+    assert all(2**32 < int(traffic.state("tallies")[name][0]) < 2**32 + 100_000 for name in sums)
 
 
 def test_far_too_many_people(device):

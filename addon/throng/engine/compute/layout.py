@@ -8,13 +8,15 @@ MAX_GROUP = 256  # Work-items.
 
 _SCALARS = {"float": "<f4", "int": "<i4", "uint": "<u4"}
 LANES = 16  # Of a CPU's vectors: see common/lanes.cl.
-_KINDS = _SCALARS | {f"{name}{LANES}": f"({LANES},){kind}" for name, kind in _SCALARS.items()}
+_KINDS = _SCALARS | {"ulong": "<u8"}
+_KINDS |= {f"{name}{LANES}": f"({LANES},){kind}" for name, kind in _SCALARS.items()}
 
 
 class Struct:
     """A record of 32-bit words, so that no compiler pads it.
 
-    A field is "float", "int", "uint", a Struct or a (Struct, count) array.
+    A field is "float", "int", "uint", a Struct or a (Struct, count) array. A sum for common/wide.cl is a "ulong".
+    Those come first, and the other words must then be even in number.
     """
 
     def __init__(self, name: str, /, **fields: "str | Struct | tuple[Struct, int]") -> None:

@@ -1,5 +1,6 @@
 """Splitting roads into links, between the nodes where they meet or cross on one level."""
 
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -20,6 +21,7 @@ from .segments import Segments
 
 MIN_ROAD_LENGTH = 0.01
 MAX_TOTAL_LENGTH = 20_000_000.0
+MAX_LINK_LENGTH = 500_000.0  # Kernels measure along a lane in 32-bit odometer counts, which reach 524 km.
 SAME_LEVEL = 2.0  # Roads closer than this in height meet.
 _TOUCH = 0.05
 _SAME_NODE = 0.5
@@ -81,6 +83,8 @@ def split_roads(roads: tuple[Road, ...], memo: Memo) -> Split:
             else:
                 parts.append((_Part(line, start, end, True), first, last))
     chains = _chains([(part, nodes.find(first), nodes.find(last)) for part, first, last in parts])
+    for chain, *_ in chains:
+        _check_link_length(chain)
     names = defaultdict(list)
     for node, name in named:
         names[nodes.find(node)].append(name)
@@ -104,6 +108,17 @@ def _checked_points(road: Road) -> np.ndarray:
     check_length(length)
     check_strips(road)
     return polyline.without_repeats(points)
+
+
+def _check_link_length(chain: tuple[_Part, ...]) -> None:
+    metres = sum(part.end - part.start for part in chain)
+    if metres > MAX_LINK_LENGTH:
+        line = max(chain, key=lambda part: part.end - part.start).line
+        raise ThrongError(
+            f'The road "{line.road.name}" runs for {math.ceil(metres / 1000):,} km with no junction, '
+            f"and the most is {MAX_LINK_LENGTH / 1000:,.0f} km, so shorten it or join another road to it.",
+            line.points[0].tolist(),
+        )
 
 
 def check_length(metres: float) -> None:

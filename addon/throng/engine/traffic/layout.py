@@ -261,7 +261,14 @@ TICKET = Struct("Ticket", slot="int", agent="int", turn="int", column="int", siz
 GATE = Struct("Gate", waiting="uint", entered="uint")  # One for each entry.
 # One for each track, and a last for vehicles that are off the map. Sums are over samples a second apart.
 TALLY = Struct(
-    "Tally", samples="uint", decimetres="uint", delay="uint", queued="uint", now="uint", most="uint", passed="uint"
+    "Tally",
+    samples="ulong",  # The vehicles on a long lane would fill 32 bits within minutes.
+    decimetres="ulong",
+    delay="ulong",
+    queued="ulong",
+    passed="ulong",
+    now="uint",
+    most="uint",
 )
 
 # Every kernel gets all of these, and gathers them into a Map.

@@ -32,7 +32,13 @@ from .spans import find_spans
 _OWN = """traffic/map traffic/directed/hooks traffic/queues zones/state zones/visits traffic/trips traffic/follow
 zones/drive traffic/crossings traffic/move traffic/give_way traffic/ask traffic/change zones/requests traffic/appear
 traffic/tick traffic/walk_signals traffic/pose zones/scatter traffic/tally"""
-_SOURCES = ("common/random.cl", "common/claim.cl", *TRACK_SOURCES, *(f"{name}.cl" for name in _OWN.split()))
+_SOURCES = (
+    "common/random.cl",
+    "common/claim.cl",
+    "common/wide.cl",
+    *TRACK_SOURCES,
+    *(f"{name}.cl" for name in _OWN.split()),
+)
 _TALLIES_A_REROUTE, _TICKS_A_REGROUP = 10, 4
 _WORTH_REGROUPING = 100_000  # Fewer do not fill a graphics card.
 

@@ -16,6 +16,7 @@ from ...errors import ThrongError
 from ...roads import polyline
 from ...roads.lines import Lines
 from ...roads.network import Network
+from ...roads.split import MAX_LINK_LENGTH
 
 REACH = 15.0  # Metres from a point to its lane.
 # What a metre from a point to its lane counts for, a metre from a mark, and a lane change, in metres driven.
@@ -238,6 +239,12 @@ class Finder:
             else:
                 ends = roads.lengths[before.track]
                 stretches[-1:] = last._replace(ends=ends), Stretch(track, 0.0, 0.0, last.start + ends)
+        if stretches[-1].start + stretches[-1].ends > MAX_LINK_LENGTH:  # One odometer reading spans it, as with a lane.
+            raise ThrongError(
+                f'The route of the hero "{self.hero.name}" is longer than {MAX_LINK_LENGTH / 1000:,.0f} km, '
+                "which is the most, so shorten it.",
+                self._points[0].tolist(),
+            )
         parts = []
         for previous, own in zip([None, *stretches], stretches, strict=False):
             along = np.linspace(own.begins, own.ends, int(own.ends - own.begins) + 2)
