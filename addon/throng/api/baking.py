@@ -34,7 +34,6 @@ def devices() -> list[Device]:
 def bake(
     world: World,
     folder: str | os.PathLike[str],
-    *,
     device: str = "",
     progress: Callable[[int], object] | None = None,
 ) -> Bake:

@@ -20,7 +20,7 @@ from . import checks
 
 
 def traffic(
-    count: int = 0, *, flow: float | None = None, headway: float = vehicles.Settings.headway, name: str = "Traffic"
+    count: int = 0, flow: float | None = None, headway: float = vehicles.Settings.headway, *, name: str = "Traffic"
 ) -> Population:
     """`count` vehicles kept on the streets, or a `flow` of so many an hour at each loose end."""
     if count and flow is not None:
@@ -35,10 +35,10 @@ def traffic(
 
 def people(
     count: int,
-    *,
     centre: Sequence[float] = (0, 0),
     reach: float = crowds.Settings.reach,
     speed: float = crowds.Settings.speed,
+    *,
     name: str = "People",
 ) -> Population:
     """People on the pavements that are within `reach` of the `centre`."""
@@ -54,13 +54,13 @@ def people(
 
 def particles(
     count: int,
-    *,
     centre: Sequence[float] = (0, 0, 0),
     radius: float = 1,
     speed: float = 0,
     gravity: float = 0,
     rate: float = 0,
     lifetime: float = 0,
+    *,
     name: str = "Particles",
 ) -> Population:
     """`count` at once and `rate` more a second, born in a ball with a random `speed`. A `lifetime` of 0 is for ever."""
@@ -79,12 +79,12 @@ def particles(
 
 def ants(
     count: int,
-    *,
     food: ArrayLike,
     nest: Sequence[float] = (0, 0),
     ground: float = 2,
     size: float = colonies.Settings.size,
     crumbs: int = 1000,
+    *,
     name: str = "Ants",
 ) -> Population:
     """One colony of ants `size` long, on a level square `ground` wide, with `crumbs` at each of the `food` points."""

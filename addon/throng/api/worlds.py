@@ -24,7 +24,6 @@ _SINGLE = ("traffic", "crowds", "colonies")
 
 def road(
     points: ArrayLike,
-    *,
     forward: int = 1,
     backward: int = 1,
     lane_width: float = 3.25,
@@ -44,7 +43,7 @@ def road(
     return Road(name, "", line, strips, checks.number("kmh", kmh, *ROAD_LIMITS["kmh"]) / 3.6)
 
 
-def streets(roads: Iterable[Road], *, signals: ArrayLike = (), drive_side: Side = "right") -> Streets:
+def streets(roads: Iterable[Road], signals: ArrayLike = (), drive_side: Side = "right") -> Streets:
     """Junctions form where the roads meet. The one nearest each of the `signals` points gets traffic lights."""
     roads = checks.list_of("roads", roads, Road, "a Road, from road()")
     numbered = tuple(replace(own, id=str(number)) for number, own in enumerate(roads, 1))
@@ -57,7 +56,7 @@ def preset_streets(name: str) -> Streets:
     return read_preset(checks.of_kind("name", name, str, "a preset's name")).streets
 
 
-def map_streets(path: str | os.PathLike[str], *, drive_side: Side = "right") -> Streets:
+def map_streets(path: str | os.PathLike[str], drive_side: Side = "right") -> Streets:
     """The streets of an OpenStreetMap file, about their own centre, with +X east and +Y north."""
     for module in ("osmium", "pyproj", "shapely"):
         require(module)
@@ -69,14 +68,16 @@ def map_streets(path: str | os.PathLike[str], *, drive_side: Side = "right") -> 
 def world(
     populations: Iterable[Population],
     streets: Streets | None = None,
-    *,
-    seconds: float,
+    seconds: float | None = None,
     fps: float = 24,
     seed: int = 0,
     warm_up: float = 0,
     loop: bool = False,
 ) -> World:
-    """All that decides a bake. `warm_up` is the seconds simulated before the first frame."""
+    """Return all that decides a bake.
+
+    `seconds` must be given. `warm_up` is the seconds simulated before the first frame.
+    """
     every = checks.list_of("populations", populations, Population, "a Population, such as traffic() gives")
     names = [checks.of_kind("A population's name", own.name, str, "text") for own in every]
     systems = [own.system for own in every]
