@@ -1,4 +1,8 @@
-"""Person updates a second in Throng and in JuPedSim: 10,000 people cross a hall with columns, at the same tick."""
+"""Person updates a second in Throng and in JuPedSim: 10,000 people cross a hall with columns, at the same tick.
+
+The work is not equal. JuPedSim looks 3 m round each person, and finds routes while it is timed. Throng looks 1.6 m
+round, and makes its distance field before the clock starts.
+"""
 
 import argparse
 import time

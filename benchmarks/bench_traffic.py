@@ -1,4 +1,7 @@
-"""Vehicle updates a second in Throng and in SUMO, on the same grid with the same tick."""
+"""Vehicle updates a second in Throng and in SUMO, on the same grid with the same tick.
+
+That tick is 0.5 s, where a user's bake has 0.1 s.
+"""
 
 import argparse
 import os
