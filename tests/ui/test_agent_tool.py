@@ -7,6 +7,7 @@ from throng.blender import ui
 from throng.blender.agents.fixes import changes_of, fixes_in, picked
 from throng.blender.agents.highlight import highlight
 from throng.blender.baking import Bake
+from throng.blender.playback.keyed import AGENT, keyed_agents
 from throng.blender.playback.modifier import frames_folder
 from throng.blender.takes.keeping import is_playing, takes_of
 from throng.engine.cache.frames import read_frame
@@ -102,3 +103,21 @@ def test_an_ant_and_a_particle_are_picked_and_a_colour_is_undone(window):
         return any("Recoloured" in own.object.name for own in bpy.context.evaluated_depsgraph_get().object_instances)
 
     yield from undone_and_redone(window, recoloured, False)
+
+
+def test_the_convert_dialog_starts_with_the_picked_agents_population(window):
+    yield from crossroads(window)
+    window.scene.frame_end, window.scene.throng.warm_up = 3, 0
+    with window.context():
+        bpy.ops.throng.add_population(system="traffic")
+        bpy.ops.throng.add_population(system="crowds")
+        bpy.ops.throng.bake()
+        bpy.ops.throng.pick_agent(population="Traffic", agent=1)
+    yield from window.move((0, 0, 0))
+    with window.context():
+        bpy.ops.throng.convert("INVOKE_DEFAULT", which="IDS", ids="3")
+    yield from window.settle()
+    yield from window.key("RET")
+    yield from window.settle()
+    assert [obj[AGENT] for obj in keyed_agents(window.scene.objects["Traffic"])] == [3]
+    assert not keyed_agents(window.scene.objects["People"])
