@@ -17,7 +17,7 @@ def demo(env: Environment, rest: list[str]) -> None:
     """Build a preset, bake it and render a picture."""
     env.prepare()
     scene, picture = OUT / "demo.blend", OUT / "demo.png"
-    run(env.script("throng"), "new", "crossroads", scene)
+    run(env.script("throng"), "new", "crossroads", scene, "--force")
     run(env.script("throng"), "bake", scene)
     run(env.script("throng"), "render", scene, picture, "--frame", "240", "--samples", "24", "--percent", "150")
     print(f"\nThe picture is {picture}\nThe scene is {scene}")

@@ -37,8 +37,8 @@ class Frames(Sequence[Rows]):
 
     def __getitem__(self, index: int | slice) -> Rows | list[Rows]:
         if isinstance(index, slice):
-            return list(map(self._read, self._numbers[index]))
-        return self._read(self._numbers[index])
+            return [read_frame(self.folder, number) for number in self._numbers[index]]
+        return read_frame(self.folder, self._numbers[index])
 
     def table(self) -> Rows:
         """Every frame's rows in one array, with two more columns: `frame`, which is the index, and `time`."""
@@ -49,12 +49,6 @@ class Frames(Sequence[Rows]):
         table["frame"] = np.repeat(np.arange(len(frames)), list(map(len, frames)))
         table["time"] = table["frame"] / self.fps
         return table
-
-    def _read(self, number: int) -> Rows:
-        try:
-            return read_frame(self.folder, number)
-        except (OSError, ValueError, LookupError) as error:
-            raise ThrongError(f"Frame {number} in {self.folder} is missing or damaged, so bake again.") from error
 
 
 class Bake(Mapping[str, Frames]):

@@ -126,12 +126,16 @@ def scene_world(scene: "bpy.types.Scene") -> World:
     """What Bake would simulate of a scene in Blender, keyframes included. Throng must be enabled."""
     import bpy
 
+    from ..blender.dependencies import check_drivers, check_libraries
     from ..blender.passages.carving import update_rocks
     from ..blender.scene import played_through, read_world
     from ..blender.timeline import Timeline
 
     if not hasattr(checks.of_kind("scene", scene, bpy.types.Scene, "a Scene"), "throng"):
         raise ThrongError("Throng is not enabled, so enable it, or call throng.register().")
+    check_libraries(scene)
     update_rocks(scene)
     timeline = Timeline(scene)
-    return played_through(read_world(scene, timeline), timeline)
+    world = played_through(read_world(scene, timeline), timeline)
+    check_drivers(scene, timeline.unsteady)
+    return world

@@ -19,6 +19,7 @@ from . import (
     damage,
     devices,
     doctor,
+    first_names,
     look,
     old_bakes,
     panels,
@@ -30,6 +31,7 @@ from . import (
     presets,
     problems,
     properties,
+    render_warning,
     results,
     storage,
     toolbar,
@@ -53,6 +55,7 @@ from .directing import panel as directing_panel
 from .directing import properties as directing_properties
 from .directing import tool as hero_tool
 from .export import operators as export_operators
+from .freshness import migration
 from .junctions import operators as junction_operators
 from .junctions import panels as junction_panels
 from .junctions import properties as junction_properties
@@ -87,6 +90,7 @@ from .zones import tool as zone_tool
 
 _MODULES = (
     properties,
+    first_names,
     zone_properties,
     road_properties,
     junction_properties,
@@ -105,6 +109,7 @@ _MODULES = (
     devices,
     doctor,
     versions,
+    migration,
     appending,
     storage,
     damage,
@@ -161,6 +166,7 @@ _MODULES = (
     compare_operators,
     compare_panels,
     export_operators,
+    render_warning,
     command,
 )
 

@@ -35,10 +35,3 @@ def on_frames(scene: bpy.types.Scene, frames: Iterable[int], read: Callable[[], 
     finally:
         scene.frame_set(now, subframe=subframe)
     return values
-
-
-def describe(curve: bpy.types.FCurve) -> object:
-    """Plain data that changes when the curve is edited."""
-    keys = [(*key.co, *key.handle_left, *key.handle_right, key.interpolation) for key in curve.keyframe_points]
-    modifiers = [modifier.type for modifier in curve.modifiers]
-    return curve.array_index, curve.mute, curve.extrapolation, keys, modifiers, curve.driver and curve.driver.expression

@@ -13,17 +13,19 @@ from . import ui, watch
 from .agents.cameras import camera_of
 from .agents.fixes import fixes_in
 from .bake_operators import THRONG_OT_bake
+from .bake_users import folder_names, paths_in
 from .baking import Bake
+from .damage import damage_in
+from .freshness.review import Verdict, review_of
 from .playback.modifier import frames_folder
-from .scene import timing
-from .systems import baked_populations, populations_of
+from .systems import populations_of
 
 _INTERVAL = 0.02
 
 
 class _State:
     bake: Bake | None = None
-    tried: tuple[int, str, str] | None = None  # What failed or was cancelled is not tried again until it changes.
+    tried: object = None  # What failed or was cancelled is not tried again until it changes.
     unsaved: list[Path] = []  # Its own bakes, which no saved file plays.
 
 
@@ -33,8 +35,8 @@ def _tick() -> float | None:
     if not scenes:
         return _advance(bake) if bake else None
     scene, status = scenes[0], watch.status(scenes[0])
-    wanted = (scene.session_uid, status.content, timing(scene))
-    if bake and (watch.is_user_busy() or wanted != (bake.scene_uid, *bake.made_from)):
+    wanted = review_of(scene).state(scene)
+    if bake and (watch.is_user_busy() or wanted != _State.tried):
         bake.cancel()
         _State.unsaved.append(bake.folder)
         _State.tried = None
@@ -44,7 +46,7 @@ def _tick() -> float | None:
         _State.tried, THRONG_OT_bake.failure = wanted, ""
         try:
             _State.bake = Bake(scene, scene.throng.device)
-            status.content = _State.bake.made_from[0]
+            _State.tried = _State.bake.scene_state  # The scene may not have been read since the last edit.
         except ThrongError as error:
             THRONG_OT_bake.failure = str(error)
         ui.redraw()
@@ -55,12 +57,12 @@ def wait_for_an_edit(scene: bpy.types.Scene) -> None:
     """Leave the bake that is playing, though it may be out of date."""
     if scene.throng_auto_bake:
         watch.refresh(scene)
-        _State.tried = (scene.session_uid, watch.status(scene).content, timing(scene))
+        _State.tried = review_of(scene).state(scene)
 
 
 def _is_due(scene: bpy.types.Scene) -> bool:
     whole = all(obj.throng_population.folder and frames_folder(obj).is_dir() for obj in populations_of(scene))
-    return not whole or watch.changed_since_bake(scene)
+    return not whole or bool(watch.status(scene).damage) or watch.verdict(scene) in (Verdict.CHANGED, Verdict.DOUBTFUL)
 
 
 def _advance(bake: Bake) -> float:
@@ -69,6 +71,7 @@ def _advance(bake: Bake) -> float:
         if bake.poll():
             _State.tried = None
             _clear_superseded(bake.folder)
+            watch.status(bpy.context.scene).damage = damage_in(bpy.context.scene)
             for scene in (scene for scene in bpy.data.scenes if scene.session_uid == bake.scene_uid):
                 if any(fix.applies and camera_of(fix) for fix in fixes_in(scene)):
                     wait_for_an_edit(scene)  # The bake has moved that camera, and so might every next one.
@@ -84,11 +87,11 @@ def _advance(bake: Bake) -> float:
 
 def _clear_superseded(newest: Path) -> None:
     """Or every edit would leave a bake on the disk."""
-    playing = {frames_folder(obj).parent.resolve() for scene in bpy.data.scenes for obj in baked_populations(scene)}
     kept = {frames_folder(obj, take.bake).parent.name for obj in bpy.data.objects for take in obj.throng_takes}
     _State.unsaved = [folder for folder in _State.unsaved if folder.name not in kept]
+    in_use = folder_names(paths_in(bpy.data))
     for folder in _State.unsaved:
-        if folder.resolve() not in playing:
+        if folder.name not in in_use:
             with contextlib.suppress(OSError):
                 remove_bake(folder)
     _State.unsaved = [*filter(Path.is_dir, _State.unsaved), newest]

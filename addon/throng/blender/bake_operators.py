@@ -10,6 +10,7 @@ from . import ui, watch
 from .baking import Bake
 from .damage import damage_in
 from .directing.misses import missed_marks
+from .freshness.review import review_of
 from .systems import baked_populations, is_linked, populations_of
 from .takes.keeping import free
 
@@ -114,4 +115,16 @@ class THRONG_OT_free_bake(ui.Operator, bpy.types.Operator):
         watch.status(context.scene).damage = damage_in(context.scene)
 
 
-CLASSES = (THRONG_OT_bake, THRONG_OT_cancel_bake, THRONG_OT_free_bake)
+class THRONG_OT_check_bake(ui.Operator, bpy.types.Operator):
+    """Play the scene through, to find out whether it would still give this bake"""
+
+    bl_idname = "throng.check_bake"
+    bl_label = "Check"
+    bl_options = {"INTERNAL"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        review_of(context.scene).settle_doubts(context.scene)
+        watch.refresh(context.scene)
+
+
+CLASSES = (THRONG_OT_bake, THRONG_OT_cancel_bake, THRONG_OT_free_bake, THRONG_OT_check_bake)

@@ -10,6 +10,7 @@ from . import ui, watch
 from .bake_operators import THRONG_OT_bake
 from .baking import Bake
 from .devices import AUTOMATIC, Listing
+from .freshness.review import Verdict
 from .old_bakes import Old, old_bakes, summary
 from .playback.modifier import frames_folder
 from .systems import baked_populations
@@ -39,6 +40,8 @@ class THRONG_PT_bake(ui.Panel, bpy.types.Panel):
         old = old_bakes()
         for text, icon in [] if Bake.running else notices(context.scene, old):
             ui.notice(context, self.layout, text, icon)
+        if not Bake.running and watch.verdict(context.scene) is Verdict.DOUBTFUL:
+            self.layout.operator("throng.check_bake", icon="VIEWZOOM")
         if old:
             row = self.layout.row()
             row.label(text=summary(old))
@@ -72,7 +75,12 @@ def notices(scene: bpy.types.Scene, old: Sequence[Old] = ()) -> list[tuple[str, 
     elif fault := watch.status(scene).damage:
         found.append((fault, "ERROR"))
     elif watch.changed_since_bake(scene):
-        found.append(("The scene has changed since the bake.", "ERROR"))
+        is_range_alone = watch.verdict(scene, with_range=False) is Verdict.CURRENT
+        found.append((f"The {'frame range' if is_range_alone else 'scene'} has changed since the bake.", "ERROR"))
+    elif watch.verdict(scene) is Verdict.DOUBTFUL:
+        found.append(("The animation may have changed since the bake. It takes a while to check.", "QUESTION"))
+    elif watch.verdict(scene) is Verdict.CHECKING:
+        found.append(("Checking the bake against the scene…", "TIME"))
     elif baked:
         record = baked[0].throng_population
         found.append((f"{record.frames} frames baked{', as a loop' * record.loop}.", "CHECKMARK"))

@@ -1,30 +1,30 @@
 """A bake in progress, from the scene to the worker and back."""
 
-import contextlib
 import time
 from dataclasses import replace
 from pathlib import Path
 
 import bpy
+from bpy.app.handlers import persistent
 
 from ..engine.cache.folders import new_bake_folder, population_folders
 from ..engine.cache.removal import abandon
 from ..engine.errors import ThrongError
 from ..engine.looping.checks import check_loop
-from ..engine.world import digest
 from . import storage, versions
-from .agents.cameras import key_cameras
-from .agents.converted import carry_over_converted, note_bake
-from .agents.fixes import carry_over
+from .adopting import Heir, adopt
 from .animation import frame_rate
+from .dependencies import check_drivers, check_libraries
+from .edits import by_throng, notify_listeners
+from .freshness.provenance import Baked, Fingerprint, Provenance
+from .freshness.review import review_of
 from .held_models import HeldModels
 from .passages.carving import update_rocks
 from .playback.modifier import show_bake, show_frames, use_models
-from .roads.surface import update_surface
-from .scene import content, played_through, read_world, timing
+from .scene import content, keep_names, played_through, read_world, timing
+from .shared_populations import to_be_parted
 from .space import unit_of
 from .systems import is_linked, own_populations, populations_of
-from .takes.keeping import leave_take
 from .timeline import Timeline
 from .worker import WORKER
 
@@ -34,6 +34,7 @@ class Bake:
 
     running: "Bake | None" = None
     checkpoint_every = 20.0  # Seconds.
+    made_since_opening: set[str] = set()  # The names of the folders of this file's bakes.
 
     def __init__(
         self, scene: bpy.types.Scene, device: str = "", seconds: float | None = None, fps: float | None = None
@@ -41,23 +42,13 @@ class Bake:
         """`seconds` and `fps` replace the scene's own for this bake alone."""
         if Bake.running:
             raise ThrongError("A bake is already running, so wait for it or cancel it.")
-        versions.check(scene)
-        update_rocks(scene)
-        world = read_world(scene, timeline := Timeline(scene))
-        if not world.populations:
-            raise ThrongError("There is nothing to bake, so add a population first.")
-        if all(map(is_linked, populations_of(scene))):
-            raise ThrongError("Every population here is linked, so bake in its own file, or make it local.")
-        self.world = played_through(replace(world, seconds=seconds or world.seconds, fps=fps or world.fps), timeline)
-        if self.world.loop:
-            check_loop(self.world)
-        self.made_from = content(world), timing(scene)
-        self.scene_uid, self._start, self._unit = scene.session_uid, scene.frame_start, unit_of(scene)
-        self._rate = self.world.fps / frame_rate(scene)
+        self._read(scene, seconds, fps)
+        self.scene_uid = scene.session_uid
         self._uids = [obj.session_uid for obj in populations_of(scene)]
         self._models: dict[int, HeldModels] = {}
         self._first_frame: tuple[float, int] | None = None
         self.folder = new_bake_folder(storage.home())
+        Bake.made_since_opening.add(self.folder.name)
         try:
             self._job = WORKER.bake(
                 self.world,
@@ -71,11 +62,49 @@ class Bake:
             raise
         Bake.running = self
         try:
-            for obj in own_populations(scene):
-                self._models[obj.session_uid] = HeldModels(obj)
+            with by_throng(scene):
+                for obj in own_populations(scene):
+                    self._models[obj.session_uid] = HeldModels(obj)
         except BaseException:
             self.cancel()
             raise
+
+    def _read(self, scene: bpy.types.Scene, seconds: float | None, fps: float | None) -> None:
+        """Play the scene through, or refuse it."""
+        versions.check(scene)
+        check_libraries(scene)
+        update_rocks(scene)
+        with by_throng(scene):
+            keep_names(scene)
+            timeline = Timeline(scene)
+            world = read_world(scene, timeline)
+            if not world.populations:
+                raise ThrongError("There is nothing to bake, so add a population first.")
+            if all(map(is_linked, populations_of(scene))):
+                raise ThrongError("Every population here is linked, so bake in its own file, or make it local.")
+            scene_content = content(world, timeline)
+            review_of(scene).note_reading(scene_content, timeline)
+            world = replace(world, seconds=seconds or world.seconds, fps=fps or world.fps)
+            began = time.monotonic()
+            self.world = played_through(world, timeline)
+            seconds_to_play = round(time.monotonic() - began, 2)
+        check_drivers(scene, timeline.unsteady)
+        if self.world.loop:
+            check_loop(self.world)
+        fingerprint = Fingerprint.of(scene, self.world)
+        provenance = Provenance(
+            lengths=[world.seconds],
+            fps=world.fps,
+            frame=scene.frame_current,
+            timing=timing(scene),
+            still=scene_content.still,
+            view=fingerprint.view,
+            seconds_to_play=seconds_to_play,
+        )
+        rate = world.fps / frame_rate(scene)
+        self.result = Baked(self.world, fingerprint, provenance, scene.frame_start, rate, unit_of(scene))
+        self.scene_state = review_of(scene).state(scene)
+        self._parted = [obj.session_uid for obj in to_be_parted(scene, self.result)]
 
     @property
     def frames_done(self) -> int:
@@ -84,7 +113,7 @@ class Bake:
     @property
     def frames_ready(self) -> tuple[float, float]:
         """The first and the last of the scene's that can be played."""
-        return self._start, self._start + max(self.frames_done - 1, 0) / self._rate
+        return self.result.start, self.result.start + max(self.frames_done - 1, 0) / self.result.rate
 
     def seconds_left(self) -> float | None:
         if self._first_frame is None or self.frames_done == self._first_frame[1]:
@@ -108,22 +137,25 @@ class Bake:
 
     def preview(self) -> None:
         """Play the frames that are ready. None of a loop's is, until all are."""
-        if self.frames_done and not self.world.loop:
+        if not self.frames_done or self.world.loop:
+            return
+        with by_throng(bpy.context.scene):
             for obj, name in self._populations():
                 if not obj.throng_population.folder and not obj.throng_population.parts:
                     use_models(obj, *self._models[obj.session_uid].models_and_props(obj))
-                ready = (self.frames_done, self.world.fps, self._rate, self._start, self.world.origin)
+                ready = (self.frames_done, self.world.fps, self.result.rate, self.result.start, self.world.origin)
                 show_frames(obj, str(self.folder / name), *ready)
 
     def cancel(self) -> None:
-        if Bake.running is self:
-            Bake.running = None
-            self._job.cancel()
-            abandon(self.folder)
-            for obj, _ in self._populations():
-                show_bake(obj)
-            for models in self._models.values():
-                models.drop()
+        if Bake.running is not self:
+            return
+        Bake.running = None
+        self._job.cancel()
+        abandon(self.folder)
+        for obj, _ in self._populations():
+            show_bake(obj)
+        for models in self._models.values():
+            models.drop()
 
     def _populations(self) -> list[tuple[bpy.types.Object, str]]:
         names = dict(zip(self._uids, population_folders(self.world), strict=True))
@@ -131,26 +163,25 @@ class Bake:
         return [(obj, names[obj.session_uid]) for obj in own]
 
     def _adopt(self) -> None:
-        ready = [
-            (obj, self._models[obj.session_uid].models_and_props(obj), storage.path_for(self.folder / name))
+        scene = next((scene for scene in bpy.data.scenes if scene.session_uid == self.scene_uid), None)
+        heirs = [
+            Heir(obj, self.folder / name, self._models[obj.session_uid].models_and_props(obj))
             for obj, name in self._populations()
         ]
-        for scene in bpy.data.scenes:
-            if scene.session_uid == self.scene_uid:
-                with contextlib.suppress(ThrongError):  # The roads were edited meanwhile. The problems list says why.
-                    update_surface(scene)
-                scene.throng.baked_content, scene.throng.baked_timing = self.made_from
-        for obj, models, path in ready:
-            note_bake(obj)
-            leave_take(obj)
-            record = obj.throng_population
-            record.folder, record.frames, record.fps = path, self.world.frame_count, self.world.fps
-            record.inputs, record.rate, record.start = digest(self.world), self._rate, self._start
-            record.origin, record.unit, record.loop = self.world.origin, self._unit, self.world.loop
-            carry_over(obj, *models)
-            carry_over_converted(obj)
-            show_bake(obj)
-            key_cameras(obj)
+        parted = [heir.population for heir in heirs if heir.population.session_uid in self._parted]
+        with by_throng(scene or bpy.context.scene):
+            adopt(scene, self.result, heirs, parted)
+        if scene:
+            review_of(scene).note_bake(self.result.span, self.result.fingerprint, self.scene_state)
+        notify_listeners()
+
+
+@persistent
+def _before_loading(*_: object) -> None:
+    Bake.made_since_opening.clear()
+
+
+HANDLERS = {"load_pre": _before_loading}
 
 
 def unregister() -> None:

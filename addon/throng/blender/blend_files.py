@@ -8,10 +8,12 @@ from pathlib import Path
 
 import bpy
 
+from .blend_paths import BlendPath
+
 
 @contextlib.contextmanager
 def peek(file: Path) -> Iterator[bpy.types.BlendData]:
-    """Its scenes and objects as they were saved, apart from the open file's. Raises OSError if it can't be read."""
+    """Give its scenes and objects as they were saved, apart from the open file's. Raise OSError if it can't be read."""
     with tempfile.TemporaryDirectory(prefix="throng-") as folder, bpy.data.temp_data() as apart:
         is_open = Path(bpy.data.filepath).is_file() and file.samefile(bpy.data.filepath)
         source = shutil.copy(file, folder) if is_open else file  # Blender refuses to link from the open one.
@@ -20,10 +22,8 @@ def peek(file: Path) -> Iterator[bpy.types.BlendData]:
         yield apart
 
 
-def image_path(path: str, saving_as: str) -> str:
-    """Blender rewrites an image's relative path on Save As. Given this, it arrives at `path` in the new file."""
-    if saving_as and bpy.data.filepath:
-        path = bpy.path.abspath(path, start=str(Path(saving_as).parent))
-        with contextlib.suppress(ValueError):  # It is on another drive.
-            path = bpy.path.relpath(path)
-    return path
+def image_path(path: BlendPath, saving_as: str) -> str:
+    """Return the text that becomes `path` in the new file, since Blender rewrites an image's path on Save As."""
+    if not (saving_as and bpy.data.filepath and path.is_relative):
+        return path.text
+    return BlendPath.leading_to(path.seen_from(Path(saving_as).parent), Path(bpy.data.filepath).parent).text

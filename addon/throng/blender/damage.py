@@ -1,15 +1,17 @@
-"""Whether the bakes that a scene plays are whole. Looking at every frame is too slow to do after each edit."""
+"""Whether the bakes that a scene plays are intact. Looking at every frame is too slow to do after each edit."""
 
 import os
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import bpy
 from bpy.app.handlers import persistent
 
-from ..engine.cache.manifest import verify
+from ..engine.cache.played import check_frame, check_whole
 from ..engine.errors import ThrongError
+from .edits import notify_listeners
 from .playback.modifier import frames_folder
 from .systems import shown_populations
 
@@ -22,28 +24,43 @@ class _Verdict(NamedTuple):
     cause: str
 
 
-_verdicts: dict[Path, _Verdict] = {}
-
-
-def played_bakes(scene: bpy.types.Scene) -> dict[Path, bpy.types.Object]:
-    """Each one's folder, with a population that plays it."""
-    return {frames_folder(obj).parent: obj for obj in shown_populations(scene) if obj.throng_population.folder}
+_verdicts: dict[Path, _Verdict] = {}  # By a population's folder of frames, as is the next.
+_found_damaged: dict[Path, int] = {}  # The number of a frame that failed when it was used.
 
 
 def damage_in(scene: bpy.types.Scene) -> str:
-    """Empty if there is none."""
-    return next((f'"{obj.name}": {cause}' for bake, obj in played_bakes(scene).items() if (cause := _cause(bake))), "")
+    """Name the first that is found, or return nothing. Every file's size is checked, and the bytes of a few."""
+    for obj in shown_populations(scene):
+        if obj.throng_population.folder and (cause := _cause(frames_folder(obj))):
+            return f'"{obj.name}": {cause}'
+    return ""
 
 
-def _cause(bake: Path) -> str:
-    stamp, known = _stamp(bake), _verdicts.get(bake)
+def check_used(population: bpy.types.Object, numbers: Iterable[int]) -> None:
+    """Raise ThrongError unless these stored frames are intact. The Bake panel then shows the damage too."""
+    frames = frames_folder(population)
+    for number in sorted(set(numbers)):
+        try:
+            check_frame(frames, number)
+        except ThrongError:
+            _found_damaged[frames] = number
+            _verdicts.pop(frames, None)
+            notify_listeners()
+            raise
+
+
+def _cause(frames: Path) -> str:
+    bake = frames.parent
+    stamp, known = _stamp(bake), _verdicts.get(frames)
     if not known or known.cause or known.stamp != stamp or time.monotonic() - known.given > _TRUSTED:
         cause = ""
         try:
-            verify(bake)
+            check_whole(frames)
+            if frames in _found_damaged:
+                check_frame(frames, _found_damaged[frames])
         except ThrongError as error:
             cause = str(error).replace(f"{bake.parent.parent}{os.sep}", "")  # A whole path would fill the panel.
-        known = _verdicts[bake] = _Verdict(stamp, time.monotonic(), cause)
+        known = _verdicts[frames] = _Verdict(stamp, time.monotonic(), cause)
     return known.cause
 
 

@@ -1,13 +1,50 @@
 """Tells whoever listens that a setting was edited. Blender's dependency graph does not always notice."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 
 import bpy
 
 listeners: list[Callable[[], None]] = []
+_own_work: list[bpy.types.Scene] = []
 
 
 def edited(settings: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
     """The `update` of every property that a bake or the road surface depends on."""
+    notify_listeners()
+
+
+def notify_listeners() -> None:
     for listener in listeners:
         listener()
+
+
+@contextlib.contextmanager
+def by_throng(scene: bpy.types.Scene) -> Iterator[None]:
+    """Mark the changes that are made meanwhile as Throng's own work, so that they are not taken for edits."""
+    _report_changes(scene)  # So that the user's edits are reported first.
+    _own_work.append(scene)
+    try:
+        yield
+    finally:
+        try:
+            _report_changes(scene)
+        finally:
+            _own_work.pop()
+
+
+def _report_changes(scene: bpy.types.Scene) -> None:
+    if scene == bpy.context.scene:
+        bpy.context.view_layer.update()
+    else:
+        evaluate(scene)
+
+
+def are_by_throng() -> bool:
+    return bool(_own_work)
+
+
+def evaluate(scene: bpy.types.Scene) -> None:
+    """Have Blender evaluate whatever has changed, which also runs its handlers for edits."""
+    for layer in scene.view_layers:
+        layer.update()

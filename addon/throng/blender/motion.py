@@ -18,7 +18,7 @@ def is_evaluated(obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> bool:
 def present_matrix(obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Matrix:
     """Blender neither saves nor updates that of an object which is disabled, or whose collection is."""
     if is_evaluated(obj, depsgraph):
-        return obj.matrix_world
+        return obj.evaluated_get(depsgraph).matrix_world
     own = obj.matrix_basis
     return present_matrix(obj.parent, depsgraph) @ obj.matrix_parent_inverse @ own if obj.parent else own
 
@@ -35,6 +35,19 @@ def movers_of(obj: bpy.types.Object, found: list[bpy.types.Object] | None = None
 
 def may_move(obj: bpy.types.Object) -> bool:
     return any(map(_moves, movers_of(obj)))
+
+
+def is_simulated(obj: bpy.types.Object) -> bool:
+    """Tell whether one of Blender's own simulations may move it, so that where it is depends on the frames before."""
+    for mover in movers_of(obj):
+        falls = mover.rigid_body and mover.rigid_body.type == "ACTIVE"
+        if falls or any(map(_simulates, mover.modifiers)):
+            return True
+    return False
+
+
+def _simulates(modifier: bpy.types.Modifier) -> bool:
+    return modifier.type in ("CLOTH", "SOFT_BODY") or (modifier.type == "NODES" and bool(modifier.bakes))
 
 
 def _moves(obj: bpy.types.Object) -> bool:

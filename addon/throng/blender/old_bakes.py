@@ -1,20 +1,23 @@
 """The bakes beside the file that it does not play, and clearing those that no other file plays either."""
 
 import contextlib
+import time
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import bpy
 
+from ..engine.cache.borrowers import borrower_notes, read_borrower
 from ..engine.cache.folders import BAKES, CHECKPOINT
 from ..engine.cache.manifest import DRAFT, FILE, Manifest, manifest_or_draft
 from ..engine.cache.removal import remove_bake
 from ..engine.errors import ThrongError
-from . import storage, ui, versions
+from . import storage, ui
+from .bake_users import blend_files_in, folder_names, paths_in, paths_in_saved, recorded_bakes
 from .baking import Bake
-from .blend_files import peek
-from .takes.keeping import records_of
+
+_MAY_BE_RUNNING = 600.0  # Seconds since an unfinished bake last wrote a file.
 
 
 class Old(NamedTuple):
@@ -30,7 +33,7 @@ def old_bakes() -> list[Old]:
         changed = (bakes := storage.home() / BAKES).stat().st_mtime_ns
     except OSError:
         return []
-    used = _played_by(bpy.data) | ({Bake.running.folder.name} if Bake.running else set())
+    used = recorded_bakes(bpy.data) | ({Bake.running.folder.name} if Bake.running else set())
     return [own for own in _bakes_in(bakes, changed, frozenset(used)) if own.folder.name not in used]
 
 
@@ -45,32 +48,47 @@ def _bakes_in(bakes: Path, *_state: object) -> list[Old]:
     return found
 
 
-def _played_by(data: bpy.types.BlendData) -> set[str]:
-    """Or kept as takes."""
-    folders = (record.folder for obj in data.objects if obj.type == "MESH" for record in records_of(obj))
-    return {Path(folder.replace("\\", "/")).parent.name for folder in folders if folder}
-
-
-def _played_by_saved(file: Path) -> set[str]:
-    with contextlib.suppress(OSError), peek(file) as data:
-        if not any(map(versions.is_newer, (*data.scenes, *data.objects))):
-            return _played_by(data)
-    cause = "can't be read or is from a newer Throng"
-    raise ThrongError(f"{file.name} may play one of these bakes, and {cause}, so none was cleared.")
-
-
 def unused_bakes() -> list[Old]:
-    """Reads every .blend file in the folder. One that is open elsewhere may play what it baked since it was saved."""
+    """List the old bakes that can be shown to be unused. It reads every .blend file in the folder, and every backup."""
     _bakes_in.cache_clear()
-    files = {path.name: path for path in storage.home().iterdir() if path.suffix.lower() == ".blend" and path.is_file()}
-    files = {name: path for name, path in files.items() if not name.startswith("._")}  # macOS's notes on other files.
-    used = set[str]().union(*map(_played_by_saved, files.values()))
-    saved = {name: path.stat().st_mtime for name, path in files.items() if name != Path(bpy.data.filepath).name}
-    return [
-        own
-        for own in old_bakes()
-        if own.folder.name not in used and own.written <= saved.get(own.manifest.owner, own.written)
-    ]
+    try:
+        paths = paths_in(bpy.data).union(*map(paths_in_saved, blend_files_in(storage.home())))
+        named = folder_names(paths)
+        unnamed = [bake for bake in old_bakes() if bake.folder.name not in named]
+        return [bake for bake in unnamed if not _may_be_open_elsewhere(bake) and not _may_be_borrowed(bake)]
+    except OSError as error:
+        raise ThrongError(f"{error.filename} can't be read, so no bake was cleared: {error.strerror}.") from error
+
+
+def _may_be_open_elsewhere(bake: Old) -> bool:
+    """Tell whether another Blender may be making it, or may play it with no save to show for that yet."""
+    if bake.folder.name in Bake.made_since_opening:
+        return False
+    if not (bake.folder / FILE).exists():
+        last_written = max(path.stat().st_mtime for path in bake.folder.iterdir())
+        if time.time() - last_written < _MAY_BE_RUNNING:
+            return True
+    owner = storage.home() / bake.manifest.owner
+    return owner.is_file() and bake.written > owner.stat().st_mtime
+
+
+def _may_be_borrowed(bake: Old) -> bool:
+    """Tell whether a file in another folder may play it. One that can't be found may be on an unplugged drive."""
+    for borrower in map(read_borrower, borrower_notes(bake.folder)):
+        if not borrower.is_file():
+            return True
+        try:
+            if any(_plays(file, bake.folder) for file in blend_files_in(borrower.parent)):
+                return True
+        except ThrongError:
+            return True
+    return False
+
+
+def _plays(file: Path, bake: Path) -> bool:
+    """Tell whether a saved file plays this very bake, and not a copy of it beside itself."""
+    paths = paths_in_saved(file)
+    return any(path.seen_from(file.parent).resolve().is_relative_to(bake.resolve()) for path in paths)
 
 
 def summary(bakes: list[Old]) -> str:
@@ -78,7 +96,7 @@ def summary(bakes: list[Old]) -> str:
 
 
 class THRONG_OT_clear_bakes(ui.Operator, bpy.types.Operator):
-    """Delete the bakes that neither this file nor any saved in its folder plays or keeps. Undo can't bring them back"""
+    """Delete the bakes that no file or backup plays or keeps. Undo can't bring them back"""
 
     bl_idname = "throng.clear_bakes"
     bl_label = "Clear Unused"
@@ -91,7 +109,7 @@ class THRONG_OT_clear_bakes(ui.Operator, bpy.types.Operator):
         return bool(old_bakes()) or ui.refuse(cls, "There are no old bakes")
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        message = "Takes, and what a saved file in this folder plays, are kept. Undo can't bring back the rest."
+        message = "Takes, and what a saved file or a backup plays, are kept. Undo can't bring back the rest."
         return context.window_manager.invoke_confirm(
             self, event, title="Delete unused bakes?", message=message, confirm_text="Delete"
         )
@@ -103,7 +121,11 @@ class THRONG_OT_clear_bakes(ui.Operator, bpy.types.Operator):
             except OSError as error:
                 raise ThrongError(f"{error.filename} can't be deleted: {error.strerror}.") from error
         _bakes_in.cache_clear()
-        kept = f" {summary(left)} may be in use by saved files." if (left := old_bakes()) else ""
+        kept = (
+            f" {summary(left)} may be in use by saved files, their backups or another Blender."
+            if (left := old_bakes())
+            else ""
+        )
         self.report({"INFO"}, f"Cleared {summary(unused)}.{kept}" if unused else f"None was cleared.{kept}")
         ui.redraw()
 

@@ -8,16 +8,19 @@ import bpy
 
 from ..engine.cache.folders import BAKES
 from .blend_files import image_path
+from .blend_paths import BlendPath
 
 KEY = "throng_bake_files"
 
 
 def list_bake(population: bpy.types.Object, saving_as: str = "") -> None:
-    bake, image = population.throng_population.folder.rpartition("/")[0], population.get(KEY)
-    if not bake.startswith(f"//{BAKES}/") or ".." in bake:  # No other folder is ever offered to a packer.
+    frames = BlendPath(population.throng_population.folder)
+    image = population.get(KEY)
+    is_beside_the_file = frames.is_relative and len(frames.parts) == 3 and frames.parts[0] == BAKES
+    if not is_beside_the_file or not frames.parts[1].strip("."):  # No other folder is ever offered to a packer.
         population.pop(KEY, None)
         return
     if image is None or image.library or image.users > 1:
         image = population[KEY] = bpy.data.images.new(".Throng Bake", 1, 1)
         image.source = "SEQUENCE"
-    image.filepath_raw = image_path(bake, saving_as)
+    image.filepath_raw = image_path(BlendPath.relative(*frames.parts[:2]), saving_as)

@@ -73,7 +73,7 @@ class ThrongScene(bpy.types.PropertyGroup):
     origin: StringProperty()  # The longitude and latitude of the imported map's centre. Text keeps every digit.
     bounds: FloatVectorProperty(size=4)  # Of the imported map: west, south, east and north, in metres.
     terrain: PointerProperty(type=bpy.types.Object)
-    baked_content: StringProperty()  # The scene as it was when baked: see scene.content and scene.timing.
+    baked_content: StringProperty()  # These two are from formats 1 to 3: see freshness/migration.py.
     baked_timing: StringProperty()
 
 
@@ -93,7 +93,8 @@ class ThrongPopulation(bpy.types.PropertyGroup):
     system: StringProperty()  # Empty on any other object.
     # The last whole bake. The playback modifier has a copy, which a preview overwrites for a while.
     folder: StringProperty()
-    inputs: StringProperty()  # The hash in its manifest.
+    inputs: StringProperty()  # The digest of its World: see scene.inputs_digest.
+    provenance: StringProperty()  # As JSON: see freshness/provenance.py.
     frames: IntProperty()
     fps: FloatProperty()
     rate: FloatProperty()  # Stored frames a scene frame.

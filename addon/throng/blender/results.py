@@ -7,6 +7,7 @@ from bpy_extras.io_utils import ExportHelper
 from ..engine.cache.tables import RESULTS
 from ..engine.whole_files import replacing
 from . import ui
+from .delivery import BY_TICKING, allow_stale_property, check_current
 from .outputs import check_output
 from .playback.modifier import baked_file
 from .systems import baked_populations
@@ -22,6 +23,7 @@ class THRONG_OT_export_results(ui.Operator, bpy.types.Operator, ExportHelper):
 
     filename_ext = ".csv"
     filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
+    allow_stale: allow_stale_property()
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -29,6 +31,8 @@ class THRONG_OT_export_results(ui.Operator, bpy.types.Operator, ExportHelper):
 
     def run(self, context: bpy.types.Context) -> None:
         check_output(target := ui.path_of(self.filepath))
+        if not self.allow_stale:
+            check_current(context.scene, baked_populations(context.scene), BY_TICKING)
         first, *others = (baked_file(obj, RESULTS).read_bytes() for obj in reversed(baked_populations(context.scene)))
         with replacing(target) as partial:
             partial.write_bytes(first + b"".join(table.partition(b"\n")[2] for table in others))

@@ -41,7 +41,7 @@ def read_shape(timeline: Timeline, obj: bpy.types.Object, sides: int = 3, weight
         return Shape.of(obj.name, ball_triangles(32) * obj.empty_display_size, ball_triangles(32))
     # Until a bake, the shape without modifiers stands in for one that changes with time.
     source = timeline.evaluated(obj) or obj
-    with mesh_of(source, preserve_all_data_layers=bool(weights), depsgraph=timeline.depsgraph) as mesh:
+    with mesh_of(source, preserve_all_data_layers=bool(weights), depsgraph=timeline.depsgraph_of(obj)) as mesh:
         if mesh is None or not mesh.vertices:
             return Shape.of(obj.name, np.zeros((0, 1, 3)))
         counts = {3: len(mesh.loop_triangles), 2: len(mesh.edges), 1: len(mesh.vertices)}
@@ -66,7 +66,7 @@ def read_as_rendered(timeline: Timeline, obj: bpy.types.Object) -> Shape:
             while levels < modifier.render_levels and parts <= MAX_PARTS:
                 levels, parts = levels + 1, 4 * parts
             if levels != modifier.levels:
-                timeline.levels[modifier] = levels
+                timeline.subdivide(modifier, levels)
     return shape
 
 

@@ -9,6 +9,7 @@ import bpy
 
 from ..engine.errors import ThrongError
 from ..engine.world import Population, World
+from .first_names import Named, in_bake_order
 from .model_parts import Model
 from .nodes import Nodes, Socket
 
@@ -41,6 +42,7 @@ class System:
     shown: Callable[[bpy.types.Object, Path], None] | None = None  # When its playback is pointed at a folder.
     start: Callable[[bpy.types.Object, bpy.types.Context], None] | None = None  # When the user adds a population.
     anchors: Callable[[bpy.types.Object], list[bpy.types.Object]] = lambda _: []  # What its agents keep near.
+    named: Callable[[bpy.types.Object], list[Named]] = lambda _: []  # All whose name its settings may hold.
     # Adds its own nodes to the playback. Returns the agents that are to get models, and any other geometry to show.
     dress: Callable[[Nodes, Playing], tuple[Socket, Socket]] | None = None
 
@@ -63,7 +65,7 @@ def is_population(obj: bpy.types.Object) -> bool:
 def populations_of(scene: bpy.types.Scene, system: str = "") -> list[bpy.types.Object]:
     """Of every system, unless one is named."""
     found = (obj for obj in filter(is_population, scene.objects) if system in ("", obj.throng_population.system))
-    return sorted(found, key=lambda obj: (obj.throng_population.system, obj.name))
+    return sorted(in_bake_order(found), key=lambda obj: obj.throng_population.system)
 
 
 def baked_populations(scene: bpy.types.Scene, system: str = "") -> list[bpy.types.Object]:

@@ -1,12 +1,11 @@
 """Reading whatever the user may have keyframed, as tracks with a value for each tick.
 
-Playing the scene through is slow, and discards edits that are not yet keyed. So only a bake does it, with a Recording.
-A plain Timeline puts a checksum of the animation in a moving track's place, which is enough to tell when it changes.
+Playing the scene through is slow, so only a Recording does it. A plain Timeline puts a stand-in in a moving track's
+place, and notes what a Recording would have to look at.
 """
 
 import contextlib
 import math
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -14,13 +13,18 @@ from functools import partial
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ..engine.tracks import Poses, Track, posed
-from .animation import curves_of, describe
+from .animation import curves_of, frame_rate
 from .centre import space_of
-from .motion import TRANSFORMS, is_evaluated, may_move, movers_of, present_matrix
+from .edits import evaluate
+from .motion import is_evaluated, is_simulated, may_move, present_matrix
 from .space import Space
 from .units import SCALED
+from .unkeyed import frame_kept
+
+Reader = Callable[[], list[float]]  # Gives a track's values for the frame that the scene is on.
 
 
 class Timeline:
@@ -28,32 +32,65 @@ class Timeline:
 
     is_played = False  # Whether moving tracks hold their values.
 
-    def __init__(self, scene: bpy.types.Scene, space: Space | None = None) -> None:
-        for layer in scene.view_layers if space else ():
-            layer.update()
-        self.scene, self.space = scene, space or space_of(scene)
+    def __init__(
+        self,
+        scene: bpy.types.Scene,
+        space: Space | None = None,
+        first_frame: int | None = None,
+        with_view: bool = True,
+    ) -> None:
+        """`first_frame` is that of the bake, and by default the scene's. Without the view, the camera is not read."""
+        if space:
+            evaluate(scene)
+        self.scene = scene
+        self.stage = scene  # Where what moves is evaluated.
+        self.space = space or space_of(scene)
+        self.first_frame = scene.frame_start if first_frame is None else first_frame
+        self.with_view = with_view
         self.ticks_a_second = 1  # Of the tracks that are read next.
         self.unsteady: set[bpy.types.ID] = set()  # What a Recording has to look at.
         self.levels: dict[bpy.types.Modifier, int] = {}  # Of subdivision, which a Recording has meanwhile.
+        self.moves_besides_camera = False  # Whether anything was unsteady before the view was read.
+        self.is_frame_bound = (
+            False  # Whether it gave something as it is now, which a Recording gives at the first frame.
+        )
 
     @property
     def depsgraph(self) -> bpy.types.Depsgraph:
         return self.scene.view_layers[0].depsgraph
 
-    def matrix(self, obj: bpy.types.Object) -> np.ndarray:
-        """From the object's own space, as it is now."""
-        return self.space.into_world(present_matrix(obj, self.depsgraph))
+    def depsgraph_of(self, obj: bpy.types.Object) -> bpy.types.Depsgraph:
+        """Return the one that has this object on the frame that is being read."""
+        return self.depsgraph
 
-    def points(self, obj: bpy.types.Object, own: np.ndarray) -> np.ndarray:
-        """The same for (count, 3) points."""
-        return posed(self.matrix(obj)[:3].T, own)
+    def animated(self, owner: bpy.types.bpy_struct) -> bpy.types.bpy_struct:
+        """Return what holds the values of these settings on the frame that is being read."""
+        return owner
+
+    def scene_matrix(self, obj: bpy.types.Object) -> Matrix:
+        """Return the matrix from the object's own space to the scene's, as it is now."""
+        return present_matrix(obj, self.depsgraph_of(obj))
+
+    def matrix(self, obj: bpy.types.Object) -> np.ndarray:
+        """Return the matrix from the object's own space, as it is now."""
+        return self.space.into_world(self.scene_matrix(obj))
+
+    def points(self, obj: bpy.types.Object, local_points: np.ndarray) -> np.ndarray:
+        """Return (count, 3) points of the object's own space, where they are now."""
+        return posed(self.matrix(obj)[:3].T, local_points)
+
+    def first_points(self, obj: bpy.types.Object, local_points: np.ndarray) -> np.ndarray:
+        """Return the same for an object that a bake reads once, at its first frame, however it moves or deforms."""
+        if may_move(obj) or _deforms(obj):
+            self.unsteady.add(obj)
+            self.is_frame_bound = True
+        return self.points(obj, local_points)
 
     def track(self, owner: bpy.types.PropertyGroup, name: str, index: int = 0) -> Track:
-        times = self._factor(owner, name)
-        if curves := _curves(owner, name, index):
-            read = partial(_number, owner, name, index, times)
-            return self._moving(owner.id_data, lambda: [read()], list(map(describe, curves)))
-        return _number(owner, name, index, times)
+        read = partial(_number, name=name, index=index, factor=self._factor(owner, name))
+        if _curves(owner, name, index):
+            return self._moving(owner.id_data, lambda: [read(self.animated(owner))])
+        return read(owner)
 
     def _factor(self, owner: bpy.types.PropertyGroup, name: str) -> float:
         return self.space.unit if owner.bl_rna.properties[name].unit in SCALED else 1
@@ -63,36 +100,39 @@ class Timeline:
 
     def poses(self, obj: bpy.types.Object) -> Poses:
         def read() -> list[float]:
-            *axes, place = (column[:3] for column in obj.evaluated_get(self.depsgraph).matrix_world.col)
+            *axes, place = (column[:3] for column in obj.evaluated_get(self.depsgraph_of(obj)).matrix_world.col)
             scaled = [round(value, 6) * self.space.unit + 0.0 for axis in axes for value in axis]
             return scaled + [round(value, 6) + 0.0 for value in self.space.to_world(place).tolist()]
 
-        if is_evaluated(obj, self.depsgraph) and not may_move(obj):
+        if is_evaluated(obj, self.depsgraph_of(obj)) and not may_move(obj):
             return read()
-        return self._moving(obj, read, [_placing(own) for own in movers_of(obj)])
+        return self._moving(obj, read)
 
-    def following(
-        self, objects: list[bpy.types.Object], read: Callable[[], list[float]], about: object, moves: bool = False
-    ) -> list[float]:
-        """What `read` gives, for each tick if any of these may move or deform. `about` is the rest that it uses."""
-        still = (is_evaluated(obj, self.depsgraph) and not may_move(obj) and not _deforms(obj) for obj in objects)
+    def following(self, objects: list[bpy.types.Object], read: Reader, moves: bool = False) -> list[float]:
+        """Return what `read` gives, for each tick if any of these may move or deform."""
+        still = (
+            is_evaluated(obj, self.depsgraph_of(obj)) and not may_move(obj) and not _deforms(obj) for obj in objects
+        )
         if all(still) and not moves:
             return read()
         self.unsteady.update(objects)
-        rigs = [modifier.object for obj in objects for modifier in obj.modifiers if modifier.type == "ARMATURE"]
-        placings = [_placing(own) for obj in (*objects, *filter(None, rigs)) for own in movers_of(obj)]
-        return self._moving(objects[0], read, [about, placings])
+        return self._moving(objects[0], read)
 
     def evaluated(self, obj: bpy.types.Object) -> bpy.types.Object | None:
-        """The object as it is at the first frame, or None if only a Recording can tell."""
+        """Return the object as it is at the first frame, or None if only a Recording can tell."""
         if is_evaluated(obj, self.depsgraph) and not _deforms(obj):
             return obj.evaluated_get(self.depsgraph)
         self.unsteady.add(obj)
         return None
 
-    def _moving(self, owner: bpy.types.ID, read: Callable[[], list[float]], description: object) -> list[float]:
+    def subdivide(self, modifier: bpy.types.Modifier, levels: int) -> None:
+        """Have a Recording read the modifier's object at this level of subdivision."""
+        self.levels[modifier] = levels
+        self.unsteady.add(modifier.id_data)
+
+    def _moving(self, owner: bpy.types.ID, read: Reader) -> list[float]:
         self.unsteady.add(owner)
-        return [zlib.crc32(repr(description).encode())]
+        return [1.0]
 
 
 class Typical(Timeline):
@@ -100,35 +140,37 @@ class Typical(Timeline):
 
     def track(self, owner: bpy.types.PropertyGroup, name: str, index: int = 0) -> Track:
         keys = [key.co.y for curve in _curves(owner, name, index) for key in curve.keyframe_points]
-        times = self._factor(owner, name)
-        return times * sum(keys) / len(keys) if keys else _number(owner, name, index, times)
+        factor = self._factor(owner, name)
+        return factor * sum(keys) / len(keys) if keys else _number(owner, name, index, factor)
 
-    def _moving(self, owner: bpy.types.ID, read: Callable[[], list[float]], description: object) -> list[float]:
+    def _moving(self, owner: bpy.types.ID, read: Reader) -> list[float]:
         return read()
 
 
 class Recording(Timeline):
-    """Moving tracks are empty until `play` fills them."""
+    """Reads what a plain Timeline has read. Moving tracks are empty until `ticks` has filled them."""
 
-    def __init__(self, scene: bpy.types.Scene, space: Space) -> None:
-        super().__init__(scene, space)
-        self._readers: dict[int, list[tuple[list[float], Callable[[], list[float]]]]] = defaultdict(list)
+    def __init__(self, timeline: Timeline) -> None:
+        super().__init__(timeline.scene, timeline.space, timeline.first_frame, timeline.with_view)
+        self._readers: dict[int, list[tuple[list[float], Reader]]] = defaultdict(list)
 
     def evaluated(self, obj: bpy.types.Object) -> bpy.types.Object:
-        return obj.evaluated_get(self.depsgraph)
+        return obj.evaluated_get(self.depsgraph_of(obj))
 
-    def _moving(self, owner: bpy.types.ID, read: Callable[[], list[float]], description: object) -> list[float]:
+    def _moving(self, owner: bpy.types.ID, read: Reader) -> list[float]:
         self._readers[self.ticks_a_second].append(([], read))
         return self._readers[self.ticks_a_second][-1][0]
 
-    def play(self, seconds: float) -> None:
+    def ticks(self, seconds: float) -> Iterator[None]:
+        """Play the stage through, and pause after each tick."""
         render = self.scene.render
         for rate, readers in self._readers.items():
             for tick in range(math.ceil(seconds * rate) + 2):
                 frame = round(float(Fraction(tick * render.fps, rate)) / render.fps_base, 5)
-                self.scene.frame_set(self.scene.frame_start + int(frame), subframe=frame % 1)
+                self.stage.frame_set(self.first_frame + int(frame), subframe=frame % 1)
                 for track, read in readers:
                     track += read()
+                yield
         self.is_played = True
 
 
@@ -143,27 +185,38 @@ def enabled(scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> Iterator
             scene.collection.children.link(shown)
             for obj in left_out:
                 shown.objects.link(obj)
-                _set_meanwhile(undo, obj, "hide_viewport", False)
+                set_meanwhile(undo, obj, "hide_viewport", False)
             layer.update()
         yield
 
 
 @contextlib.contextmanager
-def recording(timeline: Timeline, idle: list[bpy.types.Modifier]) -> Iterator[Recording]:
+def recording(timeline: Timeline, seconds: float, idle: list[bpy.types.Modifier]) -> Iterator[Recording]:
     """At the first frame, with all that `timeline` could not read enabled, and the `idle` modifiers off meanwhile."""
     scene = timeline.scene
-    with contextlib.ExitStack() as undo:
-        undo.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+    with frame_kept(scene), contextlib.ExitStack() as undo:
         for modifier in idle:
-            _set_meanwhile(undo, modifier, "show_viewport", False)
+            set_meanwhile(undo, modifier, "show_viewport", False)
         for modifier, levels in timeline.levels.items():
-            _set_meanwhile(undo, modifier, "levels", levels)
-        undo.enter_context(enabled(scene, [own for own in timeline.unsteady if isinstance(own, bpy.types.Object)]))
-        scene.frame_set(scene.frame_start)
-        yield Recording(scene, timeline.space)
+            set_meanwhile(undo, modifier, "levels", levels)
+        objects = [data for data in timeline.unsteady if isinstance(data, bpy.types.Object)]
+        undo.enter_context(enabled(scene, objects))
+        if any(map(is_simulated, objects)):
+            _fill_caches(scene, timeline.first_frame, seconds)
+        scene.frame_set(timeline.first_frame)
+        yield Recording(timeline)
 
 
-def _set_meanwhile(undo: contextlib.ExitStack, owner: bpy.types.bpy_struct, name: str, value: int) -> None:
+def _fill_caches(scene: bpy.types.Scene, first_frame: int, seconds: float) -> None:
+    """Step through each whole frame. Blender's simulations advance only so, and ticks mostly fall between frames."""
+    world = scene.rigidbody_world
+    start = min(first_frame, world.point_cache.frame_start) if world else first_frame
+    last_tick_frames = 2 * math.ceil(frame_rate(scene))  # A track has two ticks to spare, of at most a second each.
+    for frame in range(start, first_frame + math.ceil(seconds * frame_rate(scene)) + last_tick_frames + 1):
+        scene.frame_set(frame)
+
+
+def set_meanwhile(undo: contextlib.ExitStack, owner: bpy.types.bpy_struct, name: str, value: int) -> None:
     if (before := getattr(owner, name)) != value:
         setattr(owner, name, value)
         undo.callback(setattr, owner, name, before)
@@ -174,19 +227,11 @@ def _curves(owner: bpy.types.PropertyGroup, name: str, index: int) -> list[bpy.t
     return [curve for curve in curves_of(owner.id_data) if (curve.data_path, curve.array_index) == (path, index)]
 
 
-def _number(owner: bpy.types.PropertyGroup, name: str, index: int, times: float) -> float:
+def _number(owner: bpy.types.PropertyGroup, name: str, index: int, factor: float) -> float:
     value, kind = getattr(owner, name), owner.bl_rna.properties[name]
     if kind.type == "ENUM":
         return kind.enum_items[value].value
-    return float(f"{times * (value[index] if kind.is_array else value):.7g}")
-
-
-def _placing(obj: bpy.types.Object) -> object:
-    """What places it, in a form that is the same at every frame."""
-    curves = curves_of(obj)
-    keyed = {(curve.data_path, curve.array_index) for curve in curves}
-    still = [value for name in TRANSFORMS for i, value in enumerate(getattr(obj, name)) if (name, i) not in keyed]
-    return still, list(map(describe, curves)), [own.type for own in obj.constraints]
+    return float(f"{factor * (value[index] if kind.is_array else value):.7g}")
 
 
 def _deforms(obj: bpy.types.Object) -> bool:

@@ -7,6 +7,9 @@ import bpy
 
 from ..engine.errors import ThrongError
 from . import versions
+from .blend_paths import BlendPath
+
+_POP_UP_LETTERS = 90  # In a line.
 
 
 class _Guarded:
@@ -90,7 +93,7 @@ def fold(
 
 def path_of(text: str) -> Path:
     """What the user typed or chose, which may be relative to the .blend file."""
-    return Path(bpy.path.abspath(text))
+    return BlendPath(text).on_disk()
 
 
 def props(form: bpy.types.UILayout, owner: bpy.types.PropertyGroup, *names: str) -> None:
@@ -126,6 +129,22 @@ def notice(context: bpy.types.Context, layout: bpy.types.UILayout, text: str, ic
         column.label(text=line, icon="BLANK1" if index else icon)
 
 
+def pop_up(title: str, text: str) -> None:
+    """Show an error that no operator can report. It waits for a timer, since a file browser may still be closing."""
+
+    def draw(menu: bpy.types.UIPopupMenu, context: bpy.types.Context) -> None:
+        for line in textwrap.wrap(text, _POP_UP_LETTERS):
+            menu.layout.label(text=line, translate=False)
+
+    def show() -> None:
+        manager = bpy.context.window_manager
+        with bpy.context.temp_override(window=manager.windows[0]):
+            manager.popup_menu(draw, title=title, icon="ERROR")
+
+    if not bpy.app.background:
+        bpy.app.timers.register(show, first_interval=0.2)
+
+
 def active_tool(context: bpy.types.Context) -> str:
     tool = context.workspace.tools.from_space_view3d_mode(context.mode, create=False)
     return tool.idname if tool else ""
@@ -134,7 +153,7 @@ def active_tool(context: bpy.types.Context) -> str:
 def redraw() -> None:
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
-            if area.type in ("VIEW_3D", "DOPESHEET_EDITOR"):
+            if area.type in ("VIEW_3D", "DOPESHEET_EDITOR", "IMAGE_EDITOR"):
                 area.tag_redraw()
 
 

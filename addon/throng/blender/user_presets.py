@@ -18,6 +18,7 @@ import bpy
 from ..engine.errors import ThrongError
 from ..engine.whole_files import PARTIAL, put_in_place
 from . import packing, ui, versions
+from .blend_paths import BlendPath
 from .playback.modifier import show_bake
 from .preset_pictures import take_picture
 from .systems import populations_of
@@ -125,7 +126,7 @@ def append(preset: UserPreset) -> tuple[bpy.types.Scene, int]:
 
 
 def _same(stored: str, path: Path) -> bool:
-    return os.path.normpath(bpy.path.abspath(stored)) == os.path.normpath(path)
+    return os.path.normpath(BlendPath(stored).on_disk()) == os.path.normpath(path)
 
 
 def _read_label(label: Path) -> dict[str, Any]:

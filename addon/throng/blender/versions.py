@@ -14,7 +14,7 @@ from ..engine.errors import ThrongError
 from .playback.migration import add_fixes_node, steady_shutter
 
 # Raise it when an earlier Throng would misread a file, and add a step to `_upgrade`. A file with none is in 1.
-FORMAT = 3
+FORMAT = 4
 
 
 def is_newer(data: bpy.types.Scene | bpy.types.Object) -> bool:

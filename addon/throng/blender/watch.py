@@ -5,7 +5,7 @@ Reading a scene is too slow for a panel's draw, so it is done here once edits pa
 
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -23,8 +23,13 @@ from .agents.fixes import release_deleted_cameras
 from .baking import Bake
 from .centre import space_held
 from .damage import damage_in
+from .dependencies import check_drivers, check_libraries
+from .directing.heroes import heroes_of
 from .directing.misses import misses, outcomes_of, reports_of
 from .directing.routes import routes_of
+from .freshness import review
+from .freshness.migration import add_provenance
+from .freshness.review import Verdict, review_of
 from .junctions.listing import list_turns
 from .passages.carving import census_of, has_rocks, update_rocks
 from .passages.reading import read_carvings
@@ -32,8 +37,8 @@ from .persistent_data import keep_off
 from .playback.keyed import hide_keyed_agents
 from .roads.streets import read_streets
 from .roads.surface import compile_network, is_current, update_surface
-from .scene import bake_bytes, content, is_same_content, read_world, timing, typical
-from .systems import baked_populations, is_linked, populations_of, shown_populations
+from .scene import Content, bake_bytes, content, read_world, timing, typical
+from .systems import fixable, populations_of, shown_populations
 from .timeline import Timeline
 
 if TYPE_CHECKING:
@@ -41,12 +46,13 @@ if TYPE_CHECKING:
     from ..engine.zones.placing import Placed
 
 _PAUSE, _QUICK_PAUSE, _QUICK = 0.25, 0.06, 0.2  # Seconds. The last is the longest that a quick refresh takes.
+_BETWEEN_SLICES = 0.01  # Seconds in which Blender takes the user's input.
 _LIVE_ROADS = 1000  # With more, the surface waits for its button or the next bake.
 
 
 @dataclass
 class Status:
-    content: str = ""
+    content: Content | None = None  # Until the scene has first been read.
     problems: list[Problem] = field(default_factory=list)
     damage: str = ""  # To the bake.
     surface_behind: bool = False
@@ -58,7 +64,6 @@ class Status:
     zones: list["Placed"] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
     routes: dict[str, np.ndarray] = field(default_factory=dict)  # Of heroes.
-    heeds_view: bool = False  # The bake does.
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # By their marks' names, while the bake is current.
     seconds: float = 0.0  # That it took to find.
     paints: dict[str, Any] = field(default_factory=dict)  # What the overlays have made of it.
@@ -70,28 +75,41 @@ class Status:
 
 
 _statuses: dict[int, Status] = {}
-_refreshing = _paused = False
+_paused = False
 _checked = ""  # The streets that the user last asked to have compiled.
 listeners: list[Callable[[], None]] = []  # Told after each refresh.
 
 
 def status(scene: bpy.types.Scene) -> Status:
+    if bpy.app.background:
+        edits.evaluate(scene)
     if scene.session_uid not in _statuses:
         if bpy.app.background:
             refresh(scene)
         else:
-            _statuses[scene.session_uid] = Status(scene.throng.baked_content)
+            _statuses[scene.session_uid] = Status()
             _schedule()
     return _statuses[scene.session_uid]
 
 
+def verdict(
+    scene: bpy.types.Scene, records: Iterable[bpy.types.PropertyGroup] | None = None, with_range: bool = True
+) -> Verdict:
+    """Judge these records of bakes together. By default they are those that the scene's own populations play."""
+    records = [obj.throng_population for obj in fixable(scene)] if records is None else list(records)
+    if records and status(scene).content is None:
+        return Verdict.CHECKING
+    verdicts = {review_of(scene).verdict(scene, record, with_range) for record in records}
+    return next((worst for worst in Verdict if worst in verdicts), Verdict.CURRENT)
+
+
 def changed_since_bake(scene: bpy.types.Scene) -> bool:
-    return not all(map(is_linked, baked_populations(scene))) and not _matches_bake(scene, status(scene))
+    return verdict(scene) is Verdict.CHANGED
 
 
-def _matches_bake(scene: bpy.types.Scene, found: Status) -> bool:
-    same = is_same_content(found.content, scene.throng.baked_content, found.heeds_view)
-    return same and timing(scene) == scene.throng.baked_timing
+def is_up_to_date(scene: bpy.types.Scene) -> bool:
+    """Tell whether the status and the verdicts that have been asked for take in every edit so far."""
+    return not review_of(scene).is_busy and not bpy.app.timers.is_registered(_after_pause)
 
 
 def estimated_size(scene: bpy.types.Scene) -> float:
@@ -106,29 +124,34 @@ def estimated_size(scene: bpy.types.Scene) -> float:
 
 
 def refresh(scene: bpy.types.Scene) -> None:
-    global _refreshing
-    _refreshing, began = True, time.monotonic()
-    found = _statuses[scene.session_uid] = Status()
-    try:
-        versions.check(scene)
-        storage.find_missing()
-        keep_off(scene)
-        release_deleted_cameras(scene)
-        found.damage = damage_in(scene)
-        for part in (_refresh_rocks, _refresh_streets, _refresh_direction):
-            try:
-                with space_held(scene):
+    began = time.monotonic()
+    with edits.by_throng(scene):
+        found = _statuses[scene.session_uid] = Status(Content())
+        review_of(scene).note_reading(Content())
+        with _noting_problem(found):
+            versions.check(scene)
+            add_provenance(scene)
+            storage.find_missing()
+            keep_off(scene)
+            release_deleted_cameras(scene)
+            found.damage = damage_in(scene)
+            found.problems += storage.uncopied_bakes(scene)
+            for part in (_refresh_rocks, _refresh_streets, _refresh_direction):
+                with _noting_problem(found), space_held(scene):
                     part(scene, found)
-            except ThrongError as error:
-                found.problems += [Problem.of(error)] * all(own.text != str(error) for own in found.problems)
-    except ThrongError as error:
-        found.problems.append(Problem.of(error))
-    finally:
-        bpy.context.view_layer.update()  # So that what was done here is not taken for an edit.
-        _refreshing, found.seconds = False, time.monotonic() - began
-    found.problems.sort(key=lambda own: not own.stops_bake)
+    found.seconds = time.monotonic() - began
+    found.problems.sort(key=lambda problem: not problem.stops_bake)
     for listener in listeners:
         listener()
+
+
+@contextlib.contextmanager
+def _noting_problem(found: Status) -> Iterator[None]:
+    try:
+        yield
+    except ThrongError as error:
+        if all(problem.text != str(error) for problem in found.problems):
+            found.problems.append(Problem.of(error))
 
 
 def _refresh_rocks(scene: bpy.types.Scene, found: Status) -> None:
@@ -145,8 +168,16 @@ def _refresh_rocks(scene: bpy.types.Scene, found: Status) -> None:
 def _refresh_streets(scene: bpy.types.Scene, found: Status) -> None:
     for population in populations_of(scene):
         hide_keyed_agents(population)
-    world = read_world(scene, timeline := Timeline(scene))
-    found.content, found.typical, streets = content(world), typical(world, timeline), world.streets
+    with _noting_problem(found):
+        check_libraries(scene)
+    timeline = Timeline(scene)
+    world = read_world(scene, timeline)
+    with _noting_problem(found):
+        check_drivers(scene, timeline.unsteady)
+    found.content = content(world, timeline)
+    review_of(scene).note_reading(found.content, timeline)
+    found.typical = typical(world, timeline)
+    streets = world.streets
     live = len(streets.roads) <= _LIVE_ROADS
     found.unchecked = not live and _checked != digest(streets)
     if streets.roads and not found.unchecked:
@@ -164,10 +195,8 @@ def _refresh_streets(scene: bpy.types.Scene, found: Status) -> None:
 
 
 def _refresh_direction(scene: bpy.types.Scene, found: Status) -> None:
-    reports = [] if found.damage else reports_of(scene)
-    found.heeds_view = any(report.heeds_view for report in reports)
-    if _matches_bake(scene, found):
-        found.outcomes = outcomes_of(scene, reports)
+    if heroes_of(scene) and fixable(scene) and not found.damage and verdict(scene) is Verdict.CURRENT:
+        found.outcomes = outcomes_of(scene, reports_of(scene))
         found.problems += misses(scene, found.outcomes)
 
 
@@ -202,7 +231,8 @@ def _after_pause() -> float | None:
             with bpy.context.temp_override(window=window):
                 refresh(window.scene)
         else:
-            _statuses[window.scene.session_uid] = Status()
+            _statuses[window.scene.session_uid] = Status(Content())
+        verdict(window.scene)  # So that it is ready for a render, though no panel shows it.
     ui.redraw()
     return None
 
@@ -221,24 +251,57 @@ def _unschedule() -> None:
         bpy.app.timers.unregister(_after_pause)
 
 
+def _start_reviewing() -> None:
+    if not bpy.app.timers.is_registered(_review_a_slice):
+        bpy.app.timers.register(_review_a_slice, first_interval=_QUICK_PAUSE)
+
+
+def _review_a_slice() -> float | None:
+    """Work toward the verdicts that a panel has asked for, while the user and the bake leave the scene alone."""
+    windows = [window for window in bpy.context.window_manager.windows if review_of(window.scene).is_busy]
+    if not windows:
+        return None
+    if Bake.running or is_user_busy() or bpy.app.timers.is_registered(_after_pause):
+        return _QUICK_PAUSE
+    scene = windows[0].scene
+    with bpy.context.temp_override(window=windows[0]):
+        before = verdict(scene)
+        review_of(scene).advance(scene)
+        if verdict(scene) is not before and heroes_of(scene):
+            _schedule()  # Heroes' outcomes are shown only for a bake that is current.
+    if not review_of(scene).is_busy:
+        ui.redraw()
+    return _BETWEEN_SLICES
+
+
 @persistent
 def _on_edit(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if not _refreshing and any(map(_matters, depsgraph.updates)):
+    if edits.are_by_throng():
+        return
+    is_touched = review_of(scene).note_updates([update.id.original for update in depsgraph.updates])
+    review.touch_all(but=scene)
+    if is_touched or any(map(_matters, depsgraph.updates)):
         _schedule()
 
 
 def _matters(update: bpy.types.DepsgraphUpdate) -> bool:
     """Selecting something updates the scene too, but neither its transform nor its geometry."""
-    if Bake.running and (not isinstance(update.id, bpy.types.Object) or update.id.throng_population.system):
-        return False  # It shows its frames as they come.
-    return update.is_updated_geometry or update.is_updated_transform or isinstance(update.id, bpy.types.Collection)
+    is_moved = update.is_updated_geometry or update.is_updated_transform
+    return is_moved or isinstance(update.id, bpy.types.Collection | bpy.types.Action)
 
 
 @persistent
 def _on_replace(*_: object) -> None:
     _statuses.clear()
+    review.touch_all()
     _schedule()
     _follow_windows()
+
+
+@persistent
+def _on_load(*_: object) -> None:
+    review.forget_all()
+    _on_replace()
 
 
 def _follow_windows() -> None:
@@ -249,7 +312,7 @@ def _follow_windows() -> None:
 
 HANDLERS = {
     "depsgraph_update_post": _on_edit,
-    "load_post": _on_replace,
+    "load_post": _on_load,
     "undo_post": _on_replace,
     "redo_post": _on_replace,
 }
@@ -257,11 +320,16 @@ HANDLERS = {
 
 def register() -> None:
     edits.listeners.append(_schedule)
+    review.listeners.append(_start_reviewing)
     _follow_windows()
 
 
 def unregister() -> None:
     edits.listeners.remove(_schedule)
+    review.listeners.remove(_start_reviewing)
+    with contextlib.suppress(ValueError):
+        bpy.app.timers.unregister(_review_a_slice)
+    review.forget_all()
     bpy.msgbus.clear_by_owner(Status)
     _unschedule()
     _statuses.clear()

@@ -3,13 +3,13 @@
 import contextlib
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from .cache import checkpoint
-from .cache.folders import CHECKPOINT, population_folders, unwritable
+from .cache.folders import population_folders, unwritable
 from .cache.frames import MAX_FRAMES
-from .cache.manifest import DRAFT, FILE, Manifest, Stored, write_manifest
+from .cache.inventory import Inventory
+from .cache.manifest import DRAFT, FILE, Manifest, Stored
 from .cache.recorder import Recorder
 from .cache.removal import abandon, remove_bake
 from .compute.device import Device
@@ -42,9 +42,10 @@ def bake(
             raise ThrongError("There is nothing to bake, so add a population first.")
         if world.frame_count > MAX_FRAMES:
             raise ThrongError(f"This bake has {world.frame_count:,} frames, and the most is {MAX_FRAMES:,}.")
-        if world.loop:
-            return _bake_loop(device, world, folder, owner, progress)
-        return _Baking(device, world, folder, owner, progress).run(checkpoint_every)
+        with contextlib.closing(Inventory(folder, _outset(device, world, owner))) as inventory:
+            if world.loop:
+                return _bake_loop(device, world, inventory, progress)
+            return _Baking(device, world, inventory, progress).run(checkpoint_every)
     except BaseException as error:
         abandon(folder)
         if isinstance(error, OSError):
@@ -54,22 +55,20 @@ def bake(
         device.finish()
 
 
-def _bake_loop(device: Device, world: World, folder: Path, owner: str, progress: Callable[[int], None]) -> Manifest:
+def _bake_loop(device: Device, world: World, inventory: Inventory, progress: Callable[[int], None]) -> Manifest:
     check_loop(world)
-    outset = _outset(device, world, owner)
-    _write_manifest(folder, outset, DRAFT, [0] * len(world.populations))
-    sizes = bake_loop(device, world, [folder / own.folder for own in outset.populations], progress)
-    manifest = _write_manifest(folder, outset, FILE, sizes)
-    (folder / DRAFT).unlink()
-    return manifest
+    inventory.write_draft([0] * len(world.populations))
+    sizes = bake_loop(device, world, [inventory.folder / name for name in population_folders(world)], progress)
+    inventory.add_frames(world.frame_count)
+    return inventory.finish(sizes)
 
 
 class _Baking:
-    def __init__(self, device: Device, world: World, folder: Path, owner: str, progress: Callable[[int], None]) -> None:
-        self._device, self._world, self._folder, self._owner, self._progress = device, world, folder, owner, progress
+    def __init__(self, device: Device, world: World, inventory: Inventory, progress: Callable[[int], None]) -> None:
+        self._device, self._world, self._inventory, self._progress = device, world, inventory, progress
+        self._folder = folder = inventory.folder
         self._schedule, self._names = Schedule(device, world), population_folders(world)
-        self._outset = _outset(device, world, owner)
-        self._write_manifest(DRAFT, [0] * len(self._names))
+        inventory.write_draft([0] * len(self._names))
         self._recorders = [
             Recorder(device, simulation, folder / name, world.fps)
             for simulation, name in zip(self._schedule.simulations, self._names, strict=True)
@@ -90,13 +89,13 @@ class _Baking:
             else:
                 self._record(fractions)
             if not frame:
-                self._write_manifest(DRAFT, self._sizes())
+                self._inventory.write_draft(self._sizes())
             self._report()
         for recorder in self._recorders:
             recorder.close()
-        manifest = self._write_manifest(FILE, self._sizes())
-        (self._folder / DRAFT).unlink()
-        if earlier and earlier.manifest.owner == self._owner and not (earlier.folder / FILE).exists():
+        self._inventory.add_frames(world.frame_count)
+        manifest = self._inventory.finish(self._sizes())
+        if earlier and earlier.manifest.owner == manifest.owner and not (earlier.folder / FILE).exists():
             with contextlib.suppress(OSError):
                 remove_bake(earlier.folder)
         return manifest
@@ -113,6 +112,7 @@ class _Baking:
     def _record(self, fractions: list[float]) -> None:
         for recorder, fraction in zip(self._recorders, fractions, strict=True):
             recorder.record(fraction)
+        self._inventory.add_frames(self._recorders[-1].written)
 
     def _record_with_checkpoint(self, frame: int, fractions: list[float]) -> None:
         carried = self._schedule.carried()
@@ -121,19 +121,17 @@ class _Baking:
             self._record(fractions)
             for recorder in self._recorders:
                 recorder.flush()
-            self._write_manifest(DRAFT, self._sizes())
+            self._inventory.add_frames(frame)
+            self._inventory.write_draft(self._sizes())
             point.append(checkpoint.Point(self._key_at(frame), frame, self._sizes()))
 
     def _go_on_from(self, earlier: checkpoint.Earlier, carried: checkpoint.Parts) -> None:
         earlier.restore(self._device, carried)
         self._schedule.resume(self._world.time_of(earlier.point.frames))
-        earlier.hand_over(self._folder)
+        self._inventory.inherit(earlier.point.frames, earlier.hand_over(self._folder))
         for recorder, size in zip(self._recorders, earlier.point.sizes, strict=True):
             recorder.skip(earlier.point.frames, size)
-        self._write_manifest(DRAFT, self._sizes())
-
-    def _write_manifest(self, name: str, sizes: list[int]) -> Manifest:
-        return _write_manifest(self._folder, self._outset, name, sizes)
+        self._inventory.write_draft(self._sizes())
 
 
 def _outset(device: Device, world: World, owner: str) -> Manifest:
@@ -141,12 +139,3 @@ def _outset(device: Device, world: World, owner: str) -> Manifest:
     names = population_folders(world)
     stored = [Stored(own.name, own.system, name, 0) for own, name in zip(world.populations, names, strict=True)]
     return Manifest(world.seed, digest(world), world.fps, world.frame_count, device.name, stored, world.origin, owner)
-
-
-def _write_manifest(folder: Path, outset: Manifest, name: str, sizes: list[int]) -> Manifest:
-    extras = [folder / CHECKPOINT, *(path for own in outset.populations for path in folder.glob(f"{own.folder}.*"))]
-    paths = sorted(path for own in extras for path in (own.iterdir() if own.is_dir() else [own]) if path.is_file())
-    files = {path.relative_to(folder).as_posix(): path.stat().st_size for path in paths}
-    stored = [replace(own, size=size) for own, size in zip(outset.populations, sizes, strict=True)]
-    write_manifest(folder, manifest := replace(outset, populations=stored, files=files), name)
-    return manifest

@@ -15,12 +15,17 @@ _TRIES = 20
 @contextlib.contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """For a file that the user named. Gives a new path beside it to write, so that paths relative to it stay right."""
-    partial = target.with_name(f"throng-partial-{secrets.token_hex(4)}{target.suffix.lower()}")
+    partial = partial_beside(target)
     try:
         with _by_way_of(partial, target):
             yield partial
     except OSError as error:
         raise unwritable(target.parent, error) from error
+
+
+def partial_beside(target: Path) -> Path:
+    """Return a new name in the same folder, with the same ending."""
+    return target.with_name(f"throng-partial-{secrets.token_hex(4)}{target.suffix.lower()}")
 
 
 def replacing_own(target: Path) -> contextlib.AbstractContextManager[Path]:

@@ -4,19 +4,16 @@ import json
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
-import bpy
-
-from ...engine.cache.manifest import verify
 from ...engine.checkup import remark
 from ...engine.comparing.settings import STEPS, Comparison
 from ...engine.comparing.words import ONE_SEED, as_text
 from ...engine.errors import ThrongError
 from ...engine.presets import read_preset
-from .. import staging
-from ..baking import Bake
+from .. import staging, watch
 from ..comparing.designs import page_name, read_design, write_blank_counts
-from ..damage import played_bakes
+from ..delivery import check_deliverable
 from ..directing.misses import missed_marks
 from ..maps.camera import frame_busiest_place
 from ..maps.importing import import_map, import_parcels, import_signals
@@ -27,10 +24,11 @@ from ..presets import build_preset
 from ..roads.streets import read_streets
 from ..roads.surface import compile_network, update_surface
 from ..scene import set_length
-from ..systems import populations_of, shown_populations
+from ..systems import baked_populations, shown_populations
 from ..traffic.starting import TOWN_LANE
 from ..worker import WORKER
-from .files import check_blend_output, check_savable, empty_scene, open_scene, save
+from .baking import Options, bake_file
+from .files import check_blend_output, empty_scene, open_scene, save
 from .progress import progress_bar
 from .rendering import render_film, render_still
 
@@ -43,10 +41,10 @@ def devices(as_json: bool) -> str:
     return json.dumps(found) if as_json else "\n".join(f"{device['name']}: {remark(device)}" for device in found)
 
 
-def new(preset: str, out: Path) -> str:
+def new(preset: str, out: Path, force: bool) -> str:
     """Build a preset scene."""
     chosen = read_preset(preset)
-    check_blend_output(out)
+    check_blend_output(out, force)
     build_preset(empty_scene(), chosen)
     save(out)
     return f"Wrote {out}"
@@ -62,9 +60,10 @@ def import_(
     parcels: Path | None,
     signals: Path | None,
     crop: list[float] | None,
+    force: bool,
 ) -> str:
     """Make a scene from an OpenStreetMap file, ready to bake and render."""
-    check_blend_output(out)
+    check_blend_output(out, force)
     scene = empty_scene()
     with progress_bar("Importing", 3, "step") as bar:
         report = import_map(scene, source, drive_side, elevation, crop)
@@ -91,32 +90,24 @@ def import_(
         staging.add_daylight(scene)
         bar.update()
         update_surface(scene, streets)
+        check_blend_output(out, force)  # It may have appeared meanwhile.
         save(out)
         bar.update()
     summary = f"Wrote {out}: {len(network.lanes):,} lanes, {len(network.junctions):,} junctions, {vehicles:,} vehicles"
     return "\n".join([*report, summary])
 
 
-def bake(file: Path, seconds: float | None, fps: float | None, seed: int | None, device: str, as_json: bool) -> str:
+def bake(file: Path, as_json: bool, **options: Any) -> str:
     """Bake a scene, and save it."""
-    scene = open_scene(file)
-    check_savable()
-    check_output(file, file.suffix.lower())
-    if seconds is not None:
-        set_length(scene, seconds)
-    if seed is not None:
-        scene.throng.seed = seed
-    job = Bake(scene, device, seconds, fps)
-    try:
-        with progress_bar("Baking", job.world.frame_count, "frame") as bar:
-            while not job.poll():
-                bar.update(job.frames_done - bar.n)
-                time.sleep(0.02)
-            bar.update(bar.total - bar.n)
-    finally:
-        job.cancel()
-    save(file)
-    _tell_of_missed_marks(scene)
+    scene, job, was_edited = bake_file(file, Options(**options))
+    watch.check_whole(scene)
+    if was_edited:
+        outcome = "which they have made out of date" if watch.changed_since_bake(scene) else "which is still current"
+        _tell(f"{file.name} was saved while it baked. It has both those edits and the bake, {outcome}.")
+    for problem in watch.status(scene).problems:
+        _tell(problem.text)
+    if not as_json:
+        return f"Baked {job.world.frame_count} frames to {job.folder}"
     populations = [
         {
             "name": obj.name,
@@ -124,16 +115,22 @@ def bake(file: Path, seconds: float | None, fps: float | None, seed: int | None,
             "folder": str(frames_folder(obj)),
             "fps": job.world.fps,
         }
-        for obj in populations_of(scene)
+        for obj in baked_populations(scene)
     ]
-    return (
-        json.dumps({"populations": populations}) if as_json else f"Baked {job.world.frame_count} frames to {job.folder}"
-    )
+    return json.dumps({"populations": populations})
 
 
-def render(file: Path, out: Path, frame: int | None, samples: int | None, percent: int | None) -> str:
+def render(
+    file: Path,
+    out: Path,
+    frame: int | None,
+    samples: int | None,
+    percent: int | None,
+    allow_stale: bool,
+    allow_scripts: bool,
+) -> str:
     """Render a still (.png) or the animation (.mp4)."""
-    scene = open_scene(file)
+    scene = open_scene(file, allow_scripts)
     is_film = out.suffix.lower() == ".mp4"
     if is_film and frame is not None:
         raise ThrongError("--frame is for a still, so name a .png or leave it out.")
@@ -142,32 +139,42 @@ def render(file: Path, out: Path, frame: int | None, samples: int | None, percen
     for population in shown_populations(scene):
         if not population.throng_population.folder:
             raise ThrongError(f'"{population.name}" is not baked, so run `throng bake` on its scene first.')
-    for folder in played_bakes(scene):
-        verify(folder)
     check_output(out, ".png", ".mp4")
-    _tell_of_missed_marks(scene)
+    frame = scene.frame_current if frame is None else frame
+    frames = range(scene.frame_start, scene.frame_end + 1, scene.frame_step) if is_film else [frame]
+    check_deliverable(scene, shown_populations(scene), frames, allow_stale, "give --allow-stale to render it as it is")
+    for line in missed_marks(scene):
+        _tell(line)
     if samples:
         scene.cycles.samples = samples
     scene.render.resolution_percentage = percent or scene.render.resolution_percentage
     if is_film:
         render_film(scene, out)
     else:
-        render_still(scene, out, scene.frame_current if frame is None else frame)
+        render_still(scene, out, frame)
     return f"Wrote {out}"
 
 
-def _tell_of_missed_marks(scene: bpy.types.Scene) -> None:
-    for line in missed_marks(scene):
-        print(f"throng: {line}", file=sys.stderr, flush=True)
+def _tell(text: str) -> None:
+    print(f"throng: {text}", file=sys.stderr, flush=True)
 
 
 def compare(
-    a: Path, b: Path, seeds: int, seconds: float, counts: Path | None, page: Path | None, device: str, as_json: bool
+    a: Path,
+    b: Path,
+    seeds: int,
+    seconds: float,
+    counts: Path | None,
+    page: Path | None,
+    device: str,
+    as_json: bool,
+    allow_scripts: bool,
 ) -> str:
     """Run two designs on the same seeds, and write a page that says which is better."""
     names = [str(Path(own.parent.name, own.stem)) if a.stem == b.stem and a != b else own.stem for own in (a, b)]
     first, second = (
-        read_design(open_scene(file), name, round(seconds)) for file, name in zip((a, b), names, strict=True)
+        read_design(open_scene(file, allow_scripts), name, round(seconds))
+        for file, name in zip((a, b), names, strict=True)
     )
     check_output(page := (page or a.with_name(page_name(*names))).absolute(), ".html", ".htm")
     counted = str(counts.absolute()) if counts else ""
@@ -182,7 +189,7 @@ def compare(
         if not job.done:
             job.cancel()
     if as_json and seeds < 2:
-        print(f"throng: {ONE_SEED}", file=sys.stderr)
+        _tell(ONE_SEED)
     return json.dumps(job.result) if as_json else as_text(job.result)
 
 

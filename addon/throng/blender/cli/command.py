@@ -53,6 +53,10 @@ def _parser() -> argparse.ArgumentParser:
             sub.add_argument("preset", metavar="PRESET", help=f"a .toml file, or one of: {', '.join(preset_names())}")
         for argument, shown in files.items():
             sub.add_argument(argument, metavar=shown, type=lambda text: Path(text).absolute())
+        if name in ("new", "import"):
+            sub.add_argument("--force", action="store_true", help="replace OUT.blend if it exists")
+        if name in ("bake", "render", "compare"):
+            sub.add_argument("--allow-scripts", action="store_true", help="run the file's Python drivers and scripts")
         return sub
 
     sub = command("devices", actions.devices)
@@ -89,6 +93,7 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--frame", metavar="N", type=_number(int, *FRAMES), help="for a still; default: the current frame")
     sub.add_argument("--samples", metavar="N", type=_number(int, 1, 65_536), help="Cycles samples")
     sub.add_argument("--percent", metavar="P", type=_number(int, 1, 800), help="of the scene's resolution")
+    sub.add_argument("--allow-stale", action="store_true", help="render a bake that is out of date, or past its end")
 
     sub = command("compare", actions.compare, a="A.blend", b="B.blend")
     for name, shown, kind, usual in (("seeds", "N", int, comparing.SEEDS), ("seconds", "S", float, comparing.SECONDS)):

@@ -11,10 +11,12 @@ from ..outputs import check_output
 from ..ui import cause_of
 
 
-def check_blend_output(path: Path) -> None:
+def check_blend_output(path: Path, force: bool) -> None:
     check_output(path, ".blend")
     if path.is_file() and _is_newer(path):
         raise ThrongError(f"{path} was saved by a newer Throng, and this one will not save over it.")
+    if path.exists() and not force:
+        raise ThrongError(f"The file {path} exists, so choose another name, or give --force to replace it.")
 
 
 def _is_newer(path: Path) -> bool:
@@ -30,11 +32,12 @@ def empty_scene() -> bpy.types.Scene:
     return bpy.context.scene
 
 
-def open_scene(path: Path) -> bpy.types.Scene:
+def open_scene(path: Path, allow_scripts: bool = False) -> bpy.types.Scene:
+    """Unless scripts are allowed here, Blender's own preference and options say whether they run."""
     if not path.is_file():
         raise ThrongError(f"The file {path} does not exist.")
     try:
-        bpy.ops.wm.open_mainfile(filepath=str(path))
+        bpy.ops.wm.open_mainfile(filepath=str(path), **({"use_scripts": True} if allow_scripts else {}))
     except RuntimeError as error:
         raise ThrongError(
             f"The file {path} is cut off, damaged or not a .blend file that this Blender reads."

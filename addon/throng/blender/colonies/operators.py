@@ -14,6 +14,7 @@ from ...engine.errors import ThrongError
 from ...engine.mesh import Mesh
 from ...engine.whole_files import replacing
 from .. import ui
+from ..delivery import BY_TICKING, allow_stale_property, check_current
 from ..meshes import new_at_cursor, new_empty
 from ..passages.floors import floors_of
 from ..passages.properties import is_carved_copy
@@ -114,8 +115,11 @@ class THRONG_OT_export_colony_statistics(_Statistics, bpy.types.Operator, Export
 
     filename_ext = ".csv"
     filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
+    allow_stale: allow_stale_property()
 
     def run(self, context: bpy.types.Context) -> None:
+        if not self.allow_stale:
+            check_current(context.scene, [ants_of(context.scene)], BY_TICKING)
         source = baked_file(ants_of(context.scene), HISTORY)
         with replacing(ui.path_of(self.filepath)) as partial:
             shutil.copyfile(source, partial)

@@ -57,7 +57,10 @@ def show_scents(population: bpy.types.Object, frames: Path) -> None:
     set_input(modifier, _STORED, key_file.is_file())
     if not key_file.is_file():
         return
-    key = json.loads(key_file.read_bytes())
+    try:
+        key = json.loads(key_file.read_bytes())
+    except ValueError:  # The Bake panel tells of damage.
+        return
     overlay = overlay_of(population)
     set_input(modifier, _MATERIAL, overlay)
     for group in (

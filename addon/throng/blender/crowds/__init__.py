@@ -19,7 +19,7 @@ from ..own_models.walkers import person_model, person_survey
 from ..shapes import has_shape
 from ..systems import SYSTEMS, System
 from ..timeline import Timeline
-from .places import ROLES, read_places
+from .places import ROLES, named_places, read_places
 from .properties import ThrongCrowds
 from .starting import start_people
 
@@ -82,7 +82,17 @@ def register() -> None:
     )
     description = "Add people who walk on pavements and on meshes marked as walkable"
     SYSTEMS[SYSTEM] = System(
-        SYSTEM, "People", description, "COMMUNITY", True, _read, _models, _draw, frame_bytes, start=start_people
+        SYSTEM,
+        "People",
+        description,
+        "COMMUNITY",
+        True,
+        _read,
+        _models,
+        _draw,
+        frame_bytes,
+        start=start_people,
+        named=named_places,
     )
 
 

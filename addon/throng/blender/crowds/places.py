@@ -6,6 +6,7 @@ import numpy as np
 from ...engine.crowds.settings import GOAL, OBSTACLE, SOURCE, TREAD, WALKABLE, Place
 from ...engine.errors import ThrongError
 from ..animation import curves_of
+from ..first_names import in_bake_order
 from ..motion import may_move, movers_of
 from ..passages.floors import floors_of, rock_of
 from ..shapes import SHAPED, array_of, mesh_of
@@ -31,7 +32,7 @@ _SIDES = 16
 def moving_obstacles(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     """Those marked for people that are animated. They belong with the World's obstacles, not with the places."""
     marked = (obj for obj in scene.objects if obj.type in SHAPED and obj.throng_role == OBSTACLE)
-    return sorted(filter(_is_animated, marked), key=lambda obj: obj.name)
+    return in_bake_order(filter(_is_animated, marked))
 
 
 def _is_animated(obj: bpy.types.Object) -> bool:
@@ -40,6 +41,12 @@ def _is_animated(obj: bpy.types.Object) -> bool:
     is_keyed = any(curves_of(own) for mover in movers for own in (mover, mover.data) if own)
     falls = any(own.rigid_body and own.rigid_body.type == "ACTIVE" for own in movers)
     return (may_move(obj) and (is_keyed or falls)) or any(own.data_path == "hide_render" for own in curves_of(obj))
+
+
+def named_places(population: bpy.types.Object) -> list[bpy.types.Object]:
+    """List the objects that a place may be named after, in any scene that has this population."""
+    marked = [obj for scene in population.users_scene for obj in scene.objects if obj.throng_role != NO_ROLE]
+    return [*marked, *filter(None, map(rock_of, marked))]
 
 
 def read_places(timeline: Timeline) -> tuple[Place, ...]:
@@ -53,14 +60,14 @@ def read_places(timeline: Timeline) -> tuple[Place, ...]:
             places.append(Place(floors.name, role, (triangles.round(3) + 0.0).ravel().tolist()))
     for obj in (obj for obj in marked if obj not in carved):
         with enabled(timeline.scene, [obj] if obj.modifiers else []):
-            corners = _triangles(obj.evaluated_get(timeline.depsgraph))
+            corners = _triangles(obj.evaluated_get(timeline.depsgraph_of(obj)))
         if (count := count + len(corners) // 3) > MAX_TRIANGLES:
             raise ThrongError(
                 f'With "{obj.name}", the objects marked for people have over {MAX_TRIANGLES:,} triangles.'
             )
         if not len(corners):
             raise ThrongError(f'"{obj.name}" is marked for people, and has no faces.')
-        points = timeline.points(obj, corners)
+        points = timeline.first_points(obj, corners)
         places.append(Place(obj.name, obj.throng_role, (points.round(3) + 0.0).ravel().tolist()))
     return tuple(sorted(places, key=lambda place: (place.role, place.triangles)))
 

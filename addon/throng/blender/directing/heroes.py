@@ -77,7 +77,8 @@ def read_heroes(timeline: Timeline) -> tuple[Hero, ...]:
 
 
 def _hero(timeline: Timeline, obj: bpy.types.Object) -> Hero:
-    scene, own, route = timeline.scene, obj.throng_hero, timeline.points(obj, route_points(obj)).round(3) + 0.0
+    scene, own = timeline.scene, obj.throng_hero
+    route = timeline.first_points(obj, route_points(obj)).round(3) + 0.0
     if len(route) < 2:
         raise ThrongError(f'The hero "{obj.name}" needs a route of at least two points.')
     if not populations_of(scene, own.system):
@@ -94,10 +95,12 @@ def _hero(timeline: Timeline, obj: bpy.types.Object) -> Hero:
 
 def _mark(timeline: Timeline, obj: bpy.types.Object) -> Mark:
     scene, own, frames = timeline.scene, obj.throng_mark, _frames(obj)
-    place = tuple((timeline.points(obj, np.zeros(3)).round(3) + 0.0).tolist())
+    place = tuple((timeline.first_points(obj, np.zeros(3)).round(3) + 0.0).tolist())
     if frames != sorted(frames):
         raise ThrongError(f'"{obj.name}" waits until frame {own.until}, which is before its frame {own.at}.', place)
-    if frames[0] < scene.frame_start:
-        raise ThrongError(f'"{obj.name}" is set for frame {frames[0]}, before the first, {scene.frame_start}.', place)
-    at, until = (round((frame - scene.frame_start) / frame_rate(scene), 5) for frame in (own.at, own.until))
+    if frames[0] < timeline.first_frame:
+        raise ThrongError(
+            f'"{obj.name}" is set for frame {frames[0]}, before the first, {timeline.first_frame}.', place
+        )
+    at, until = (round((frame - timeline.first_frame) / frame_rate(scene), 5) for frame in (own.at, own.until))
     return Mark(obj.name, place, at if own.use_at else None, until if own.use_until else None)

@@ -11,7 +11,7 @@ from ...engine.errors import ThrongError
 from ...engine.packed_shape import Shape
 from ...engine.tracks import Track, posed, values_at
 from ..animation import curves_of
-from ..motion import present_matrix
+from ..first_names import in_bake_order
 from ..own_models.groups import instanced, world_matrix
 from ..timeline import Timeline
 
@@ -25,7 +25,7 @@ _SWITCH = "throng_obstacle.is_obstacle"
 def obstacles_of(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     """With those that are keyed to be one at some other time."""
     found = (obj for obj in scene.objects if obj.throng_obstacle.is_obstacle or _is_keyed(obj, _SWITCH))
-    return sorted((obj for obj in found if not obj.throng_population.system), key=lambda obj: obj.name)
+    return in_bake_order(obj for obj in found if not obj.throng_population.system)
 
 
 def _is_keyed(obj: bpy.types.Object, path: str) -> bool:
@@ -56,14 +56,13 @@ class Box:
         self._timeline, self._obj, self._parts, self.name = timeline, obj, parts_of(obj), obj.name
         timeline.ticks_a_second = RATE
         self._present, self._hidden = presence(timeline, obj)
-        shapes = [(own.name, (_rest_corners(own).round(4) + 0.0).tolist()) for own in self._parts]
-        self._track = timeline.following([obj, *self._parts], self._read, shapes)
+        self._track = timeline.following([obj, *self._parts], self._read)
 
     @property
     def poses(self) -> tuple[float, ...]:
         tracks = (self._present, self._hidden)
         if not self._timeline.is_played and (len(self._track) < 12 or any(map(np.ndim, tracks))):
-            return (*self._track, *np.hstack(tracks).tolist())  # Only a checksum.
+            return (*self._track, *np.hstack(tracks).tolist())  # Only stand-ins.
         boxes = np.reshape(self._track, (-1, 12))
         ticks = np.arange(max(len(boxes), *map(np.size, tracks)))
         there = (values_at(self._present, ticks) != 0) & (values_at(self._hidden, ticks) == 0)
@@ -71,14 +70,11 @@ class Box:
 
     def _read(self) -> list[float]:
         """The least box round all its parts that lies along its own axes."""
-        depsgraph, space = self._timeline.depsgraph, self._timeline.space
+        timeline = self._timeline
         corners = np.vstack(
-            [
-                posed(space.into_world(present_matrix(part, depsgraph))[:3].T, _corners(part.evaluated_get(depsgraph)))
-                for part in self._parts
-            ]
+            [timeline.points(part, _corners(part.evaluated_get(timeline.depsgraph_of(part)))) for part in self._parts]
         )
-        axes = np.array(present_matrix(self._obj, depsgraph).to_quaternion().to_matrix(), float).T
+        axes = np.array(timeline.scene_matrix(self._obj).to_quaternion().to_matrix(), float).T
         along = corners @ axes.T
         low, high = along.min(axis=0), along.max(axis=0)
         return (np.vstack([axes * (high - low)[:, None] / 2, (low + high) / 2 @ axes]).round(3) + 0.0).ravel().tolist()
@@ -88,11 +84,6 @@ def box_shape(part: bpy.types.Object) -> Shape:
     """For one that has no faces of its own."""
     corners = _corners(part)
     return Shape.of(part.name, np.where(_CUBE > 0, corners.max(axis=0), corners.min(axis=0))[_FACES])
-
-
-def _rest_corners(obj: bpy.types.Object) -> np.ndarray:
-    """What does not depend on the frame."""
-    return _corners(obj) if obj.type == "EMPTY" else np.array(getattr(obj.data, "texspace_size", (0, 0, 0)))[None]
 
 
 def _corners(obj: bpy.types.Object) -> np.ndarray:

@@ -22,7 +22,8 @@ class Direction:
         for_people = moving_obstacles(timeline.scene) if populations_of(timeline.scene, PEOPLE) else []
         self._heroes = read_heroes(timeline)
         self._boxes = read_boxes(timeline, for_people) if heeded else []
-        self._view = read_view(timeline) if heeded else []
+        timeline.moves_besides_camera = bool(timeline.unsteady)
+        self._view = read_view(timeline) if heeded and timeline.with_view else []
 
     def put_in(self, world: World) -> World:
         obstacles = tuple(Obstacle(box.name, box.poses) for box in self._boxes)

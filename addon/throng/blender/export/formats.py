@@ -10,12 +10,15 @@ import bpy
 
 from ...engine.errors import ThrongError
 from ...engine.whole_files import replacing
+from ..delivery import BY_TICKING, check_deliverable
 from ..outputs import check_output
 from . import puppets, realised, sizes
 from .apart import export_apart
 from .playing import Played
 from .scratch import scratch_scene
 from .trajectories import write_trajectories
+
+MAX_FRAMES = 100_000
 
 
 class Format(NamedTuple):
@@ -55,12 +58,21 @@ def why_lacking(name: str) -> str:
 
 
 def export(
-    scene: bpy.types.Scene, populations: Sequence[bpy.types.Object], path: Path, name: str, attributes: bool = False
+    scene: bpy.types.Scene,
+    populations: Sequence[bpy.types.Object],
+    path: Path,
+    name: str,
+    attributes: bool = False,
+    allow_stale: bool = False,
 ) -> None:
     """Over the scene's frame range, in metres. `attributes` gives a CSV file all that the frames hold."""
     if reason := why_lacking(name):
         raise ThrongError(reason)
     check_output(path, *FORMATS[name].suffixes)
+    frames = range(scene.frame_start, scene.frame_end + 1)
+    if len(frames) > MAX_FRAMES:
+        raise ThrongError(f"That is over {MAX_FRAMES:,} frames to export, so shorten the frame range.")
+    check_deliverable(scene, populations, frames, allow_stale, BY_TICKING)
     played = [Played(scene, population) for population in populations]
     if not any(own.counts.any() for own in played):
         raise ThrongError(f"There are no agents on frames {scene.frame_start} to {scene.frame_end}.")

@@ -7,6 +7,7 @@ from bpy_extras.io_utils import ExportHelper
 from ...engine.errors import ThrongError
 from .. import ui
 from ..baking import Bake
+from ..delivery import allow_stale_property
 from ..systems import baked_populations
 from .formats import FORMATS, export, format_of, why_lacking
 
@@ -28,6 +29,7 @@ class THRONG_OT_export(ui.ObjectModeOperator, bpy.types.Operator, ExportHelper):
     )
     selected: BoolProperty(name="Selected Only", description="Leave out the populations that are not selected")
     attributes: BoolProperty(name="All Attributes", description="Add a column for all else that the frames hold")
+    allow_stale: allow_stale_property()
 
     @property
     def filename_ext(self) -> str:
@@ -55,7 +57,7 @@ class THRONG_OT_export(ui.ObjectModeOperator, bpy.types.Operator, ExportHelper):
 
     def draw(self, context: bpy.types.Context) -> None:
         form = ui.form(self.layout)
-        ui.props(form, self, "format", "selected", *["attributes"] * (self.format == "CSV"))
+        ui.props(form, self, "format", "selected", *["attributes"] * (self.format == "CSV"), "allow_stale")
         if reason := why_lacking(self.format):
             ui.notice(context, self.layout, reason, "ERROR")
 
@@ -66,7 +68,7 @@ class THRONG_OT_export(ui.ObjectModeOperator, bpy.types.Operator, ExportHelper):
         if not populations:
             raise ThrongError("No baked population is selected.")
         context.view_layer.update()
-        export(context.scene, populations, path, name, self.attributes)
+        export(context.scene, populations, path, name, self.attributes, self.allow_stale)
         self.report({"INFO"}, f"Wrote {path}")
 
 

@@ -6,8 +6,6 @@ import bpy
 import numpy as np
 
 from ...engine.cache.frames import frame_path, read_frame
-from ...engine.cache.manifest import verify
-from ...engine.errors import ThrongError
 from ..animation import frame_rate, on_frames
 from ..playback.fixed import fixed_rows
 from ..playback.inputs import set_input
@@ -15,16 +13,11 @@ from ..playback.modifier import ensure_modifier, frames_folder
 from ..playback.times import steps_between, stored_times
 from ..space import unit_of
 
-MAX_FRAMES = 100_000
-
 
 class Played:
     def __init__(self, scene: bpy.types.Scene, population: bpy.types.Object) -> None:
         self.scene, self.population, self.folder = scene, population, frames_folder(population)
         self.frames = np.arange(scene.frame_start, scene.frame_end + 1)
-        if len(self.frames) > MAX_FRAMES:
-            raise ThrongError(f"That is over {MAX_FRAMES:,} frames to export, so shorten the frame range.")
-        verify(self.folder.parent)
         numbers, seconds = stored_times(scene, population, np.arange(scene.frame_start - 1, scene.frame_end + 2))
         self.numbers, self.seconds = numbers[1:-1], seconds[1:-1]  # The stored frame, and the time past it.
         # Simulated seconds for each second of the scene. The bake's last frame has the pace at which it is reached.

@@ -35,7 +35,7 @@ class THRONG_OT_import_map(ui.ObjectModeOperator, bpy.types.Operator, ImportHelp
         self.drive_side = context.scene.throng.drive_side
         if self.properties.is_property_set("filepath"):  # It was dropped on the window.
             return context.window_manager.invoke_props_dialog(
-                self, title=Path(self.filepath).name, confirm_text="Import"
+                self, title=ui.path_of(self.filepath).name, confirm_text="Import"
             )
         return ImportHelper.invoke(self, context, event)
 

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 
 from ...engine.cache.frames import frame_path, read_frame
+from ...engine.errors import ThrongError
 from ...engine.tracks import posed
 from ..centre import last_space
 from ..particles.clusters import clusters_of
@@ -19,8 +20,11 @@ _MOST = 400  # Of each cluster.
 
 @lru_cache(maxsize=8)
 def _largest(folder: Path, number: int) -> tuple[np.ndarray, np.ndarray]:
-    """The places and masses of the heaviest roots."""
-    rows = read_frame(folder, number)
+    """Return the places and masses of the heaviest roots. A damaged frame has none, and the Bake panel names it."""
+    try:
+        rows = read_frame(folder, number)
+    except ThrongError:
+        return np.zeros((0, 3)), np.zeros(0)
     rows = rows[(rows["agent"] >= 0) & (rows["agent"] == rows["root"])]
     rows = rows[np.argsort(-rows["mass"], kind="stable")[:_MOST]]
     return np.column_stack([rows[axis] for axis in "xyz"]), rows["mass"]

@@ -44,7 +44,7 @@ def _space(timeline: Timeline, clusters: list[bpy.types.Object]) -> Space:
     scene, own = timeline.scene, timeline.scene.throng_particles
     values: dict[str, Any] = {name: timeline.track(own, name) for name in layout.RULE_CHOICES + layout.RULE_VALUES}
     values |= {name: getattr(own, name) for name in ("show_bonds", "show_density", "ticks_a_second", "use_warm_up")}
-    felt = [obj for obj in forces_of(scene) if obj.throng_force.only in (None, *clusters)]
+    felt = [obj for obj in forces_of(scene) if not obj.throng_force.only or _cluster_of(obj, clusters) is not None]
     colliders = (
         Collider(
             Placed(read_shape(timeline, obj), timeline.poses(obj)),
@@ -60,7 +60,18 @@ def _force(timeline: Timeline, obj: bpy.types.Object, clusters: list[bpy.types.O
     own = obj.throng_force
     values: dict[str, Any] = {name: timeline.track(own, name) for name in layout.FORCE_VALUES}
     values |= {"goal": (_placed(timeline, obj, own),)} if own.kind == "GOAL" else {"poses": timeline.poses(obj)}
-    return Force(obj.name, Kind[own.kind], cluster=clusters.index(own.only) if own.only else EVERY_CLUSTER, **values)
+    cluster = _cluster_of(obj, clusters)
+    return Force(obj.name, Kind[own.kind], cluster=EVERY_CLUSTER if cluster is None else cluster, **values)
+
+
+def _cluster_of(force: bpy.types.Object, clusters: list[bpy.types.Object]) -> int | None:
+    """Return the number of the one cluster that feels a force. A linked scene may have its own copy of that."""
+    if (only := force.throng_force.only) is None:
+        return None
+    if only in clusters:
+        return clusters.index(only)
+    first_names = [cluster.throng_first_name for cluster in clusters]
+    return first_names.index(only.throng_first_name) if only.throng_first_name in filter(None, first_names) else None
 
 
 def _placed(timeline: Timeline, obj: bpy.types.Object, own: bpy.types.PropertyGroup) -> Placed:

@@ -4,6 +4,7 @@ import bpy
 
 from ...engine.cache.frames import FIELDS
 from ..blend_files import image_path
+from ..blend_paths import BlendPath
 from .inputs import input_path
 from .tree import FRAME_TOLERANCE
 
@@ -30,7 +31,7 @@ def image_of(population: bpy.types.Object, fresh: bool = False) -> bpy.types.Ima
 def show_images(population: bpy.types.Object, folder: str, saving_as: str = "") -> None:
     if (image := population.throng_population.image) is None or image.library or not folder:
         return
-    path = image_path(f"{folder}.{FIELDS}/000001.exr", saving_as)
+    path = image_path(BlendPath(f"{folder}.{FIELDS}/000001.exr"), saving_as)
     if image.filepath != path:
         image.filepath = path
 

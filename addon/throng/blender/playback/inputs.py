@@ -7,7 +7,11 @@ import bpy
 
 def input_property(modifier: bpy.types.NodesModifier, name: str) -> tuple[bpy.types.bpy_struct, str]:
     """The owner and path of an input, as `layout.prop` and `keyframe_insert` take them."""
-    identifier = modifier.node_group.interface.items_tree[name].identifier
+    return input_property_of(modifier, modifier.node_group.interface.items_tree[name].identifier)
+
+
+def input_property_of(modifier: bpy.types.NodesModifier, identifier: str) -> tuple[bpy.types.bpy_struct, str]:
+    """Return the same for a socket's identifier, which is unique where its name need not be."""
     if bpy.app.version >= (5, 2):
         return getattr(modifier.properties.inputs, identifier), "value"
     return modifier, f'["{identifier}"]'

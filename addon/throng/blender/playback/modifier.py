@@ -7,6 +7,7 @@ import bpy
 
 from ...engine.cache.frames import extra_path
 from ...engine.errors import ThrongError
+from ..blend_paths import BlendPath
 from ..model_parts import PROP, Model, Part, as_prop
 from ..space import Space, scene_of, unit_of
 from ..systems import SYSTEMS, system_of
@@ -38,7 +39,7 @@ def ensure_modifier(population: bpy.types.Object) -> bpy.types.NodesModifier:
 
 def frames_folder(population: bpy.types.Object, record: bpy.types.PropertyGroup | None = None) -> Path:
     """Of the bake that it plays, unless the record of another is given."""
-    return Path(bpy.path.abspath((record or population.throng_population).folder, library=population.library))
+    return BlendPath((record or population.throng_population).folder).on_disk(population.library)
 
 
 def baked_file(population: bpy.types.Object, name: str) -> Path:
@@ -62,7 +63,7 @@ def show_frames(
             set_input(modifier, name, value)
         set_repeat(modifier, record.loop and folder == record.folder)
         if frames and (system := SYSTEMS.get(population.throng_population.system)) and system.shown:
-            system.shown(population, Path(bpy.path.abspath(folder, library=population.library)))
+            system.shown(population, BlendPath(folder).on_disk(population.library))
         show_images(population, folder)
     if population.throng_agents.previewing != (folder != record.folder):
         population.throng_agents.previewing = folder != record.folder

@@ -1,7 +1,6 @@
 """Keeping, renaming, switching and deleting takes. None of it copies a frame, or deletes one."""
 
 import itertools
-import json
 import secrets
 from collections.abc import Collection
 
@@ -43,10 +42,6 @@ def unkept(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     return [obj for obj in fixable(scene) if not any(part.playing for part in obj.throng_takes)]
 
 
-def made_from(take: Take) -> dict[str, str]:
-    return dict(json.loads(take[0].made_from))
-
-
 def free_name(scene: bpy.types.Scene, name: str = "", but: str = "") -> str:
     """With a number, if a take other than `but` has it. Control characters, which no panel can show, become spaces."""
     taken = {take[0].name for key, take in takes_of(scene).items() if key != but}
@@ -59,11 +54,10 @@ def keep(scene: bpy.types.Scene, name: str = "") -> str:
     """What is playing becomes a take. Returns the name that it was given."""
     name, age = free_name(scene, name), max((int(key[:6]) for key in takes_of(scene)), default=0)
     key = f"{age + 1:06}-{secrets.token_hex(4)}"
-    facts = {own: getattr(scene.throng, own) for own in dir(scene.throng) if own.startswith("baked_")}
     for obj in fixable(scene):
         leave_take(obj)
         part = obj.throng_takes.add()
-        part.name, part.key, part.made_from, part.playing = name, key, json.dumps(facts), True
+        part.name, part.key, part.playing = name, key, True
         copy_record(obj.throng_population, part.bake, _NOT_OF_A_BAKE)
     return name
 
@@ -113,8 +107,6 @@ def switch(scene: bpy.types.Scene, key: str) -> str:
             give_back_the_view(fix)
     for obj in own_populations(scene):
         _play(scene, obj, next((part for part in obj.throng_takes if part.key == key), None))
-    for name, value in made_from(takes_of(scene)[key]).items():
-        setattr(scene.throng, name, value)
     return kept
 
 

@@ -3,11 +3,10 @@
 import bpy
 
 from .. import ui, watch
-from ..agents.identity import report_in
+from ..freshness.review import Verdict
 from ..playback.modifier import frames_folder
-from ..scene import is_same_content, timing
 from ..systems import baked_populations
-from .keeping import Take, is_playing, made_from, takes_of, unkept
+from .keeping import Take, is_playing, takes_of, unkept
 
 MISSING, OUT_OF_DATE = "Missing", "Out of date"
 
@@ -16,10 +15,8 @@ def state_of(scene: bpy.types.Scene, take: Take) -> str:
     """Empty if it is what a bake would give now."""
     if not all(frames_folder(part.id_data, part.bake).is_dir() for part in take):
         return MISSING
-    facts, folders = made_from(take), (frames_folder(part.id_data, part.bake) for part in take)
-    heeds_view = any(report_in(folder).heeds_view for folder in folders)
-    same = is_same_content(watch.status(scene).content, facts["baked_content"], heeds_view)
-    return OUT_OF_DATE * (not same or timing(scene) != facts["baked_timing"])
+    bakes = (part.id_data.throng_population if part.playing else part.bake for part in take)
+    return OUT_OF_DATE if watch.verdict(scene, bakes) is Verdict.CHANGED else ""
 
 
 class THRONG_PT_takes(ui.Panel, bpy.types.Panel):

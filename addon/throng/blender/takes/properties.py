@@ -25,7 +25,7 @@ class ThrongTake(bpy.types.PropertyGroup):
     )
     key: StringProperty()  # The same in each population's part. Keys sort by age.
     playing: BoolProperty()  # Its fixes, models and keyframed agents are then the population's, and not stored here.
-    made_from: StringProperty()  # The scene's `baked_` properties, as JSON.
+    made_from: StringProperty()  # From format 3: see freshness/migration.py.
     bake: PointerProperty(type=ThrongPopulation)
     agents: PointerProperty(type=ThrongAgents)
     models: PointerProperty(type=bpy.types.NodeTree)

@@ -20,9 +20,10 @@ from ..errors import ThrongError
 from ..resources import KERNELS, PACKAGE
 from ..whole_files import replacing_own
 from ..world import World, digest
+from .checksums import CHECKSUMS, checksum_of, read_checksums
 from .folders import CHECKPOINT
 from .frames import PROPS, frame_path
-from .manifest import FILE, Manifest, frames_size, manifest_or_draft
+from .manifest import FILE, Manifest, is_played, manifest_or_draft
 
 _ABOUT = "about.json"
 _UNUSABLE = (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error, ThrongError)
@@ -114,24 +115,29 @@ class Earlier(NamedTuple):
                 for name, buffer in carried.every.items():
                     device.write(buffer, saved[name].ravel()[: buffer.size])
 
-    def hand_over(self, folder: Path) -> None:
-        """Its finished frames, and what goes with them. Whatever is written again replaces the link, not its bytes."""
-        for stored in self.manifest.populations:
-            frames = [frame_path(Path(stored.folder), number + 1) for number in range(self.point.frames)]
-            for frame in frames:
-                _share(self.folder / frame, folder / frame)
-        for name in filter(_goes_with_frames, self.manifest.files):
-            (folder / name).parent.mkdir(exist_ok=True)
+    def finished_files(self) -> list[str]:
+        """List its finished frames, and what goes with them, by their paths in its folder."""
+        numbers = range(1, self.point.frames + 1)
+        frames = (frame_path(Path(stored.folder), number) for stored in self.manifest.populations for number in numbers)
+        return [*(frame.as_posix() for frame in frames), *filter(_goes_with_frames, self.manifest.files)]
+
+    def hand_over(self, folder: Path) -> dict[str, int]:
+        """Link its finished files into another bake's folder, and return their checksums.
+
+        Whatever that bake writes again replaces the link, not its bytes.
+        """
+        names = self.finished_files()
+        for parent in {(folder / name).parent for name in names}:
+            parent.mkdir(exist_ok=True)
+        for name in names:
             _share(self.folder / name, folder / name)
+        checksums = read_checksums(self.folder)
+        return {name: checksums[name] for name in names}
 
 
 def _goes_with_frames(name: str) -> bool:
-    return (
-        name.endswith((".exr", ".json", ".ply"))
-        and not name.endswith(PROPS)
-        and ".." not in name
-        and not Path(name).anchor
-    )
+    is_inside = ".." not in name and not Path(name).anchor
+    return is_inside and is_played(name) and not name.endswith(PROPS) and name != CHECKSUMS
 
 
 def _share(source: Path, target: Path) -> None:
@@ -154,10 +160,10 @@ def find_earlier(beside: Path, key_at: Callable[[int], str], frames: int, folder
     return next(filter(_is_sound, sorted(found, key=lambda own: -own.point.frames)), None)
 
 
-def _is_sound(own: Earlier) -> bool:
-    with contextlib.suppress(*_UNUSABLE), zipfile.ZipFile(own.folder / CHECKPOINT) as archive:
-        sizes = [frames_size(own.folder / stored.folder, own.point.frames) for stored in own.manifest.populations]
-        extras = {name: size for name, size in own.manifest.files.items() if _goes_with_frames(name)}
-        whole = all((own.folder / name).stat().st_size == size for name, size in extras.items())
-        return whole and sizes == own.point.sizes and archive.testzip() is None
+def _is_sound(earlier: Earlier) -> bool:
+    """Tell whether its checkpoint, and every file that a later bake would take over, is intact."""
+    with contextlib.suppress(*_UNUSABLE), zipfile.ZipFile(earlier.folder / CHECKPOINT) as archive:
+        checksums = read_checksums(earlier.folder)
+        are_intact = all(checksum_of(earlier.folder / name) == checksums[name] for name in earlier.finished_files())
+        return are_intact and archive.testzip() is None
     return False

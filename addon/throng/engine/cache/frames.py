@@ -9,6 +9,7 @@ import numpy as np
 from ..compute.layout import Struct, as_vecs, floats
 from ..errors import ThrongError
 from ..whole_files import replacing_own
+from .checksums import damaged, read_checked
 from .rows import PLY_TYPES
 
 _TYPE_NAMES = {code: name for name, code in PLY_TYPES.items()}
@@ -16,6 +17,7 @@ _TYPE_NAMES = {code: name for name, code in PLY_TYPES.items()}
 MAX_AGENT = 1 << 24  # Blender reads every property as a float, which is exact only this far.
 MAX_FRAMES = 999_999
 HEADER_BYTES = 550  # About.
+_END_OF_HEADER = b"end_header\n"
 _LONG_AGO = 1_000_000_000  # A time that every file system and archive can hold.
 
 # Props are fixed instances that come and go on a cycle, such as signal lamps. `kind` is the prop model's number.
@@ -74,7 +76,7 @@ def write_ply(path: Path, rows: np.ndarray, faces: np.ndarray | None = None) -> 
     properties = "".join(f"property {_TYPE_NAMES[str(kind)]} {name}\n" for name, kind, *_ in rows.dtype.descr)
     if faces is not None:
         properties += f"element face {len(faces)}\nproperty list uchar int vertex_indices\n"
-    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(rows)}\n{properties}end_header\n".encode()
+    header = (_start_of_header(len(rows)) + properties).encode() + _END_OF_HEADER
     with replacing_own(path) as partial, partial.open("wb") as file:
         file.write(header)
         file.write(rows.data)
@@ -83,16 +85,32 @@ def write_ply(path: Path, rows: np.ndarray, faces: np.ndarray | None = None) -> 
 
 
 def read_frame(folder: Path, number: int) -> np.ndarray:
-    """The frame's agents as a record array, without the placeholder."""
-    rows = _read_ply(frame_path(folder, number))
+    """Return the frame's agents as a record array, without the placeholder. A damaged frame raises ThrongError."""
+    path = frame_path(folder, number)
+    rows = _read_ply(folder.parent, f"{folder.name}/{path.name}")
+    if "agent" not in (rows.dtype.names or ()):
+        raise damaged(path)
     return rows[rows["agent"] >= 0]
 
 
 def read_props(folder: Path) -> np.ndarray:
-    return _read_ply(extra_path(folder, PROPS))
+    return _read_ply(folder.parent, extra_path(folder, PROPS).name)
 
 
-def _read_ply(path: Path) -> np.ndarray:
-    header, _, body = path.read_bytes().partition(b"end_header\n")
-    lines = [line.split() for line in header.decode().splitlines()]
-    return np.frombuffer(body, [(line[2], PLY_TYPES[line[1]]) for line in lines if line[0] == "property"])
+def _read_ply(bake: Path, name: str) -> np.ndarray:
+    """Return the vertices. The header is checked too, since that is all that can be done with no checksum."""
+    contents = read_checked(bake, name)
+    try:
+        header_size = contents.index(_END_OF_HEADER) + len(_END_OF_HEADER)
+        lines = [line.split() for line in contents[:header_size].decode().splitlines()]
+        columns = [(line[2], PLY_TYPES[line[1]]) for line in lines if line[0] == "property"]
+        rows = np.frombuffer(contents, columns, offset=header_size)
+    except (ValueError, LookupError) as error:
+        raise damaged(bake / name) from error
+    if not contents.startswith(_start_of_header(len(rows)).encode()):
+        raise damaged(bake / name)
+    return rows
+
+
+def _start_of_header(vertices: int) -> str:
+    return f"ply\nformat binary_little_endian 1.0\nelement vertex {vertices}\n"

@@ -11,7 +11,6 @@ from .frames import frame_path
 
 FORMAT = 1
 FILE, DRAFT = "manifest.json", "unfinished.json"
-_PLAYED = (".ply", ".exr", ".json")  # Results may be edited.
 
 
 @dataclass(frozen=True)
@@ -73,20 +72,25 @@ def manifest_or_draft(folder: Path) -> Manifest:
     return read_manifest(folder, FILE if (folder / FILE).exists() else DRAFT)
 
 
+def is_played(name: str) -> bool:
+    """Tell whether playback depends on a file. The others are results, which the user may edit."""
+    return name.endswith((".ply", ".exr", ".json"))
+
+
 def frames_size(folder: Path, frames: int) -> int:
     """Of the first few. Raises OSError if one is missing."""
     return sum(frame_path(folder, number + 1).stat().st_size for number in range(frames))
 
 
 def verify(folder: Path) -> Manifest:
-    """The manifest, once all that is played is found whole. Blender would play a missing frame as an empty one."""
+    """Return the manifest, once all that is played is found at its right size. It reads no frame: see played.py."""
     manifest = read_manifest(folder)
     try:
         for stored in manifest.populations:
             if frames_size(folder / stored.folder, manifest.frames) != stored.size:
                 raise ThrongError(f"A baked frame in {folder / stored.folder} is cut off or changed, so bake again.")
         for name, size in manifest.files.items():
-            if name.endswith(_PLAYED) and (folder / name).stat().st_size != size:
+            if is_played(name) and (folder / name).stat().st_size != size:
                 raise ThrongError(f"The baked file {folder / name} is cut off or changed, so bake again.")
     except OSError as error:
         raise ThrongError(f"The baked file {error.filename} is missing, so bake again.") from None

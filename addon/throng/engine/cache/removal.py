@@ -6,6 +6,8 @@ from pathlib import Path
 
 from ..errors import ThrongError
 from ..whole_files import PARTIAL
+from .borrowers import borrower_notes
+from .checksums import CHECKSUMS
 from .folders import BAKES, CHECKPOINT
 from .frames import FIELDS, PROPS, extra_path
 from .manifest import DRAFT, FILE, Manifest, manifest_or_draft
@@ -55,4 +57,5 @@ def _listed(folder: Path, manifest: Manifest) -> Iterator[Path]:
             numbered = sequence.glob("[0-9]" * 6 + ".*")
             yield from (own.with_suffix(suffix) for own in numbered if int(own.name[:6]) <= manifest.frames)
         yield from (extra_path(frames, name) for name in _IMPLIED)
-    yield from (folder / name for name in (*manifest.files, CHECKPOINT, DRAFT, FILE))
+    yield from borrower_notes(folder)
+    yield from (folder / name for name in (*manifest.files, CHECKPOINT, CHECKSUMS, DRAFT, FILE))

@@ -1,0 +1,1 @@
+"""Whether a bake is still what its scene would give."""
