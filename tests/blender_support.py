@@ -9,7 +9,10 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from throng.blender.freshness.provenance import Fingerprint
 from throng.blender.playback.modifier import frames_folder
+from throng.blender.scene import content, played_through, read_world
+from throng.blender.timeline import Timeline
 from throng.engine.cache.frames import read_frame
 
 
@@ -49,6 +52,13 @@ def drawn(frame):
     go_to(frame)
     instances = bpy.context.evaluated_depsgraph_get().object_instances
     return [(i.object.original.name, np.array(i.matrix_world)) for i in instances if i.is_instance]
+
+
+def bake_inputs(scene):
+    """What decides the scene's bake: as it is read after an edit, and as it is when played through."""
+    timeline = Timeline(scene)
+    world = read_world(scene, timeline)
+    return content(world, timeline), Fingerprint.of(scene, played_through(world, timeline))
 
 
 def census():

@@ -184,6 +184,9 @@ def test_clearing_keeps_what_any_file_plays(scene, traffic):
     other.unlink()
     bpy.ops.wm.save_mainfile()
     bpy.ops.throng.clear_bakes()
+    assert bakes() == {saved, playing, foreign}, "The backup plays one."
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.throng.clear_bakes()
     assert bakes() == {playing, foreign}
     verify(playing)
 

@@ -8,11 +8,11 @@ import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Euler, Vector
 
-from blender_support import key, stored, throng
+from blender_support import bake_inputs, key, stored, throng
 from throng.blender import watch
 from throng.blender.directing.heroes import new_hero, new_mark
 from throng.blender.directing.misses import missed_marks
-from throng.blender.scene import content, played_through, read_world
+from throng.blender.scene import played_through, read_world
 from throng.blender.timeline import Timeline
 from throng.engine.directing.settings import RATE
 from throng.engine.directing.view import planes_of
@@ -138,7 +138,7 @@ def test_what_a_bake_depends_on_is_the_same_on_every_frame_and_changes_with_an_e
     seen = set()
     for frame in (1, 12, 40):
         scene.frame_set(frame)
-        seen.add(content(read_world(scene)))
+        seen.add(bake_inputs(scene))
     assert len(seen) == 1
     for edit in (
         lambda: key(root, "location", (30, (1, 1, 0))),
@@ -147,8 +147,8 @@ def test_what_a_bake_depends_on_is_the_same_on_every_frame_and_changes_with_an_e
         lambda: setattr(scene.render, "resolution_y", 500),
     ):
         edit()
-        assert content(read_world(scene)) not in seen
-        seen.add(content(read_world(scene)))
+        assert bake_inputs(scene) not in seen
+        seen.add(bake_inputs(scene))
 
 
 def test_ants_keep_out_of_a_moving_obstacle(scene):
@@ -236,9 +236,9 @@ def test_a_mark_is_met_or_says_by_how_much_it_is_not(scene, traffic, system, y, 
 
 def test_renaming_one_of_two_heroes_leaves_a_bake_current(scene, hero):
     other = new_hero(scene.collection, "Van", np.array([(30, 2, 0), (-30, 2, 0)], float))
-    before = content(read_world(scene))
+    before = bake_inputs(scene)
     other.name = "Bus"
-    assert content(read_world(scene)) == before
+    assert bake_inputs(scene) == before
 
 
 def test_the_commands_tell_of_a_missed_mark(scene, traffic, tmp_path):

@@ -265,7 +265,7 @@ def test_centimetres_far_away_at_23_976_from_frame_1001_come_out_in_metres(scene
 def test_an_agent_that_the_user_keyframed_goes_out_once_with_its_changes(town, out, suffix):
     rows = baked_rows()["Traffic"]
     agent = min(set(rows[3]["agent"]) - set(rows[FRAMES]["agent"]))
-    bpy.ops.throng.convert(which="IDS", ids=str(agent))
+    bpy.ops.throng.convert(which="IDS", ids=str(agent), population="Traffic")
     (hero,) = keyed_agents(town.objects["Traffic"])
     key(hero, "delta_location", (1, (0, 0, 0)), (FRAMES, (0, 0, 9)))
     family, rest = {hero, *hero.children_recursive}, instanced("Traffic")
@@ -415,7 +415,7 @@ def test_a_hopeless_size_is_refused(scene, out):
     scene.frame_end = 50_000
     for suffix, cause in zip(SUFFIXES, ("objects", "objects", "vertices", "vertices", "rows"), strict=True):
         with pytest.raises(RuntimeError, match=f"{cause}.*, and the limit is"):
-            export(out.with_suffix(suffix))
+            export(out.with_suffix(suffix), allow_stale=True)
     assert not any(out.parent.iterdir())
 
 

@@ -4,14 +4,14 @@ import bpy
 import numpy as np
 import pytest
 
-from blender_support import drawn, go_to, key, stored
+from blender_support import bake_inputs, drawn, go_to, key, stored
 from support import outside_audit
 from throng.blender import watch
 from throng.blender.junctions.holding import hold_keys
 from throng.blender.overlays.streets import Signals
 from throng.blender.playback.modifier import frames_folder
 from throng.blender.presets import build_preset
-from throng.blender.scene import content, played_through, read_world
+from throng.blender.scene import played_through, read_world
 from throng.blender.timeline import Timeline
 from throng.engine.directing.report import read_report
 from throng.engine.presets import read_preset
@@ -32,7 +32,7 @@ def rule(scene, traffic):
 def test_keys_become_tracks_and_the_present_frame_does_not_matter(scene, traffic, rule):
     road, own = scene.objects["Road"].throng_road, traffic.throng_traffic
     own.demand, road.use_inflow, scene.frame_end = "FLOW", True, 72
-    plain = content(read_world(scene))
+    plain = bake_inputs(scene)
     key(own, "flow", (1, 100), (49, 500))
     key(road, "inflow", (1, 900), (49, 0))
     key(road, "closed", (1, False), (25, True))
@@ -45,7 +45,7 @@ def test_keys_become_tracks_and_the_present_frame_does_not_matter(scene, traffic
     assert hold_keys(scene) == ((rule.id, ((0, 0), (1000, 2), (2000, 9))),)
     for frame in (1, 30, 70):
         go_to(frame)
-        digests.add(content(read_world(scene)))
+        digests.add(bake_inputs(scene))
     assert len(digests - {plain}) == 1
 
 

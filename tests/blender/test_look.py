@@ -5,13 +5,12 @@ import numpy as np
 import pytest
 import shapely
 
-from blender_support import census, in_blender, pixels
+from blender_support import bake_inputs, census, in_blender, pixels
 from support import road
 from throng.blender import sky, staging, watch
 from throng.blender.materials import material
 from throng.blender.roads.streets import add_streets, read_streets
 from throng.blender.roads.surface import compile_network, update_surface
-from throng.blender.scene import content, read_world
 from throng.engine.roads.driveways import lay_driveways
 from throng.engine.streets import CROSSING, SIGNAL, Building, Marker, Streets, Strip, plain_strips
 from throng.engine.zones.zone import BUS_BAY, READY_MADE
@@ -60,7 +59,7 @@ def render(scene, path):
 
 def test_a_guide_has_no_surface_and_leaves_the_bake_current(scene):
     crossroads(scene, markers=(Marker(SIGNAL, (0, 0, 0)), Marker(CROSSING, (80, 0, 0))), buildings=(HOUSE,))
-    before = content(read_world(scene))
+    before = bake_inputs(scene)
     scene.objects["Road 0"].throng_road.guide = True
     watch.refresh(scene)
     for obj in (scene.throng.surface, scene.objects["Street Lamps"]):
@@ -71,7 +70,7 @@ def test_a_guide_has_no_surface_and_leaves_the_bake_current(scene):
     assert not scene.throng.surface.data.polygons
     assert "Street Lamps" not in scene.objects
     assert corners(scene.objects["Signal Gantries"])[:, 2].max() > 5
-    assert content(read_world(scene)) == before
+    assert bake_inputs(scene) == before
 
 
 def test_a_guide_that_continues_a_road_is_cut_from_it(scene):
@@ -109,7 +108,7 @@ def test_parked_cars_keep_to_their_lane_and_clear_of_everything(scene, side):
 
 def test_the_share_and_the_seed_choose_the_parked_cars(scene):
     crossroads(scene, PARKING)
-    look, before = scene.throng_look, content(read_world(scene))
+    look, before = scene.throng_look, bake_inputs(scene)
 
     def places(share, seed):
         look.parked, look.seed = share, seed
@@ -120,7 +119,7 @@ def test_the_share_and_the_seed_choose_the_parked_cars(scene):
     assert len(half) / len(full) == pytest.approx(0.5, abs=0.15)
     assert places(50, 1) != half == places(50, 0)
     assert (places(0, 0), "Parked Cars" in scene.objects) == (set(), False)
-    assert content(read_world(scene)) == before
+    assert bake_inputs(scene) == before
 
 
 def test_parked_cars_are_the_traffic_s_own_models(scene):

@@ -3,11 +3,10 @@ import shutil
 import bpy
 import pytest
 
-from blender_support import census, pixels, played
+from blender_support import bake_inputs, census, pixels, played
 from throng.blender import user_presets
 from throng.blender.playback.inputs import get_input, set_input
 from throng.blender.playback.modifier import find_modifier
-from throng.blender.scene import content, read_world
 from throng.blender.systems import populations_of
 from throng.engine.presets import preset_names
 from throng.engine.resources import PRESETS
@@ -50,7 +49,7 @@ def test_a_preset_holds_what_was_authored_and_no_bake(scene, traffic, library):
     set_input(find_modifier(traffic), "Speed", 0.5)
     scene.throng.seed = 7
     bpy.ops.throng.bake()
-    before, world, places = census(), content(read_world(scene)), played(9)["place"]
+    before, world, places = census(), bake_inputs(scene), played(9)["place"]
     bpy.ops.throng.save_preset(name="Mine")
     assert census() == before
     assert (played(9)["place"] == places).all()
@@ -63,7 +62,7 @@ def test_a_preset_holds_what_was_authored_and_no_bake(scene, traffic, library):
     scene = opened("own/Mine")
     (traffic,) = populations_of(scene)
     modifier = find_modifier(traffic)
-    assert (scene.name, scene.throng.seed, content(read_world(scene))) == ("Mine", 7, world)
+    assert (scene.name, scene.throng.seed, bake_inputs(scene)) == ("Mine", 7, world)
     assert [get_input(modifier, name) for name in ("Speed", "Folder", "Frames")] == [0.5, "", 0]
     assert not bpy.data.libraries
     with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):

@@ -147,7 +147,7 @@ def test_the_origin_is_zero_near_by_and_holds_through_edits_and_frames():
     for frame in (1, LAST):
         go_to(frame)
         world = read_world(scene, timeline := Timeline(scene))
-        hashes.add(content(world))
+        hashes.add(content(world, timeline))
     assert (len(hashes), world.origin) == (1, FAR)
     assert played_through(world, timeline).populations[0].settings["emitter"].poses[9:12] == [0, 0, 0]
 

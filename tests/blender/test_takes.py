@@ -176,6 +176,9 @@ def test_nothing_clears_a_take_until_it_is_deleted(scene, looks):
     ops.delete_take(take="A")
     bpy.ops.wm.save_mainfile()
     ops.clear_bakes()
+    assert on_disk() == 2, "The backup still keeps it as a take."
+    bpy.ops.wm.save_mainfile()
+    ops.clear_bakes()
     assert (on_disk(), [own[0] for own in listed()], shown()) == (1, ["B"], looks["B"])
 
 

@@ -30,7 +30,7 @@ def test_every_overlay_and_panel_draws_for_every_system(window):
             bpy.ops.throng.open_preset(preset=preset)
         for name in window.scene.throng_overlays.__annotations__:
             setattr(window.scene.throng_overlays, name, True)
-        yield from window.until(lambda: status(window).content, 30)
+        yield from window.until(lambda: status(window).typical, 30)
         window.area.tag_redraw()
         yield from window.until(lambda: "clearance" in status(window).paints, 30)
 

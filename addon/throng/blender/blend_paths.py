@@ -43,7 +43,7 @@ class BlendPath:
 
     def seen_from(self, folder: Path) -> Path:
         """Return where it leads for a .blend file in this folder."""
-        return folder.joinpath(*self.parts) if self.is_relative else Path(self.text)
+        return Path(os.path.normpath(folder.joinpath(*self.parts))) if self.is_relative else Path(self.text)
 
     def on_disk(self, library: bpy.types.Library | None = None) -> Path:
         """Return where it leads for the open file, or for a library that the open file links from."""

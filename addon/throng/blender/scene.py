@@ -10,7 +10,7 @@ from ..engine.errors import ThrongError
 from ..engine.world import Population, World, digest
 from .animation import frame_rate
 from .crowds.places import moving_obstacles
-from .directing.obstacles import obstacles_of
+from .directing.obstacles import family_of, obstacles_of
 from .directing.reading import Direction
 from .first_names import Named, first_name_of, note_first_names
 from .playback.modifier import find_modifier
@@ -61,7 +61,8 @@ def played_through(world: World, timeline: Timeline) -> World:
 
 def keep_names(scene: bpy.types.Scene) -> None:
     """Note the present name of all whose name has a say in a bake or its digest, so that it can be renamed."""
-    ordered = [*populations_of(scene), *obstacles_of(scene), *moving_obstacles(scene)]
+    obstacles = [obj for obstacle in (*obstacles_of(scene), *moving_obstacles(scene)) for obj in family_of(obstacle)]
+    ordered = [*populations_of(scene), *obstacles]
     note_first_names([*ordered, *(data for population in populations_of(scene) for data in _named_by(population))])
 
 

@@ -52,7 +52,7 @@ _LIVE_ROADS = 1000  # With more, the surface waits for its button or the next ba
 
 @dataclass
 class Status:
-    content: Content | None = None  # Until the scene has first been read.
+    is_pending: bool = False  # The scene has not been read yet.
     problems: list[Problem] = field(default_factory=list)
     damage: str = ""  # To the bake.
     surface_behind: bool = False
@@ -87,7 +87,7 @@ def status(scene: bpy.types.Scene) -> Status:
         if bpy.app.background:
             refresh(scene)
         else:
-            _statuses[scene.session_uid] = Status()
+            _statuses[scene.session_uid] = Status(is_pending=True)
             _schedule()
     return _statuses[scene.session_uid]
 
@@ -97,7 +97,7 @@ def verdict(
 ) -> Verdict:
     """Judge these records of bakes together. By default they are those that the scene's own populations play."""
     records = [obj.throng_population for obj in fixable(scene)] if records is None else list(records)
-    if records and status(scene).content is None:
+    if records and status(scene).is_pending:
         return Verdict.CHECKING
     verdicts = {review_of(scene).verdict(scene, record, with_range) for record in records}
     return next((worst for worst in Verdict if worst in verdicts), Verdict.CURRENT)
@@ -126,7 +126,7 @@ def estimated_size(scene: bpy.types.Scene) -> float:
 def refresh(scene: bpy.types.Scene) -> None:
     began = time.monotonic()
     with edits.by_throng(scene):
-        found = _statuses[scene.session_uid] = Status(Content())
+        found = _statuses[scene.session_uid] = Status()
         review_of(scene).note_reading(Content())
         with _noting_problem(found):
             versions.check(scene)
@@ -174,8 +174,7 @@ def _refresh_streets(scene: bpy.types.Scene, found: Status) -> None:
     world = read_world(scene, timeline)
     with _noting_problem(found):
         check_drivers(scene, timeline.unsteady)
-    found.content = content(world, timeline)
-    review_of(scene).note_reading(found.content, timeline)
+    review_of(scene).note_reading(content(world, timeline), timeline)
     found.typical = typical(world, timeline)
     streets = world.streets
     live = len(streets.roads) <= _LIVE_ROADS
@@ -231,7 +230,7 @@ def _after_pause() -> float | None:
             with bpy.context.temp_override(window=window):
                 refresh(window.scene)
         else:
-            _statuses[window.scene.session_uid] = Status(Content())
+            _statuses[window.scene.session_uid] = Status()
         verdict(window.scene)  # So that it is ready for a render, though no panel shows it.
     ui.redraw()
     return None

@@ -1,5 +1,6 @@
 """The user's objects as boxes that move."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import bpy
@@ -11,7 +12,7 @@ from ...engine.errors import ThrongError
 from ...engine.packed_shape import Shape
 from ...engine.tracks import Track, posed, values_at
 from ..animation import curves_of
-from ..first_names import in_bake_order
+from ..first_names import first_name_of, in_bake_order
 from ..own_models.groups import instanced, world_matrix
 from ..timeline import Timeline
 
@@ -34,10 +35,22 @@ def _is_keyed(obj: bpy.types.Object, path: str) -> bool:
 
 def parts_of(obstacle: bpy.types.Object) -> list[bpy.types.Object]:
     """Those of it and its children that have a body. An empty with none stands for itself."""
-    family = (obstacle, *obstacle.children_recursive)
+    family = family_of(obstacle)
     return [obj for obj in family if (obj.type in _SOLID and not obj.throng_population.system) or instanced(obj)] or [
         obstacle
     ]
+
+
+def family_of(obstacle: bpy.types.Object) -> list[bpy.types.Object]:
+    """List it and all that hangs from it, in the order that Blender gives under their first names."""
+    children = defaultdict(list)
+    for descendant in sorted(obstacle.children_recursive, key=lambda obj: first_name_of(obj).lower()):
+        children[descendant.parent].append(descendant)
+
+    def branch(parent: bpy.types.Object) -> list[bpy.types.Object]:
+        return [parent, *(obj for child in children[parent] for obj in branch(child))]
+
+    return branch(obstacle)
 
 
 def presence(timeline: Timeline, obstacle: bpy.types.Object) -> tuple[Track, Track]:

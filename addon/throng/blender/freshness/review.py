@@ -58,6 +58,7 @@ class Review:
         self._moves_besides_camera = False
         self._is_frame_bound = False
         self._are_all_watched = True  # Blender reports no change to an object that is disabled in viewports.
+        self._selection: object = None
         self._heeds_view: dict[str, bool] = {}  # By a bake's inputs.
         self._answers: dict[_Question, _Answer] = {}
         self._wanted: dict[_Question, set[Fingerprint]] = {}  # Each with those of the bakes that wait for it.
@@ -71,6 +72,7 @@ class Review:
         self._job = None
         self._heeds_view.clear()
         self._content = content
+        self._selection = _selection()
         if timeline is None:
             return
         objects = [data for data in timeline.unsteady if isinstance(data, bpy.types.Object)]
@@ -78,6 +80,8 @@ class Review:
         self._moves_besides_camera = timeline.moves_besides_camera
         self._is_frame_bound = timeline.is_frame_bound
         moving = {data.session_uid for data in timeline.unsteady}
+        if any(map(is_simulated, objects)):
+            moving.add(timeline.scene.session_uid)  # It has gravity, and the settings of rigid bodies.
         if moving != self._moving:
             self.touch()
         self._moving = moving
@@ -85,6 +89,10 @@ class Review:
     def note_updates(self, updated: list[bpy.types.ID]) -> bool:
         """Take in all that Blender has evaluated again after an edit, and return whether any of it may move."""
         self._job = None
+        if any(isinstance(data, bpy.types.Scene) and data.session_uid in self._moving for data in updated):
+            selection, self._selection = self._selection, _selection()
+            if selection != self._selection and len(updated) == 1:  # Selecting updates the scene too.
+                return False
         is_touched = not self._are_all_watched or any(data.session_uid in self._moving for data in updated)
         if is_touched:
             self.touch()
@@ -228,6 +236,11 @@ def _has_same_timing(
     return without_range(provenance.timing) == without_range(timing(scene))
 
 
+def _selection() -> object:
+    objects = bpy.context.view_layer.objects
+    return objects.active and objects.active.session_uid, {obj.session_uid for obj in objects.selected}
+
+
 def _unreported(scene: bpy.types.Scene) -> object:
     """Return the settings whose change the dependency graph reports only as it reports a change of selection."""
     render = scene.render
@@ -240,7 +253,9 @@ _reviews: dict[int, Review] = {}
 
 
 def review_of(scene: bpy.types.Scene) -> Review:
-    return _reviews.setdefault(scene.session_uid, Review())
+    if scene.session_uid not in _reviews:
+        _reviews[scene.session_uid] = Review()
+    return _reviews[scene.session_uid]
 
 
 def touch_all(but: bpy.types.Scene | None = None) -> None:
