@@ -71,6 +71,14 @@ def test_a_first_launch_starts_small_and_one_known_to_be_short_is_whole(device, 
     assert sizes_of_launch(device, pieces, 2 * groups * GROUP)[0] == units
 
 
+def test_launches_of_two_sizes_in_turn_are_each_timed_once(device, pieces):
+    """A scan launches one kernel for each of its levels, in every tick."""
+    device = paced(device, NOTHING_IS_LONG)
+    launches = [len(sizes_of_launch(device, pieces, count)) for count in (400_000, 4000, 400_000, 4000, 4004)]
+    assert min(launches[:2]) > 1
+    assert launches[2:] == [1, 1, 1]
+
+
 def test_a_kernel_is_timed_again_once_its_timing_is_old(device, pieces):
     device = paced(device, Pacing(piece_seconds=1e6, trusted_seconds=0.0, items_a_unit=GROUP))
     for _ in range(2):

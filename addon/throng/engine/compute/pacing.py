@@ -7,6 +7,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from .opencl import cl
 
@@ -62,6 +63,14 @@ def scattering_stride(groups: int) -> int:
     return stride
 
 
+class _Timing(NamedTuple):
+    seconds: float  # That a whole launch takes.
+    trusted_until: float
+
+
+_NEVER_TIMED = _Timing(0.0, -math.inf)
+
+
 class Pacer:
     """It decides how one kernel's launches are divided. One that was lately timed as short is launched whole."""
 
@@ -69,12 +78,10 @@ class Pacer:
         self._queue = queue
         self._pacing = pacing
         self._fewest_items = pacing.items_a_unit * queue.device.max_compute_units
-        self._timed_groups = 0
-        self._timed_seconds = 0.0
-        self._trusted_until = 0.0
+        self._timings: dict[int, _Timing] = {}  # By size class: launches within a factor of two share a timing.
 
     def forget(self) -> None:
-        self._trusted_until = 0.0
+        self._timings.clear()
 
     def launch(self, run_piece: RunPiece, groups: int, group_size: int, worst_seconds: float) -> cl.Event:
         """Run all the work-groups. `worst_seconds` is the longest that they could take, if the caller knows it."""
@@ -82,24 +89,21 @@ class Pacer:
         smallest = max(1, self._fewest_items // group_size)
         pieces = max(1, math.ceil(worst_seconds / pacing.worst_seconds))
         largest = -(-groups // pieces)
+        size_class = groups.bit_length()
+        timing = self._timings.get(size_class, _NEVER_TIMED)
 
-        if groups > smallest and not self._is_known_to_be_short(groups):
-            event, self._timed_seconds = run_in_timed_pieces(
+        if groups > smallest and not self._is_known_to_be_short(timing):
+            event, seconds = run_in_timed_pieces(
                 self._queue, run_piece, groups, smallest, largest, pacing.piece_seconds
             )
-            self._timed_groups = groups
-            self._trusted_until = time.perf_counter() + pacing.trusted_seconds
+            self._timings[size_class] = _Timing(seconds, time.perf_counter() + pacing.trusted_seconds)
             return event
 
         for first in range(0, groups, largest):
             event = run_piece(first, min(largest, groups - first))
-            if pieces > 1 or self._timed_seconds > _FLUSH_SECONDS:
+            if pieces > 1 or timing.seconds > _FLUSH_SECONDS:
                 self._queue.flush()
         return event
 
-    def _is_known_to_be_short(self, groups: int) -> bool:
-        return (
-            groups == self._timed_groups
-            and self._timed_seconds < self._pacing.piece_seconds
-            and time.perf_counter() < self._trusted_until
-        )
+    def _is_known_to_be_short(self, timing: _Timing) -> bool:
+        return timing.seconds < self._pacing.piece_seconds and time.perf_counter() < timing.trusted_until
