@@ -188,7 +188,8 @@ def test_the_default_is_the_fastest_that_works():
     found = trials()
     assert {trial.name for trial in found} == set(installed())
     assert all(trial.works and trial.exact for trial in found)
-    assert open_device().name == max(found, key=lambda trial: trial.speed).name
+    candidates = [trial for trial in found if not trial.name.startswith("llvmpipe")] or found
+    assert open_device().name == max(candidates, key=lambda trial: trial.speed).name
 
 
 def test_a_rota_gives_out_each_chunk_once_in_every_launch(any_device, tmp_path):

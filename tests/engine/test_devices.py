@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import os
+import subprocess
 import sys
 import tomllib
 
@@ -14,8 +15,8 @@ from throng.engine.client import Worker
 from throng.engine.compute import device as device_module
 from throng.engine.compute import intel_runtime, program_cache
 from throng.engine.compute.device import Device
-from throng.engine.compute.devices import installed
-from throng.engine.compute.trial import try_device
+from throng.engine.compute.devices import _preference, installed
+from throng.engine.compute.trial import Trial, try_device
 from throng.engine.errors import ThrongError
 
 SEVEN = "kernel void seven(uint count, global uint *word) { *word = 7; }"
@@ -179,6 +180,25 @@ def test_a_runtime_that_does_not_load_is_named(no_system_drivers, monkeypatch, t
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(ThrongError, match=r"Intel's OpenCL runtime did not load \(.*libintelocl\.so"):
         devices_of_a_new_worker()
+
+
+def test_llvmpipe_is_chosen_only_if_nothing_else_works():
+    llvmpipe = Trial("llvmpipe (LLVM 22.1.8, 256 bits) (rusticl)", True, speed=341.0)
+    slow, fast, broken = Trial("PoCL", True, speed=82.0), Trial("Card", True, speed=9000.0), Trial("Broken", False)
+    assert sorted([broken, llvmpipe, slow, fast], key=_preference) == [fast, slow, llvmpipe, broken]
+
+
+@pytest.mark.parametrize("chosen", [None, "zink"])
+def test_rusticl_is_switched_on_unless_the_user_has_chosen(monkeypatch, chosen):
+    monkeypatch.delenv("RUSTICL_ENABLE")
+    if chosen:
+        monkeypatch.setenv("RUSTICL_ENABLE", chosen)
+    code = "import os, throng.engine.compute.opencl; print(os.environ['RUSTICL_ENABLE'])"
+    drivers = subprocess.check_output([sys.executable, "-c", code], text=True).strip().split(",")
+    if chosen:
+        assert drivers == [chosen]
+    else:
+        assert {"iris", "radeonsi", "llvmpipe"} <= set(drivers)
 
 
 def test_the_manifest_has_a_copyright_that_starts_with_its_years():

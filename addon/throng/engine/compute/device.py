@@ -76,9 +76,10 @@ class Kernel:
             self._kernel.set_scalar_arg_dtypes([np.uint32, *(scalars.get(type(value)) for value in arguments)])
             self._typed = True
         size = min(size, self._group)
-        run_piece = partial(self._enqueue, (count, *arguments), groups, size)
-        if self.pacer is None:
-            return run_piece(0, groups)
+        arguments = (count, *arguments)
+        if self.pacer is None or self.pacer.is_ordinary(groups, size, worst_seconds):
+            return self._enqueue(arguments, groups, size, 0, groups)
+        run_piece = partial(self._enqueue, arguments, groups, size)
         return self.pacer.launch(run_piece, groups, size, worst_seconds)
 
     def _enqueue(self, arguments: tuple[Argument, ...], groups: int, size: int, first: int, taken: int) -> cl.Event:
@@ -96,7 +97,8 @@ class Device:
         """Nothing resets a CPU, so its launches are divided only if `pacing` is given."""
         self.name = name
         self.group_size = group_size
-        self.is_cpu = bool(device.type & cl.device_type.CPU)
+        # Rusticl runs a CPU as if it were a graphics card, and its compiler crashes on the kernels' CPU-only hints.
+        self.is_cpu = bool(device.type & cl.device_type.CPU) and device.platform.name != "rusticl"
         self.pacing = pacing or (None if self.is_cpu else Pacing())
         self.memory, self.used = device.global_mem_size, 0  # In bytes.
         self.context = cl.Context([device])

@@ -44,10 +44,10 @@ def installed() -> dict[str, cl.Device]:
 
 @functools.cache
 def trials() -> list[Trial]:
-    """Every device and how it did, fastest first."""
+    """Every device and how it did, the best first."""
     if not installed():
         raise _none_found()
-    return sorted(map(_trial_apart, installed()), key=lambda trial: -trial.speed)
+    return sorted(map(_trial_apart, installed()), key=_preference)
 
 
 @functools.cache
@@ -70,6 +70,11 @@ def details(name: str) -> str:
     device = installed()[name]
     memory = f"{device.global_mem_size >> 20:,} MB, {device.max_mem_alloc_size >> 20:,} MB a buffer"
     return f"{device.version.strip()}, driver {device.driver_version.strip()}, {memory}"
+
+
+def _preference(trial: Trial) -> tuple[bool, bool, float]:
+    """Return a key that sorts the best device first. Mesa's llvmpipe is quick in the trial but slow in a real bake."""
+    return not trial.works, trial.name.startswith("llvmpipe"), -trial.speed
 
 
 def _devices_of(platform: cl.Platform) -> list[cl.Device]:

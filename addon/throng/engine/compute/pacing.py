@@ -68,9 +68,6 @@ class _Timing(NamedTuple):
     trusted_until: float
 
 
-_NEVER_TIMED = _Timing(0.0, -math.inf)
-
-
 class Pacer:
     """It decides how one kernel's launches are divided. One that was lately timed as short is launched whole."""
 
@@ -78,10 +75,17 @@ class Pacer:
         self._queue = queue
         self._pacing = pacing
         self._fewest_items = pacing.items_a_unit * queue.device.max_compute_units
-        self._timings: dict[int, _Timing] = {}  # By size class: launches within a factor of two share a timing.
+        self._ordinary_seconds = min(_FLUSH_SECONDS, pacing.piece_seconds)
+        self._timings: dict[int, _Timing] = {}  # By the bit length of the number of groups, so like sizes share one.
 
     def forget(self) -> None:
         self._timings.clear()
+
+    def is_ordinary(self, groups: int, group_size: int, worst_seconds: float) -> bool:
+        """Return whether a launch can simply be queued, as nearly all can. Any other must go through `launch`."""
+        if worst_seconds > self._pacing.worst_seconds:
+            return False
+        return groups * group_size <= self._fewest_items or self._takes_under(self._ordinary_seconds, groups)
 
     def launch(self, run_piece: RunPiece, groups: int, group_size: int, worst_seconds: float) -> cl.Event:
         """Run all the work-groups. `worst_seconds` is the longest that they could take, if the caller knows it."""
@@ -89,21 +93,20 @@ class Pacer:
         smallest = max(1, self._fewest_items // group_size)
         pieces = max(1, math.ceil(worst_seconds / pacing.worst_seconds))
         largest = -(-groups // pieces)
-        size_class = groups.bit_length()
-        timing = self._timings.get(size_class, _NEVER_TIMED)
 
-        if groups > smallest and not self._is_known_to_be_short(timing):
+        if groups > smallest and not self._takes_under(pacing.piece_seconds, groups):
             event, seconds = run_in_timed_pieces(
                 self._queue, run_piece, groups, smallest, largest, pacing.piece_seconds
             )
-            self._timings[size_class] = _Timing(seconds, time.perf_counter() + pacing.trusted_seconds)
+            self._timings[groups.bit_length()] = _Timing(seconds, time.perf_counter() + pacing.trusted_seconds)
             return event
 
         for first in range(0, groups, largest):
             event = run_piece(first, min(largest, groups - first))
-            if pieces > 1 or timing.seconds > _FLUSH_SECONDS:
-                self._queue.flush()
+            self._queue.flush()
         return event
 
-    def _is_known_to_be_short(self, timing: _Timing) -> bool:
-        return timing.seconds < self._pacing.piece_seconds and time.perf_counter() < timing.trusted_until
+    def _takes_under(self, seconds: float, groups: int) -> bool:
+        """Return whether a launch of about this size was lately timed at less than so many seconds."""
+        timing = self._timings.get(groups.bit_length())
+        return timing is not None and timing.seconds < seconds and time.perf_counter() < timing.trusted_until

@@ -15,7 +15,9 @@ _TIMINGS = 4
 _TALLIES = 256
 _LONG_LOOP = 100_000  # Rounds. Some drivers silently leave a loop after 65,535.
 _FILL_WORD = 0x80C0_FFEE
-_STEPS_A_PAIR = 8  # Comparing two particles takes less time than this many steps of the `iterate` kernel.
+# Steps of the `iterate` kernel that take as long as comparing two particles. On an H200, a dense flock measured 3 and
+# contested claims 10. The margin is for cards with slower memory.
+_STEPS_A_PAIR = 16
 
 
 @dataclass(frozen=True)
