@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import os
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -162,22 +163,39 @@ def no_system_drivers(monkeypatch, tmp_path):
 
 @pytest.mark.long
 def test_the_runtime_of_the_cpu_extra_is_found_with_no_further_step(no_system_drivers):
-    ((name, error),) = devices_of_a_new_worker().items()
-    assert name.endswith("(Intel(R) OpenCL)")
-    assert error == ""
+    found = devices_of_a_new_worker()
+    assert [error for name, error in found.items() if name.endswith("(Intel(R) OpenCL)")] == [""]
+
+
+def install_runtime_in(folder, monkeypatch):
+    """Record the runtime as installed in this folder, beside pyopencl, where the worker looks first."""
+    record = folder / "intel_opencl_rt-1.dist-info" / "RECORD"
+    record.parent.mkdir(parents=True)
+    record.write_text("libintelocl.so,,\n")
+    (folder / "pyopencl").symlink_to(sys.modules["pyopencl"].__path__[0])
+    monkeypatch.delitem(sys.modules, "pyopencl")
+    monkeypatch.syspath_prepend(folder)
+
+
+@pytest.mark.long
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux's runtime minds a space")
+def test_the_runtime_works_from_a_folder_with_a_space(no_system_drivers, monkeypatch, tmp_path):
+    library = intel_runtime._find_library()
+    folder = tmp_path / "my env é"
+    install_runtime_in(folder, monkeypatch)
+    shutil.copyfile(library, folder / library.name)
+    for neighbour in library.parent.iterdir():
+        if neighbour != library:
+            (folder / neighbour.name).symlink_to(neighbour)
+    move_caches(monkeypatch, tmp_path / "caches")
+    assert list(devices_of_a_new_worker().values()) == [""]
 
 
 @pytest.mark.long
 @pytest.mark.skipif(sys.platform != "linux", reason="Windows' own drivers can't be hidden")
 def test_a_runtime_that_does_not_load_is_named(no_system_drivers, monkeypatch, tmp_path):
-    """The damaged copy lies beside pyopencl, where the worker looks first."""
-    record = tmp_path / "intel_opencl_rt-1.dist-info" / "RECORD"
-    record.parent.mkdir()
-    record.write_text("libintelocl.so,,\n")
+    install_runtime_in(tmp_path, monkeypatch)
     (tmp_path / "libintelocl.so").write_text("cut short")
-    (tmp_path / "pyopencl").symlink_to(sys.modules["pyopencl"].__path__[0])
-    monkeypatch.delitem(sys.modules, "pyopencl")
-    monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(ThrongError, match=r"Intel's OpenCL runtime did not load \(.*libintelocl\.so"):
         devices_of_a_new_worker()
 

@@ -97,7 +97,7 @@ def _none_found() -> ThrongError:
         if _wants_intel_runtime([]):
             intel_runtime.load_platform()
     except OSError as error:
-        return ThrongError(f"Intel's OpenCL runtime did not load ({error}): install Throng's `cpu` extra again.")
+        return ThrongError(f"Intel's OpenCL runtime did not load ({error}): install Throng's `cpu` extra afresh.")
     return _no_device("No OpenCL device was found")
 
 
