@@ -88,6 +88,7 @@ def test_the_example_bakes_plays_and_becomes_keyframes(moths, scene, device, tmp
     assert len(played(10, "Moths")["agent"]) == 0
 
 
+@pytest.mark.long
 def test_a_file_plays_without_its_system_but_cannot_load_it(moths, tmp_path):
     bpy.ops.throng.bake()
     bpy.ops.wm.save_mainfile()

@@ -54,6 +54,7 @@ def test_they_walk_on_the_ground_as_a_render_subdivides_it(scene):
     assert max(np.linalg.norm(rendered.closest_point_on_mesh(own)[1] - own) for own in map(Vector, walking)) < 0.002
 
 
+@pytest.mark.long
 def test_cargo_shows_and_the_pile_shrinks_until_it_is_gone(scene, ants):
     scene.objects["Food"].throng_ants.crumbs = 25
     bpy.ops.throng.bake()
@@ -126,6 +127,7 @@ print("RESULT done")
 """
 
 
+@pytest.mark.long
 def test_a_user_s_shader_reads_the_scent_of_the_frame_that_plays_on_a_farm(scene, ants, tmp_path):
     """After Save As and a move, at triple speed, and with no add-on."""
     bpy.ops.throng.bake()
@@ -204,6 +206,7 @@ def _plank():
     bpy.ops.mesh.primitive_cube_add(rotation=(0, 0, 1.2), scale=(3, 0.2, 0.1))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("add", "top"),
     [(lambda: bpy.ops.mesh.primitive_torus_add(), 0.25), (_plank, 0.1), (lambda: bpy.ops.throng.add_passage(), 2.8)],

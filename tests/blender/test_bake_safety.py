@@ -69,6 +69,7 @@ def test_a_copy_of_the_object_or_the_scene_plays_and_bakes_apart(scene, baked):
     assert played(9)["place"] == pytest.approx(good)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("saved_first", [True, False])
 @pytest.mark.parametrize("how", ["append", "link", "make local"])
 def test_another_file_can_take_a_population(scene, traffic, tmp_path, how, saved_first):
@@ -96,6 +97,7 @@ def test_another_file_can_take_a_population(scene, traffic, tmp_path, how, saved
     assert Path(bpy.path.abspath(image.filepath, library=image.library)).is_file()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("how", ["link", "override"])
 def test_a_linked_population_plays_its_own_file_s_bake_whatever_is_baked_here(scene, baked, tmp_path, how):
     """Blender would not save another with it."""

@@ -176,6 +176,7 @@ def stored_bytes():
     return sum(path.stat().st_size for path in bakes()[-1].rglob("*") if path.is_file())
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("system", ["traffic", "crowds", "colonies", "particles"])
 def test_the_size_is_estimated_before_a_bake(scene, traffic, system):
     if system != "traffic":
@@ -187,6 +188,7 @@ def test_the_size_is_estimated_before_a_bake(scene, traffic, system):
     assert estimate == pytest.approx(stored_bytes(), rel=0.4)
 
 
+@pytest.mark.long
 def test_the_estimate_allows_for_a_flow(scene, traffic):
     traffic.throng_traffic.demand, scene.throng.warm_up, scene.frame_end = "FLOW", 30, 4800
     watch.refresh(scene)

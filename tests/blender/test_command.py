@@ -62,6 +62,7 @@ def test_from_a_map_to_a_film(town, device, tmp_path):
     fails("000005.ply is missing", "render", town, tmp_path / "late.png")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", preset_names())
 def test_every_preset_bakes(name, device, tmp_path):
     succeeds("new", name, tmp_path / "a.blend")
@@ -71,6 +72,7 @@ def test_every_preset_bakes(name, device, tmp_path):
     assert max(counts) > 10
 
 
+@pytest.mark.long
 def test_accretion_merges_a_fifth_within_ten_seconds_and_keeps_its_mass(device, tmp_path):
     succeeds("new", "accretion", tmp_path / "a.blend")
     result = succeeds("bake", tmp_path / "a.blend", "--seconds", 10, "--fps", 1, "--device", device.name, "--json")
@@ -79,6 +81,7 @@ def test_accretion_merges_a_fifth_within_ten_seconds_and_keeps_its_mass(device, 
     assert len({rows["mass"].sum(dtype=float) for rows in frames}) == 1
 
 
+@pytest.mark.long
 def test_foraging_brings_home_a_load_for_every_five_ants_in_two_minutes(device, tmp_path):
     succeeds("new", "foraging", tmp_path / "a.blend")
     result = succeeds("bake", tmp_path / "a.blend", "--seconds", 120, "--fps", 1, "--device", device.name, "--json")
@@ -86,6 +89,7 @@ def test_foraging_brings_home_a_load_for_every_five_ants_in_two_minutes(device, 
     assert (np.diff(carrying, axis=0) == -1).sum() >= carrying.shape[1] / 5
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("name", "in_zones"), [("scooter-box", 30), ("bus-bay", 1), ("plaza", 0)])
 def test_presets_with_people_pass_the_outside_audit(name, in_zones, device, shared, tmp_path):
     succeeds("new", name, tmp_path / "a.blend")
@@ -96,6 +100,7 @@ def test_presets_with_people_pass_the_outside_audit(name, in_zones, device, shar
     assert max(((rows["zone"] >= 0) & (rows["speed"] < 0.1)).sum() for rows in frames_in(traffic)) >= in_zones
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("text", "more", "cause"),
     [
@@ -114,6 +119,7 @@ def test_a_bad_import_writes_nothing(tmp_path, text, more, cause):
     assert not (tmp_path / "out.blend").exists()
 
 
+@pytest.mark.long
 def test_a_bad_bake_leaves_the_file_alone(town, tmp_path):
     before = town.read_bytes()
     (tmp_path / "no drivers").mkdir()
@@ -141,6 +147,7 @@ def test_a_frame_that_blender_cannot_have_is_refused(capfd):
     assert "not a whole number from" in capfd.readouterr().err
 
 
+@pytest.mark.long
 def test_taipei_passes_the_outside_audit(shared, tmp_path):
     succeeds("import", shared / "maps" / "taipei.osm", tmp_path / "city.blend", "--vehicles", 100)
     result = json.loads(succeeds("bake", tmp_path / "city.blend", "--seconds", 20, "--fps", 24, "--json"))

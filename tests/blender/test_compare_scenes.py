@@ -21,6 +21,7 @@ def test_the_pair_of_presets_has_one_demand():
     assert (a.populations, a.streets.roads, a.scene["warm_up"]) == (b.populations, b.streets.roads, b.scene["warm_up"])
 
 
+@pytest.mark.long
 def test_the_command_compares_two_files_and_changes_neither(tmp_path, device):
     files = [tmp_path / f"{name}.blend" for name in PAIR]
     for name, file in zip(PAIR, files, strict=True):
@@ -70,6 +71,7 @@ def test_a_full_copy_keeps_its_junctions_settings(tmp_path):
     assert (scene != copy, digest(a), len(b.streets.rules)) == (True, digest(b), 1)
 
 
+@pytest.mark.long
 def test_the_panel_compares_a_scene_with_its_copy(scene, traffic, tmp_path):
     own = scene.throng_compare
     own.seeds, own.seconds = 3, 200
@@ -94,6 +96,7 @@ def test_the_panel_compares_a_scene_with_its_copy(scene, traffic, tmp_path):
     assert Last.result["difference"]["delay_s"]["verdict"] == "worse"
 
 
+@pytest.mark.long
 def test_open_page_hands_the_page_to_the_desktop(scene, traffic, tmp_path, monkeypatch):
     (opener := tmp_path / "xdg-open").write_text('#!/bin/sh\ncp "$1" "$0.html"\n')
     opener.chmod(0o755)

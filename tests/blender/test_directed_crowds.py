@@ -51,6 +51,7 @@ def seen_by_blender(scene, people):
     return shapely.points(np.reshape(found, (-1, 2))), len(events)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["plaza", "bus-bay", "scooter-box"])
 def test_nobody_pops_in_a_preset_as_its_camera_swings_round(scene, device, name):
     build_preset(scene, read_preset(name))

@@ -241,6 +241,7 @@ def test_renaming_one_of_two_heroes_leaves_a_bake_current(scene, hero):
     assert bake_inputs(scene) == before
 
 
+@pytest.mark.long
 def test_the_commands_tell_of_a_missed_mark(scene, traffic, tmp_path):
     hero = new_hero(scene.collection, "Star", np.array([(-30, -1.6, 0), (-9, -1.6, 0)], float))
     for name, x, frame in (("Near", 0, 1), ("Far", 20, 6)):
@@ -266,6 +267,7 @@ def test_the_viewport_has_a_vehicle_s_way_or_what_is_wrong_with_it(scene, traffi
     assert "from any lane" in watch.status(scene).problem
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("model", ["Car", "Bus"])
 def test_the_viewport_draws_just_the_routes_that_bake(scene, device, shared, model):
     bpy.ops.throng.import_map(filepath=str(shared / "maps" / "leeds_lefthand.osm"))

@@ -50,6 +50,7 @@ def moths(scene):
     example["unregister"]()
 
 
+@pytest.mark.long
 @pages_with(lambda page: commands(page) or blocks(page, "python"))
 def test_a_page_runs(page, tmp_path, request):
     """Its Python blocks are one script, which runs after its commands."""

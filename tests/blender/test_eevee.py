@@ -4,6 +4,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+import pytest
 
 from blender_support import in_blender, pixels
 from throng.blender import sky
@@ -30,6 +31,7 @@ def particle(scene):
     obj.modifiers.new("Particle", "NODES").node_group = nodes.tree
 
 
+@pytest.mark.long
 def test_particles_are_round_and_the_sky_stays_out_of_a_cave(scene, tmp_path):
     """Seen from above, and from under its roof: a particle, open ground, and the floor of a cave."""
     sky.add_sky(scene)

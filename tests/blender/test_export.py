@@ -154,6 +154,7 @@ def test_keyframed_agents_are_where_the_bake_has_them_and_only_while_they_live(t
     assert len({tuple(own.node_tree.nodes["Principled BSDF"].inputs[0].default_value) for own in paints}) > 2
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("suffix", [".usdc", ".abc"])
 def test_realised_geometry_is_what_a_render_shows(town, out, suffix):
     rows = baked_rows()
@@ -230,6 +231,7 @@ def test_agents_keep_their_velocities_on_the_last_frame_of_a_bake(scene, traffic
     assert velocities.any() and numbers(last, "vx", "vy") == pytest.approx(velocities, abs=0.01)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_centimetres_far_away_at_23_976_from_frame_1001_come_out_in_metres(scene, out, suffix):
     """At half speed, and with frames on which there is nobody."""
@@ -261,6 +263,7 @@ def test_centimetres_far_away_at_23_976_from_frame_1001_come_out_in_metres(scene
         assert_same_points(vertices(number * 1.001 + 1e-3 if keyed else number), shape, 5e-3)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("suffix", SUFFIXES[:4])
 def test_an_agent_that_the_user_keyframed_goes_out_once_with_its_changes(town, out, suffix):
     rows = baked_rows()["Traffic"]
@@ -338,6 +341,7 @@ def test_in_gltf_nothing_grows_or_slides_between_frames_at_a_birth_or_a_jump(sce
     assert seen == {(3, 0), (3, True), (-3, True)}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_the_scene_is_left_as_it_was_and_a_full_disk_leaves_the_older_file(town, out, suffix):
     town.frame_end, path = 3 if suffix in (".glb", ".fbx", ".csv") else FRAMES, out.with_suffix(suffix)

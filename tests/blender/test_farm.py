@@ -48,6 +48,7 @@ def still(scene, frame, path):
     return picture(path)
 
 
+@pytest.mark.long
 def test_two_blenders_with_no_add_on_render_what_one_does(tmp_path, device):
     build_town(tmp_path / "shot {1} é" / "town.blend", device)
     scene = bpy.context.scene
@@ -146,6 +147,7 @@ def agrees(covered, number):
     return covered[core].all() and not covered[~reach].any()
 
 
+@pytest.mark.long
 def test_250_blurred_frames_are_each_right_in_order_and_out_of_it(scene, traffic, tmp_path):
     scene.frame_end, scene.throng.use_seconds, scene.throng.seconds = 250, True, 32
     traffic.throng_traffic.scooter, scene.cursor.location = 0, (-25, 25, 9)

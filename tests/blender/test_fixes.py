@@ -216,6 +216,7 @@ def camera_path(scene):
     return np.array(found)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("ride", [False, True])
 def test_a_camera_is_smooth_through_a_birth_and_a_death_and_leaves_the_users_alone(scene, traffic, ride):
     scene.frame_end = 720

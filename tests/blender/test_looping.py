@@ -65,6 +65,7 @@ def test_a_camera_follows_a_trip_through_all_its_ids(scene, looping):
     assert np.linalg.norm(np.diff(places(first), axis=0), axis=1).max() < 2
 
 
+@pytest.mark.long
 def test_the_hero_of_a_preset_meets_its_marks_in_a_loop(scene, device):
     build_preset(scene, read_preset("hero-drive"))
     own = scene.throng

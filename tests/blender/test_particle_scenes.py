@@ -46,6 +46,7 @@ def test_a_new_population_bakes_at_once_and_plays_as_points(scene):
     assert not values(shown(500).pointcloud, "velocity", "vector").any()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", [item[0] for item in FORCES[1:]])
 def test_each_force_does_something_as_it_is_added(scene, kind):
     add_cluster(count=2000, random_speed=0.5)
@@ -185,6 +186,7 @@ def test_bonds_are_shown_as_edges(scene):
     assert np.sort(ends, axis=0) == pytest.approx(np.sort(expected, axis=0), abs=1e-4)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("look", ["POINTS", "BALLS", "keyframed"])
 def test_a_snap_leaves_no_streak_and_real_motion_is_blurred(scene, tmp_path, look):
     """At frame 3 the particle at the right jumps to its root at the left. One above them flies past."""

@@ -167,6 +167,7 @@ def test_faults_are_named_and_a_steep_floor_is_shown(scene):
     refused("at least two points")
 
 
+@pytest.mark.long
 def test_people_are_all_along_the_cave_and_climb_its_coil(scene):
     build_preset(scene, read_preset("cave"))
     frames, rock = baked_frames(scene, "People", 90, 2), scene.objects["Hill"]
@@ -243,6 +244,7 @@ def test_traffic_has_room_all_through_its_tunnel(scene):
     assert heights_over(mesh, inside, 1) == pytest.approx(0.12, abs=0.01)
 
 
+@pytest.mark.long
 def test_a_map_s_tunnels_have_headroom(scene, shared):
     files = {"filepath": str(shared / "maps" / "monaco.osm"), "elevation": str(shared / "maps" / "N43E007.hgt.zip")}
     bpy.ops.throng.import_map(**files, use_crop=True, crop=(7.415, 43.729, 7.426, 43.739))

@@ -196,6 +196,7 @@ def shown_vertices(name):
     return found
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("system", "name", "within"), [("traffic", "Traffic", 0.25), ("crowds", "People", 0.15)])
 def test_many_agents_are_one_piece_each_in_the_viewport_and_jointed_in_a_render(
     scene, traffic, tmp_path, system, name, within

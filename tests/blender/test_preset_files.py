@@ -72,6 +72,7 @@ def test_the_manual_lists_every_key():
         assert set(re.findall(r"`(\w+)`", rows[name])) == {*table.needed, *table.optional} - {"east", "north"}, name
 
 
+@pytest.mark.long
 def test_fuzzed_objects_and_settings(scene, tmp_path):
     data = tomllib.loads((HERE / "1.0.toml").read_text(encoding="utf-8"))
     data = {key: data[key] for key in ("format", "scene", "camera")} | {

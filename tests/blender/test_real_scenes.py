@@ -84,6 +84,7 @@ def plain(device):
     return everything(PLAIN, device)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["centimetres", "far feet"])
 def test_every_system_is_as_in_a_plain_scene(kind, device, tmp_path):
     space = SPACES[kind]
@@ -110,6 +111,7 @@ def test_every_system_is_as_in_a_plain_scene(kind, device, tmp_path):
     assert rim.mean(axis=0) == pytest.approx((-30, 30, 0), abs=0.3)
 
 
+@pytest.mark.long
 def test_far_traffic_has_the_bytes_of_near_traffic_and_keyframes_stay_put(device):
     rows = []
     for space in (PLAIN, SPACES["far"]):
@@ -258,6 +260,7 @@ def picture(folder):
     return pixels(folder / "picture.png")
 
 
+@pytest.mark.long
 def test_a_lit_town_renders_the_same_in_centimetres(device, tmp_path):
     pictures = []
     for space in (PLAIN, SPACES["centimetres"]):

@@ -28,6 +28,7 @@ def set_range(scene, start, end, folder):
     assert (scene.frame_start, scene.frame_end) == (start, end)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("fps", "base", "start"), [(24, 1.001, 1001), (2997, 125, 0), (120, 1, 1001), (30, 1, -20)])
 def test_each_frame_shows_its_own_moment(scene, traffic, tmp_path, fps, base, start):
     scene.render.fps, scene.render.fps_base = fps, base

@@ -249,6 +249,7 @@ def test_a_take_whose_frames_are_missing_changes_nothing(scene, looks, baked):
     assert shown() == before and [own[2] for own in listed()] == [MISSING, OUT_OF_DATE]
 
 
+@pytest.mark.long
 def test_the_heat_map_the_lamps_and_the_scents_follow(scene, baked):
     def state():
         (heat,) = (obj for obj in scene.objects if "Heat Map" in obj.name)

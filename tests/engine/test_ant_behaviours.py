@@ -15,6 +15,7 @@ def measured(device, behaviour, on, seeds):
 
 
 # Which figure, and how many times greater it is with the behaviour on. Below 1 means at most that.
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("behaviour", "seeds", "effects"),
     [

@@ -99,6 +99,7 @@ def keyed(seconds, mode=Mode.BONDED, rate=lambda tick: 300.0 + tick, size=lambda
     return particle_world(clusters, space, seconds, 60 if mode == Mode.BONDED else 10)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("settings", "goes_on"),
     [
@@ -130,6 +131,7 @@ def test_keyframed_ants_are_extended_with_the_same_bytes(device, tmp_path):
     assert contents(extended) == contents(baked(device, scene(20), tmp_path / "unbroken", None)[0])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("changed_from", "goes_on"), [(20, False), (21, False), (22, True)])
 def test_a_stopped_bake_goes_on_only_if_no_key_that_it_has_read_is_changed(device, tmp_path, changed_from, goes_on):
     baked(device, keyed(1), tmp_path, 0, stop_after=20)

@@ -129,6 +129,7 @@ def test_a_tick_that_would_take_minutes_is_refused(device, cluster, space, cause
         simulate(device, particle_world([cluster], space, 600))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("mode", MODES)
 def test_the_bytes_are_the_same_on_every_device_and_for_any_cell(device, mode, monkeypatch):
     def baked(on, scene):

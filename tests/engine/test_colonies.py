@@ -209,6 +209,7 @@ def test_scent_leaves_no_trace_once_it_has_faded(device):
     assert not (device.download(live, np.uint32, live.size // 4) >> 2 * plane & 3).any()
 
 
+@pytest.mark.long
 def test_the_bytes_are_the_same_on_every_device(device, tmp_path):
     def baked(on, scene):
         (folder := tmp_path / str(len(list(tmp_path.iterdir())))).mkdir()
@@ -235,6 +236,7 @@ def test_no_mark_is_lost_where_cores_share_the_ground(device):
     assert ours.stances.tobytes() == atomic.stances.tobytes()
 
 
+@pytest.mark.long
 def test_cliffs_are_climbed_alike_on_every_device(device):
     scene = [YARD, block(6, 9, 0.5), nest(-12, 0, 83), food(0, 0)]
     expected = digest(simulate(device, ant_world(scene)))

@@ -73,6 +73,7 @@ def test_a_design_is_the_same_as_itself(device, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["page.html"]
 
 
+@pytest.mark.long
 def test_doubling_demand_shows_more_delay(device, tmp_path):
     result = compared(device, tmp_path, junction("signals"), junction("signals", 500.0))
     assert result["difference"]["delay_s"]["interval"][0] > 0
@@ -85,6 +86,7 @@ def test_doubling_demand_shows_more_delay(device, tmp_path):
     assert "worse" in {value.split()[-1] for _, value in Page(tmp_path / "page.html").attributes if "mark" in value}
 
 
+@pytest.mark.long
 def test_chance_is_within_the_noise_and_one_seed_cannot_tell(device, tmp_path):
     """With its roads in another order, the same junction gets other arrivals."""
     scene = junction("roundabout")

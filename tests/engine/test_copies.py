@@ -50,10 +50,12 @@ def assert_as_alone(device, scene, team=None):
     assert len({row.tobytes() for row in together["1", "after"]}) == len(seeds)
 
 
+@pytest.mark.long
 def test_each_seed_gets_the_bytes_that_it_gets_alone(any_device):
     assert_as_alone(any_device, SCENES["flow"]())
 
 
+@pytest.mark.long
 def test_a_team_of_work_items_gets_them_too_in_zones(device):
     """As on a graphics card."""
     assert_as_alone(device, SCENES["zones"](), team=8)
@@ -65,6 +67,7 @@ def test_a_tape_gives_them_when_it_is_played_in_the_smallest_pieces(device):
     assert_as_alone(Device(device.queue.device, device.name, pacing=pacing), SCENES["flow"](), team=8)
 
 
+@pytest.mark.long
 def test_keyframes_and_obstacles_play_on_every_copy(device):
     keys = {"flow": [300.0] * 50 + [1500.0], "closures": {"y": [0] * 60 + [1] * 40 + [0]}}
     scene = with_people(world(crossroads(60), 0, **keys), [5] * 40 + [20])

@@ -107,6 +107,7 @@ def test_a_number_is_kept_with_new_ids_and_varied_people(device):
     assert np.std([trail["size"][0] for trail in born]) > 0.03
 
 
+@pytest.mark.long
 def test_a_dense_crowd_neither_jitters_nor_spins(device):
     rooms = (
         place(WALKABLE, (0, 0, 10, 10), (10, 4.5, 12, 5.5)),
@@ -165,6 +166,7 @@ def test_drivers_give_way_at_a_zebra_and_still_get_through(device, tmp_path):
     assert sum(trail["speed"].min() < 0.1 for trail in through) > 5
 
 
+@pytest.mark.long
 def test_people_who_can_cross_only_half_way_stop_on_the_refuge(device, tmp_path):
     strips = (
         Strip("pavement", 2),
@@ -181,6 +183,7 @@ def test_people_who_can_cross_only_half_way_stop_on_the_refuge(device, tmp_path)
     assert np.abs(resting["y"]).max() < 0.85
 
 
+@pytest.mark.long
 def test_nobody_is_touched_by_vehicles_in_driveways_or_bays(device, tmp_path):
     scene = with_people(world(read_preset("crossroads").streets, 40, 400, 3, building_share=0.8), 150, reach=110)
     people, vehicles = both(device, scene, tmp_path)
@@ -188,6 +191,7 @@ def test_nobody_is_touched_by_vehicles_in_driveways_or_bays(device, tmp_path):
     assert sum(((np.abs(t["y"]) > 12) & (np.abs(t["x"]) > 20)).any() for t in trails(vehicles)) > 5
 
 
+@pytest.mark.long
 def test_people_give_the_same_bytes_on_every_device():
     scene = World.from_json(with_people(world(crossroads(), 15, 40, 3), 80, places=HALL[:1], reach=40).to_json())
     found = {

@@ -61,6 +61,7 @@ def trail_of(frames, cast):
     return np.concatenate([rows[rows["agent"] == cast.agent] for rows in frames])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", CAMERAS)
 def test_nobody_pops_in_a_moving_camera_and_the_crowd_keeps_its_number_and_its_way(device, tmp_path, name):
     scene = floor(80, *SQUARE, seconds=75, fps=8, warm_up=20, view=view_of(CAMERAS[name], 75))
@@ -149,6 +150,7 @@ BOXES = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", BOXES)
 def test_people_keep_clear_of_a_box_and_get_past_it(device, name):
     scene = floor(60, *HALL, fps=20, obstacles=(box(*BOXES[name], 40),))
@@ -253,6 +255,7 @@ def test_a_hero_climbs_a_passage_past_a_box(device, tmp_path):
     assert gaps_to(frames, 10, crate, lambda time: (40, 5, 3, 0)).min() > 0
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("offset", [0, 20, 40])
 def test_a_hero_waits_at_signals_and_still_meets_its_mark(device, tmp_path, offset):
     streets = Streets(tuple(crossroads(120)), rules=(JunctionRule("x y 1", "signals", (), (25, 25), offset=offset),))
@@ -286,6 +289,7 @@ def everything(seconds):
     return floor([20] * 30 + [50] * 30 + [30], *HALL, seconds=seconds, fps=3, warm_up=2.03, **direction)
 
 
+@pytest.mark.long
 def test_directed_people_give_the_same_bytes_on_every_device():
     scene = World.from_json(everything(25).to_json())
     devices = (Device(own, name, size) for (name, own), size in zip(installed().items(), (7, 64, 32), strict=False))

@@ -174,6 +174,7 @@ STARS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("seed", "warm_up"), [(0, 0), (1, 45)])
 @pytest.mark.parametrize("name", STARS)
 def test_a_hero_meets_its_marks_in_traffic(device, shared, name, seed, warm_up):
@@ -311,6 +312,7 @@ KEYED_CARS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("seed", "warm_up"), [(0, 30), (1, 0), (2, 47), (3, 12)])
 @pytest.mark.parametrize("name", KEYED_CARS)
 def test_a_keyframed_car_runs_into_nobody(device, name, seed, warm_up):
@@ -430,6 +432,7 @@ def test_a_map_with_only_edges_does_not_heed_the_view(device):
     assert digest(frames) == digest(simulate(device, scene))
 
 
+@pytest.mark.long
 def test_nothing_pops_in_a_flight_over_a_real_map(device, shared):
     streets = import_map(shared / "maps" / "leeds_lefthand.osm").streets
     turn = np.linspace(0, 2 * np.pi, 2400)
@@ -476,5 +479,6 @@ def test_a_directed_bake_is_extended_with_the_same_bytes(device, tmp_path):
     assert made["a/long"] == made["b/long"]
 
 
+@pytest.mark.long
 def test_every_device_directs_alike(device, any_device):
     assert digest(simulate(any_device, everything(32))) == digest(simulate(device, everything(32)))

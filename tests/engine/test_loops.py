@@ -176,6 +176,7 @@ def test_keyed_signals_change_in_step_across_the_seam(device):
     assert passings_on_green(frames, lamps) >= 4
 
 
+@pytest.mark.long
 def test_a_hero_meets_its_marks_and_every_lap_heeds_an_obstacle(device):
     avenue = [road((-120, 0), (120, 0), forward=2, backward=2)]
     star = hero([(-80, -4.875), (80, -4.875)], ((-40, -4.875), 5), ((0, -4.875), 11, 12))
@@ -201,6 +202,7 @@ def gap_at(frames, agent, seconds, place):
     return np.linalg.norm(places(rows[rows["trip"] == agent])[:, :2] - place[:2], axis=1).min()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("warm_up", [0, 30])
 def test_heroes_drive_in_from_the_edge_in_time_for_the_first_frame(device, warm_up):
     stars = (hero([(-40, -2), (80, -2)], ((0, -1.625), 5)), hero([(-70, -2), (80, -2)], ((-70, -1.625), 0, 1)))
@@ -213,6 +215,7 @@ def test_heroes_drive_in_from_the_edge_in_time_for_the_first_frame(device, warm_
         assert gap_at(frames, cast.agent, star.marks[0].at, star.marks[0].place) < 0.5
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("way", [1, 1j])
 def test_signals_turn_green_for_a_hero_in_every_lap(device, way):
     start, mark = ((own.real, own.imag) for own in (way * (-50 - 1.625j), way * (30 - 1.625j)))
@@ -224,6 +227,7 @@ def test_signals_turn_green_for_a_hero_in_every_lap(device, way):
     assert len(set(lamps["yaw"][lit.any(axis=0) & (lamps["kind"] == 2)])) == 4  # Every arm has its green.
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(2))
 def test_a_walking_hero_comes_and_goes_out_of_view_or_at_the_rim(device, seed):
     def still(time):
@@ -238,6 +242,7 @@ def test_a_walking_hero_comes_and_goes_out_of_view_or_at_the_rim(device, seed):
     assert_people_apart(frames)
 
 
+@pytest.mark.long
 def test_nobody_pops_before_a_camera_that_moves_in_every_lap(device):
     pan = np.interp(np.arange(202) / 10, (0, 4, 8, 14, 18), (-150, -150, 90, 90, -150))
     view = camera([(0, -60, 60)] * len(pan), [(x, 50, 0) for x in pan], 0.25)
@@ -269,6 +274,7 @@ def test_progress_rises_to_the_end_and_the_bake_is_whole(town):
     assert verify(folder).frames == TOWN.frame_count and not list(folder.rglob("*.part"))
 
 
+@pytest.mark.long
 def test_every_device_gives_the_same_loop(town):
     again = simulate_all(open_device(max(installed())), TOWN)
     assert list(map(digest, again)) == list(map(digest, town[1:3]))

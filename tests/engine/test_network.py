@@ -131,6 +131,7 @@ def contents(network):
     return [line.tobytes() for line in lines], network.turn_ends.tolist(), control
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(4))
 def test_recompiling_after_edits_equals_a_full_compile(seed):
     rng, memo, roads = np.random.default_rng(seed), Memo(), random_roads(seed) + random_roads(seed + 9)[:2]

@@ -15,6 +15,7 @@ def assert_passes(device, scene, count, folder):
     assert report["mean_kmh"] >= 10
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("seconds", "fps"), [(600, 2), (30, 24)])
 @pytest.mark.parametrize(
     ("name", "side", "count", "elevation"),
@@ -32,6 +33,7 @@ def test_a_real_map(device, shared, tmp_path, name, side, count, elevation, seco
     assert_passes(device, world(streets, count, seconds, fps), count, tmp_path)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("name", "side", "count"), [("taipei.osm", "right", 100), ("leeds_lefthand.osm", "left", 140)])
 def test_a_real_map_with_people(device, shared, tmp_path, name, side, count):
     scene = with_people(world(import_map(shared / "maps" / name, side).streets, count, 600, 2), 250)

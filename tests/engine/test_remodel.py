@@ -58,6 +58,7 @@ def test_a_roundabout_is_driven_round(device, side, lanes):
     assert (len(turning) > 200, np.all(turning * (1 if side == "right" else -1) > 0)) == (True, True)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("side", "radius", "lanes"), [("right", 12, 1), ("right", 22, 1), ("left", 35, 2)])
 def test_a_roundabout_keeps_its_junctions_shares(device, side, radius, lanes):
     shares = (TurnRule("+a", "+b", share=75), TurnRule("+a", "-b", share=25), TurnRule("-a", "-b", share=1))

@@ -88,6 +88,7 @@ def test_odd_maps_flow_soundly(device, name):
     assert len(whole_trips(frames)) > 8
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(10))
 def test_random_networks_flow_soundly(device, seed):
     streets = Streets(tuple(random_roads(seed)), ("left", "right")[seed % 2])
@@ -247,6 +248,7 @@ def test_turning_shares_are_kept_by_changing_lane(device):
     assert [ends[own] / len(trips) for own in "ENS"] == pytest.approx([0.2, 0.7, 0.1], abs=0.07)
 
 
+@pytest.mark.long
 def test_turning_shares_hold_in_a_long_queue(device):
     turns = (TurnRule("+x", "+y", share=1, phases=1), TurnRule("+x", "+x", phases=1), TurnRule("+x", "-y", phases=1))
     roads = (road((-200, 0), (99, 0), id="x", backward=0, inflow=900), road((0, -99), (0, 99), id="y", inflow=0))

@@ -75,6 +75,7 @@ def test_a_shared_zone_never_blocks_and_draws_sharers_apart(device):
     assert len(np.unique(places(inside).round(1), axis=0)) == len(inside)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(6))
 def test_random_zones_on_random_bends_and_slopes_are_sound(device, seed):
     rng = np.random.default_rng(seed)
@@ -224,6 +225,7 @@ def test_a_zone_follows_its_road_and_the_kerb_makes_room_for_it():
     assert road_surface(network).tops(["Asphalt"])[..., 0].max() == pytest.approx(9.625, abs=0.01)
 
 
+@pytest.mark.long
 def test_zones_give_the_same_bytes_on_every_device():
     scene = World.from_json(world(signalled(BOX, HOOK), 70, 70, 3).to_json())
     found = {
