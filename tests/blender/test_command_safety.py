@@ -202,8 +202,8 @@ def test_frames_past_the_end_are_rendered_only_on_purpose(shot, render):
     assert render("--frame", 48) == ""
     assert "Frame 49 is past the end" in render(name="film.mp4")
     assert notices(bpy.context.scene) == [("The frame range has changed since the bake.", "ERROR")]
-    bpy.context.scene.frame_start, bpy.context.scene.frame_end = -5, 48
-    assert "Frame -5 is before the bake" in render(name="film.mp4")
+    bpy.context.scene.frame_start, bpy.context.scene.frame_end = 0, 48
+    assert "Frame 0 is before the bake" in render(name="film.mp4")
 
 
 def test_the_user_s_own_speed_offset_and_keyed_time_decide_where_the_end_is(shot, render):

@@ -12,6 +12,7 @@ from samples.make import HERE, stored_settings
 from support import places
 from throng.blender import user_presets, versions, watch
 from throng.blender.agents.fixes import fixes_in, picked
+from throng.blender.cli.command import main
 from throng.blender.playback.fixed import FIXES_NODE
 from throng.blender.playback.keyed import keyed_agents
 from throng.blender.playback.modifier import find_modifier, frames_folder
@@ -172,3 +173,33 @@ def test_a_preset_saved_from_a_baked_scene_names_none_of_its_files(tmp_path):
     finally:
         shutil.rmtree(user_presets.library())
     assert {own.filepath for own in bpy.data.images} == {""}
+
+
+def render(tmp_path):
+    bpy.context.scene.cycles.use_denoising = False
+    bpy.ops.wm.save_mainfile()
+    return main(["render", bpy.data.filepath, str(tmp_path / "out.png"), "--percent", "1", "--samples", "1"])
+
+
+def test_it_renders_while_it_is_unchanged(sample, tmp_path):
+    assert render(tmp_path) == 0
+    bpy.context.scene.throng.seed += 1
+    assert render(tmp_path) == 1
+
+
+@pytest.mark.parametrize(
+    ("edit", "is_current"),
+    [
+        (lambda objects: objects.id_data.frame_set(20), True),
+        (lambda objects: setattr(objects["Cart"], "name", "A Cart"), True),
+        (lambda objects: setattr(objects["Cube"].constraints[0], "influence", 0.9), False),
+        (lambda objects: setattr(objects["Camera"].data, "lens", 20), False),
+    ],
+    ids=["scrubbed", "renamed", "constraint", "camera"],
+)
+def test_an_earlier_bake_of_things_that_move_is_judged_by_how_they_move(tmp_path, edit, is_current):
+    bpy.ops.wm.open_mainfile(filepath=str(unpack("animated/scene", tmp_path) / "scene.blend"))
+    assert not watch.changed_since_bake(bpy.context.scene)
+    edit(bpy.context.scene.objects)
+    assert watch.changed_since_bake(bpy.context.scene) != is_current
+    assert (render(tmp_path) == 0) == is_current

@@ -267,6 +267,15 @@ def test_an_edit_that_reaches_nothing_that_moves_plays_no_frame(scene, emitter):
     assert not played
 
 
+def test_an_edit_is_found_though_a_change_of_frame_follows_it_at_once(scene, emitter):
+    edit = a_constraint_s_influence(emitter)
+    bpy.ops.throng.bake()
+    assert verdicts(scene) == (True, True)
+    edit()
+    scene.frame_set(5)
+    assert verdicts(scene) == (False, False)
+
+
 def test_a_key_that_changes_nothing_in_the_bake_leaves_it_current(scene, emitter):
     key(emitter, "location", (1, (0, 0, 0)), (20, (5, 0, 0)), (30, (5, 0, 0)))
     bpy.ops.throng.bake()

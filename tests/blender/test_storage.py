@@ -26,7 +26,7 @@ def test_a_copy_that_fails_is_a_problem_until_a_save_succeeds(scene, baked, tmp_
     (in_the_way := tmp_path / "throng_bakes").write_text("")
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
     (problem,) = problems(scene)
-    assert f"plays from {bake}. The folder {in_the_way} can't be written" in problem
+    assert (f"{in_the_way} can't be written" in problem, f"plays from {bake}." in problem) == (True, True)
     assert "could not be copied" in capfd.readouterr().err
     bpy.ops.wm.revert_mainfile()
     assert "could not be copied" in problems(bpy.context.scene)[0]

@@ -43,7 +43,7 @@ def stored_settings(scene):
     return found
 
 
-def _anonymous(blend, folder):
+def anonymous(blend, folder):
     """Blender notes where a file was saved."""
     import bpy
 
@@ -88,7 +88,7 @@ def make(version, folder):
         for path in sorted(filter(Path.is_file, sample.rglob("*"))):
             data = path.read_bytes()
             name = path.relative_to(sample).as_posix()
-            archive.writestr(name, _anonymous(data, folder) if name == "scene.blend" else data)
+            archive.writestr(name, anonymous(data, folder) if name == "scene.blend" else data)
 
 
 if __name__ == "__main__":

@@ -31,6 +31,7 @@ class _Render:
     unchecked: list[int] = []  # Its frames that no warning has been sought for.
     of_frames = ""  # The first warning that was found for one.
     of_scene = ""
+    is_begun = False  # Whether the main thread has noticed it.
     is_judged = False  # Then later edits have no say, since the picture is as it is.
 
 
@@ -39,6 +40,9 @@ def warnings() -> list[str]:
     scene = next((scene for scene in bpy.data.scenes if scene.session_uid == _Render.scene_uid), None)
     if scene is None:
         return []
+    if not _Render.is_begun:
+        _Render.is_begun = True
+        watch.look_again(scene)
     while _Render.unchecked:
         frame = _Render.unchecked.pop(0)
         _Render.of_frames = _Render.of_frames or _frame_warning(scene, frame)
@@ -76,7 +80,7 @@ def _frame_warning(scene: bpy.types.Scene, frame: int) -> str:
 def _before_rendering(scene: bpy.types.Scene, *_: object) -> None:
     _Render.unchecked = []
     _Render.of_frames = _Render.of_scene = ""
-    _Render.is_judged = False
+    _Render.is_begun = _Render.is_judged = False
     _Render.scene_uid = scene.session_uid
 
 

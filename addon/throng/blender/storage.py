@@ -65,10 +65,10 @@ def uncopied_bakes(scene: bpy.types.Scene) -> list[Problem]:
 
 
 def _uncopied_text(bake: Path) -> str:
-    sentences = [f"The bake could not be copied beside the file, and plays from {bake}.", _copy_failures.get(bake)]
+    sentences = ["The bake could not be copied beside the file."]
     if bake.is_relative_to(bpy.app.tempdir):
-        sentences.append("Blender deletes that bake when it quits.")
-    sentences.append("Saving again tries again.")
+        sentences.append("Blender deletes the only copy when it quits.")
+    sentences += ["Save again to retry.", _copy_failures.get(bake, ""), f"It plays from {bake}."]
     return " ".join(filter(None, sentences))
 
 

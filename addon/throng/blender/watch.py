@@ -53,6 +53,7 @@ _LIVE_ROADS = 1000  # With more, the surface waits for its button or the next ba
 @dataclass
 class Status:
     is_pending: bool = False  # The scene has not been read yet.
+    frame: int = 0  # That the scene was on.
     problems: list[Problem] = field(default_factory=list)
     damage: str = ""  # To the bake.
     surface_behind: bool = False
@@ -83,6 +84,8 @@ listeners: list[Callable[[], None]] = []  # Told after each refresh.
 def status(scene: bpy.types.Scene) -> Status:
     if bpy.app.background:
         edits.evaluate(scene)
+        if scene.session_uid in _statuses and _statuses[scene.session_uid].frame != scene.frame_current:
+            look_again(scene)
     if scene.session_uid not in _statuses:
         if bpy.app.background:
             refresh(scene)
@@ -107,6 +110,12 @@ def changed_since_bake(scene: bpy.types.Scene) -> bool:
     return verdict(scene) is Verdict.CHANGED
 
 
+def look_again(scene: bpy.types.Scene) -> None:
+    """Read the scene afresh. Blender reports no edit that it evaluates together with a change of frame."""
+    review_of(scene).look_again()
+    _schedule()
+
+
 def is_up_to_date(scene: bpy.types.Scene) -> bool:
     """Tell whether the status and the verdicts that have been asked for take in every edit so far."""
     return not review_of(scene).is_busy and not bpy.app.timers.is_registered(_after_pause)
@@ -126,7 +135,7 @@ def estimated_size(scene: bpy.types.Scene) -> float:
 def refresh(scene: bpy.types.Scene) -> None:
     began = time.monotonic()
     with edits.by_throng(scene):
-        found = _statuses[scene.session_uid] = Status()
+        found = _statuses[scene.session_uid] = Status(frame=scene.frame_current)
         review_of(scene).note_reading(Content())
         with _noting_problem(found):
             versions.check(scene)
@@ -290,6 +299,12 @@ def _matters(update: bpy.types.DepsgraphUpdate) -> bool:
 
 
 @persistent
+def _after_playing(scene: bpy.types.Scene, *_: object) -> None:
+    if _is_quick():  # Scrubbing ends here too, and must not make the user wait.
+        look_again(scene)
+
+
+@persistent
 def _on_replace(*_: object) -> None:
     _statuses.clear()
     review.touch_all()
@@ -311,6 +326,7 @@ def _follow_windows() -> None:
 
 HANDLERS = {
     "depsgraph_update_post": _on_edit,
+    "animation_playback_post": _after_playing,
     "load_post": _on_load,
     "undo_post": _on_replace,
     "redo_post": _on_replace,

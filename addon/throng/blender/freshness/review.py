@@ -103,6 +103,11 @@ class Review:
         self._touches += 1
         self._job = None
 
+    def look_again(self) -> None:
+        """Have the scene rehearsed again, where that costs the user nothing, in case an edit went unreported."""
+        if self._rehearses_truly or bpy.app.background:
+            self._answers = {question: answer._replace(state=None) for question, answer in self._answers.items()}
+
     def note_bake(self, span: Span, fingerprint: Fingerprint, state: object) -> None:
         """Let what a bake has played through stand as the answer, until the scene has been rehearsed again."""
         self._job = None
