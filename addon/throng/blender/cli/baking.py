@@ -1,5 +1,6 @@
 """Baking a saved file. The user may save edits to it meanwhile, and both they and the bake are kept."""
 
+import contextlib
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from ..baking import Bake
 from ..first_names import first_name_of
 from ..held_models import HeldModels
 from ..outputs import check_output
+from ..roads.surface import compile_network
 from ..scene import keep_names, set_length
 from ..shared_populations import to_be_parted
 from ..systems import is_linked, populations_of
@@ -91,6 +93,9 @@ def _apply(options: Options, scene: bpy.types.Scene, as_opened: _AsOpened) -> No
 
 def _wait_for(bake: Bake) -> None:
     try:
+        if bake.world.streets.roads:
+            with contextlib.suppress(ThrongError):  # The bake refuses them too.
+                compile_network(bake.world.streets)  # For the list of problems, while the worker does the same.
         with progress_bar("Baking", bake.world.frame_count, "frame") as bar:
             while not bake.poll():
                 bar.update(bake.frames_done - bar.n)

@@ -15,8 +15,7 @@ from ..edits import by_throng
 from ..scene import Reading
 from ..timeline import Recording, Timeline, set_meanwhile
 
-_SLICE_SECONDS = 0.03
-_WORK_PER_SET_UP = 2  # In a large file, making the scratch scene is slow, so a slice lasts this many times as long.
+_SLICE_SECONDS = 0.04
 
 
 class _Rehearsal(Recording):
@@ -68,18 +67,23 @@ def rehearse(world: World, timeline: Timeline) -> Generator[None, None, World]:
     if not timeline.unsteady:
         return world
     rehearsal = _Rehearsal(timeline)
-    reading = None
     ticks = rehearsal.ticks(world.seconds)
+    with rehearsal.staged(timeline.levels):
+        reading = Reading(rehearsal)
+        _play_for(ticks, _SLICE_SECONDS)
+    slice_seconds = _SLICE_SECONDS
     while not rehearsal.is_played:
-        if reading:
-            yield
+        yield
         began = time.monotonic()
-        with rehearsal.staged({} if reading else timeline.levels):
-            set_up = time.monotonic() - began
-            reading = reading or Reading(rehearsal)
-            deadline = time.monotonic() + max(_SLICE_SECONDS, _WORK_PER_SET_UP * set_up)
-            for _ in ticks:
-                if time.monotonic() > deadline:
-                    break
-    assert reading
+        with rehearsal.staged({}):
+            _play_for(ticks, slice_seconds)
+        # In a large file Blender is slow to add and remove a scene, so a slice works for as long as that takes.
+        slice_seconds = max(_SLICE_SECONDS, time.monotonic() - began - slice_seconds)
     return reading.put_in(world)
+
+
+def _play_for(ticks: Iterator[None], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    for _ in ticks:
+        if time.monotonic() > deadline:
+            return
