@@ -59,6 +59,10 @@ class Timeline:
     def depsgraph(self) -> bpy.types.Depsgraph:
         return self.scene.view_layers[0].depsgraph
 
+    @property
+    def unsteady_objects(self) -> list[bpy.types.Object]:
+        return [data for data in self.unsteady if isinstance(data, bpy.types.Object)]
+
     def depsgraph_of(self, obj: bpy.types.Object) -> bpy.types.Depsgraph:
         """Return the one that has this object on the frame that is being read."""
         return self.depsgraph
@@ -199,9 +203,8 @@ def recording(timeline: Timeline, seconds: float, idle: list[bpy.types.Modifier]
             set_meanwhile(undo, modifier, "show_viewport", False)
         for modifier, levels in timeline.levels.items():
             set_meanwhile(undo, modifier, "levels", levels)
-        objects = [data for data in timeline.unsteady if isinstance(data, bpy.types.Object)]
-        undo.enter_context(enabled(scene, objects))
-        if any(map(is_simulated, objects)):
+        undo.enter_context(enabled(scene, timeline.unsteady_objects))
+        if any(map(is_simulated, timeline.unsteady_objects)):
             _fill_caches(scene, timeline.first_frame, seconds)
         scene.frame_set(timeline.first_frame)
         yield Recording(timeline)

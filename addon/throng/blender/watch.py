@@ -46,7 +46,6 @@ if TYPE_CHECKING:
     from ..engine.zones.placing import Placed
 
 _PAUSE, _QUICK_PAUSE, _QUICK = 0.25, 0.06, 0.2  # Seconds. The last is the longest that a quick refresh takes.
-_BETWEEN_SLICES = 0.01  # Seconds in which Blender takes the user's input.
 _LIVE_ROADS = 1000  # With more, the surface waits for its button or the next bake.
 
 
@@ -118,7 +117,11 @@ def look_again(scene: bpy.types.Scene) -> None:
 
 def is_up_to_date(scene: bpy.types.Scene) -> bool:
     """Tell whether the status and the verdicts that have been asked for take in every edit so far."""
-    return not review_of(scene).is_busy and not bpy.app.timers.is_registered(_after_pause)
+    return not review_of(scene).is_busy and not is_refresh_due()
+
+
+def is_refresh_due() -> bool:
+    return bpy.app.timers.is_registered(_after_pause)
 
 
 def estimated_size(scene: bpy.types.Scene) -> float:
@@ -259,29 +262,6 @@ def _unschedule() -> None:
         bpy.app.timers.unregister(_after_pause)
 
 
-def _start_reviewing() -> None:
-    if not bpy.app.timers.is_registered(_review_a_slice):
-        bpy.app.timers.register(_review_a_slice, first_interval=_QUICK_PAUSE)
-
-
-def _review_a_slice() -> float | None:
-    """Work toward the verdicts that a panel has asked for, while the user and the bake leave the scene alone."""
-    windows = [window for window in bpy.context.window_manager.windows if review_of(window.scene).is_busy]
-    if not windows:
-        return None
-    if Bake.running or is_user_busy() or bpy.app.timers.is_registered(_after_pause):
-        return _QUICK_PAUSE
-    scene = windows[0].scene
-    with bpy.context.temp_override(window=windows[0]):
-        before = verdict(scene)
-        review_of(scene).advance(scene)
-        if verdict(scene) is not before and heroes_of(scene):
-            _schedule()  # Heroes' outcomes are shown only for a bake that is current.
-    if not review_of(scene).is_busy:
-        ui.redraw()
-    return _BETWEEN_SLICES
-
-
 @persistent
 def _on_edit(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     if edits.are_by_throng():
@@ -335,16 +315,11 @@ HANDLERS = {
 
 def register() -> None:
     edits.listeners.append(_schedule)
-    review.listeners.append(_start_reviewing)
     _follow_windows()
 
 
 def unregister() -> None:
     edits.listeners.remove(_schedule)
-    review.listeners.remove(_start_reviewing)
-    with contextlib.suppress(ValueError):
-        bpy.app.timers.unregister(_review_a_slice)
-    review.forget_all()
     bpy.msgbus.clear_by_owner(Status)
     _unschedule()
     _statuses.clear()

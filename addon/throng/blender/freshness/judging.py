@@ -10,11 +10,11 @@ from ..dependencies import check_drivers, check_libraries
 from ..edits import by_throng
 from ..passages.carving import update_rocks
 from ..playback.modifier import frames_folder
-from ..scene import played_through, read_world
+from ..scene import content, played_through, read_world
 from ..systems import own_populations
 from ..timeline import Timeline
 from ..unkeyed import frame_kept
-from .migration import keyed_view_digest
+from .migration import has_same_still_scene, keyed_view_digest
 from .provenance import Fingerprint, Span, provenance_of
 
 
@@ -73,5 +73,12 @@ def is_current(scene: bpy.types.Scene, record: bpy.types.PropertyGroup) -> bool:
 
 def _is_current_on_this_frame(scene: bpy.types.Scene, record: bpy.types.PropertyGroup) -> bool:
     with_view = heeds_view(scene, record)
-    spans = provenance_of(record).spans(record)
+    provenance = provenance_of(record)
+    if provenance.is_migrated:
+        check_libraries(scene)
+        with by_throng(scene):
+            timeline = Timeline(scene, first_frame=record.start)
+            if has_same_still_scene(scene, provenance, content(read_world(scene, timeline), timeline), with_view):
+                return True
+    spans = provenance.spans(record)
     return any(matches(scene, record, fingerprint_of(scene, span, with_view), with_view) for span in spans)

@@ -11,7 +11,7 @@ from ...engine.world import digest
 from .. import versions
 from ..animation import curves_of, frame_rate
 from ..motion import TRANSFORMS, movers_of
-from ..scene import keep_names, stored_fps
+from ..scene import Content, keep_names, stored_fps, timing, without_range
 from ..systems import own_populations
 from .provenance import Provenance, provenance_of
 
@@ -22,29 +22,42 @@ def add_provenance(scene: bpy.types.Scene) -> None:
     """Give one to each bake and take that has none, and note the names under which the scene was baked."""
     for population in own_populations(scene):
         is_shared = len(population.users_scene) > 1  # Then nothing says which of the scenes was baked last.
-        timing = "" if is_shared else scene.throng.baked_timing
-        _add(scene, population.throng_population, scene.throng.baked_content, timing)
+        baked_timing = "" if is_shared else scene.throng.baked_timing
+        _add(scene, population.throng_population, scene.throng.baked_content, baked_timing)
         for take in population.throng_takes:
             facts = json.loads(take.made_from or "{}")
             _add(scene, take.bake, facts.get("baked_content", ""), facts.get("baked_timing", ""))
 
 
-def _add(scene: bpy.types.Scene, record: bpy.types.PropertyGroup, content: str, timing: str) -> None:
+def _add(scene: bpy.types.Scene, record: bpy.types.PropertyGroup, content: str, baked_timing: str) -> None:
     if record.provenance or not record.folder:
         return
     keep_names(scene)
-    if not timing:
+    if not baked_timing:
         record.provenance = provenance_of(record).to_json()
         return
     still, _, view = content.partition(" ")
     is_scene_rate = math.isclose(record.fps, stored_fps(scene), rel_tol=1e-6)
     fps = stored_fps(scene) if is_scene_rate else float(f"{record.fps:.7g}")
     # The length came from the frame range, from Own Length or from `throng bake --seconds`, and nothing says which.
-    rounded = float(timing.split()[2])
+    rounded = float(baked_timing.split()[2])
     rate = frame_rate(scene)
     candidates = dict.fromkeys([round(rounded * rate) / rate, rounded, float(f"{scene.throng.seconds:.7g}")])
     lengths = [seconds for seconds in candidates if abs(seconds - rounded) < 1 / rate]
-    record.provenance = Provenance(lengths, fps, scene.frame_current, timing, still, view, is_migrated=True).to_json()
+    record.provenance = Provenance(
+        lengths, fps, scene.frame_current, baked_timing, still, view, is_migrated=True
+    ).to_json()
+
+
+def has_same_still_scene(scene: bpy.types.Scene, provenance: Provenance, content: Content, with_view: bool) -> bool:
+    """Tell whether a migrated bake has no tracks, and its scene reads as it did.
+
+    Such a bake is current even where this release would bake the scene otherwise, as on a subdivided ground.
+    """
+    if not provenance.is_migrated or provenance.still != content.still.partition(" ")[0]:
+        return False
+    is_same_timing = without_range(provenance.timing) == without_range(timing(scene))
+    return is_same_timing and (not with_view or provenance.view in (content.view, keyed_view_digest(scene)))
 
 
 def keyed_view_digest(scene: bpy.types.Scene) -> str:

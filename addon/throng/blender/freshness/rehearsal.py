@@ -23,7 +23,7 @@ class _Rehearsal(Recording):
 
     def __init__(self, timeline: Timeline) -> None:
         super().__init__(timeline)
-        self._actors = {data for data in timeline.unsteady if isinstance(data, bpy.types.Object)}
+        self._actors = set(timeline.unsteady_objects)
 
     def depsgraph_of(self, obj: bpy.types.Object) -> bpy.types.Depsgraph:
         return self.stage.view_layers[0].depsgraph if obj in self._actors else self.depsgraph

@@ -1,8 +1,7 @@
 """Keeping a verdict on each bake of a scene while the user edits it, without making an edit wait.
 
-What stands still is read after every edit. What moves is played through again only once Blender's dependency graph
-has reported a change to it, and in a window that is done in slices. Until it ends, the last verdict stands.
-Where a rehearsal can't be trusted, the scene itself is played, if that is quick or the user asks for it.
+Once an edit has reached something that moves, the scene is rehearsed in slices, and meanwhile the last verdict
+stands. Where a rehearsal can't be trusted, the scene itself is played, if that is quick or the user asks for it.
 """
 
 import enum
@@ -14,10 +13,12 @@ import bpy
 
 from ...engine.errors import ThrongError
 from .. import edits
-from ..motion import is_evaluated, is_simulated
+from ..motion import is_simulated
 from ..scene import Content, read_world, timing, without_range
 from ..timeline import Timeline
+from .changes import Changes
 from .judging import fingerprint_of, has_same_rate, heeds_view, matches
+from .migration import has_same_still_scene
 from .provenance import Fingerprint, Provenance, Span, provenance_of
 from .rehearsal import rehearse
 
@@ -52,13 +53,7 @@ class Review:
     """One scene's. It holds no Blender data across an edit, since that may replace it."""
 
     def __init__(self) -> None:
-        self._content = Content()  # As it was last read. It is empty if the scene could not be read.
-        self._touches = 0  # How many edits have reached something that moves.
-        self._moving: set[int] = set()  # By their uids.
-        self._moves_besides_camera = False
-        self._is_frame_bound = False
-        self._are_all_watched = True  # Blender reports no change to an object that is disabled in viewports.
-        self._selection: object = None
+        self._changes = Changes()
         self._heeds_view: dict[str, bool] = {}  # By a bake's inputs.
         self._answers: dict[_Question, _Answer] = {}
         self._wanted: dict[_Question, set[Fingerprint]] = {}  # Each with those of the bakes that wait for it.
@@ -68,40 +63,17 @@ class Review:
         self._just_baked: tuple[Span, Fingerprint, object] | None = None  # With the `state` when it began.
 
     def note_reading(self, content: Content, timeline: Timeline | None = None) -> None:
-        """Take in the scene as it was read after an edit. There is no timeline if it could not be read."""
         self._job = None
         self._heeds_view.clear()
-        self._content = content
-        self._selection = _selection()
-        if timeline is None:
-            return
-        objects = [data for data in timeline.unsteady if isinstance(data, bpy.types.Object)]
-        self._are_all_watched = all(is_evaluated(obj, timeline.depsgraph) for obj in objects)
-        self._moves_besides_camera = timeline.moves_besides_camera
-        self._is_frame_bound = timeline.is_frame_bound
-        moving = {data.session_uid for data in timeline.unsteady}
-        if any(map(is_simulated, objects)):
-            moving.add(timeline.scene.session_uid)  # It has gravity, and the settings of rigid bodies.
-        if moving != self._moving:
-            self.touch()
-        self._moving = moving
+        self._changes.note_reading(content, timeline)
 
     def note_updates(self, updated: list[bpy.types.ID]) -> bool:
-        """Take in all that Blender has evaluated again after an edit, and return whether any of it may move."""
         self._job = None
-        if any(isinstance(data, bpy.types.Scene) and data.session_uid in self._moving for data in updated):
-            selection, self._selection = self._selection, _selection()
-            if selection != self._selection and len(updated) == 1:  # Selecting updates the scene too.
-                return False
-        is_touched = not self._are_all_watched or any(data.session_uid in self._moving for data in updated)
-        if is_touched:
-            self.touch()
-        return is_touched
+        return self._changes.note_updates(updated)
 
     def touch(self) -> None:
-        """Doubt whatever moves."""
-        self._touches += 1
         self._job = None
+        self._changes.touch()
 
     def look_again(self) -> None:
         """Have the scene rehearsed again, where that costs the user nothing, in case an edit went unreported."""
@@ -119,9 +91,7 @@ class Review:
             self._answers[_Question(span, with_view)] = _Answer(fingerprint, None)
 
     def state(self, scene: bpy.types.Scene) -> object:
-        """Return a value that changes with every edit that may change a bake."""
-        motion = (self._touches, _unreported(scene)) if self._moving else None
-        return scene.session_uid, self._content, timing(scene), motion
+        return self._changes.state(scene)
 
     def verdict(self, scene: bpy.types.Scene, record: bpy.types.PropertyGroup, with_range: bool) -> Verdict:
         """Judge a record of a bake. In a window this is quick enough for drawing, and a timer does the work.
@@ -129,18 +99,30 @@ class Review:
         `with_range` is whether it must also be of the scene's present frame range.
         """
         provenance = provenance_of(record)
-        if not self._content.still or not _has_same_timing(scene, record, provenance, with_range):
+        if not self._changes.content.still or not _has_same_timing(scene, record, provenance, with_range):
             return Verdict.CHANGED
         if record.inputs not in self._heeds_view:
             self._heeds_view[record.inputs] = heeds_view(scene, record)
         with_view = self._heeds_view[record.inputs]
-        if provenance.still != self._content.still:
-            has_old_checksums = provenance.is_migrated and self._moves_besides_camera
-            has_moved_in_time = self._is_frame_bound or record.start != scene.frame_start
-            if provenance.still and not has_old_checksums and not has_moved_in_time:
-                return Verdict.CHANGED
-        elif not (self._moving if with_view else self._moves_besides_camera):
-            return Verdict.CURRENT if not with_view or provenance.view == self._content.view else Verdict.CHANGED
+        return self._by_still_scene(scene, record, with_view) or self._by_playing(scene, record, with_view)
+
+    def _by_still_scene(
+        self, scene: bpy.types.Scene, record: bpy.types.PropertyGroup, with_view: bool
+    ) -> Verdict | None:
+        """Return the verdict, if what stands still is enough to tell."""
+        provenance, changes = provenance_of(record), self._changes
+        if has_same_still_scene(scene, provenance, changes.content, with_view):
+            return Verdict.CURRENT
+        if provenance.still != changes.content.still:
+            has_old_checksums = provenance.is_migrated and changes.moves_besides_camera
+            has_moved_in_time = changes.is_frame_bound or record.start != scene.frame_start
+            return None if has_old_checksums or has_moved_in_time or not provenance.still else Verdict.CHANGED
+        if changes.moves_besides_camera or (with_view and changes.moving):
+            return None
+        return Verdict.CHANGED if with_view and provenance.view != changes.content.view else Verdict.CURRENT
+
+    def _by_playing(self, scene: bpy.types.Scene, record: bpy.types.PropertyGroup, with_view: bool) -> Verdict:
+        provenance = provenance_of(record)
         self._seconds_to_play = max(self._seconds_to_play, provenance.seconds_to_play)
         verdict = Verdict.CHANGED
         for span in provenance.spans(record):
@@ -186,9 +168,8 @@ class Review:
             with edits.by_throng(scene):
                 timeline = Timeline(scene, first_frame=question.span.first_frame, with_view=question.with_view)
                 world = question.span.applied_to(read_world(scene, timeline))
-            objects = [data for data in timeline.unsteady if isinstance(data, bpy.types.Object)]
             rehearsed = _IN_DOUBT
-            if not any(map(is_simulated, objects)):
+            if not any(map(is_simulated, timeline.unsteady_objects)):
                 rehearsed = Fingerprint.of(scene, (yield from rehearse(world, timeline)))
             found = self._confirmed(scene, question, rehearsed, baked) if timeline.unsteady else rehearsed
         except ThrongError:  # The Problems panel has the cause.
@@ -239,19 +220,6 @@ def _has_same_timing(
     if with_range:
         return provenance.timing == timing(scene)
     return without_range(provenance.timing) == without_range(timing(scene))
-
-
-def _selection() -> object:
-    objects = bpy.context.view_layer.objects
-    return objects.active and objects.active.session_uid, {obj.session_uid for obj in objects.selected}
-
-
-def _unreported(scene: bpy.types.Scene) -> object:
-    """Return the settings whose change the dependency graph reports only as it reports a change of selection."""
-    render = scene.render
-    picture = (render.resolution_x, render.resolution_y, render.pixel_aspect_x, render.pixel_aspect_y)
-    cuts = [(marker.frame, marker.camera.session_uid) for marker in scene.timeline_markers if marker.camera]
-    return render.frame_map_old, render.frame_map_new, picture, cuts
 
 
 _reviews: dict[int, Review] = {}
