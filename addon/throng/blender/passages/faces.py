@@ -82,7 +82,7 @@ def _vertices_at(mesh: bpy.types.Mesh, places: np.ndarray) -> np.ndarray:
     """The number of the one that is exactly at each, or -1."""
     points = array_of(mesh.attributes["position"].data, "vector", 3)
     keys, wanted = (x + np.pi * y + np.e * z for x, y, z in (points.T.astype(float), places.T.astype(float)))
-    order = keys.argsort()
+    order = keys.argsort(kind="stable")
     nearest = order.take(keys.searchsorted(wanted, sorter=order), mode="clip")
     return np.where((points[nearest] == places).all(axis=1), nearest, -1)
 

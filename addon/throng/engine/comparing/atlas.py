@@ -8,6 +8,7 @@ import shapely
 
 from ..plots import marks_up_to
 from ..roads.network import Network
+from ..shape_tree import ShapeTree
 from .intervals import margin
 from .markup import picture, tag
 from .running import Plan
@@ -75,7 +76,7 @@ class Atlas:
         used = np.flatnonzero(values.any(axis=0))
         points = shapely.points(self._marks[used].real, self._marks[used].imag)
         sums: dict[str, np.ndarray] = {}
-        for square, road in zip(used, shapely.STRtree(self._lines).nearest(points), strict=True):
+        for square, road in zip(used, ShapeTree(self._lines).nearest(points), strict=True):
             sums[self._roads[road][0]] = sums.get(self._roads[road][0], 0) + values[:, square]
         return sums
 

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from .. import planar
 from ..compute.layout import quantise
 from ..roads import polyline
 from ..roads.crossings import CROSSING, CROSSING_MIDDLE, CROSSING_WIDTH
 from ..roads.network import Junction, Network
+from ..shape_tree import ShapeTree
 from ..surface.markings import zebra_arms, zebras_between_junctions
 from ..zones.zone import REFUGE
 from . import faces
@@ -46,8 +48,8 @@ def lay_crossings(
 ) -> tuple[list[shapely.Polygon], list[Crossing], np.ndarray]:
     """The strips of ground that they add, the crossings, and the road faces under them. A strip with an island in it
     is two crossings."""
-    parts, exposed = shapely.STRtree(shapely.get_parts(safe)), shapely.STRtree(faces.shapes(side.exposed))
-    floor_tree = shapely.STRtree(faces.shapes(floors))
+    parts, exposed = ShapeTree(shapely.get_parts(safe)), ShapeTree(faces.shapes(side.exposed))
+    floor_tree = ShapeTree(faces.shapes(floors))
     strips = list[shapely.Polygon]()
     crossings = list[Crossing]()
     under = []
@@ -58,7 +60,7 @@ def lay_crossings(
         )
         if max(reaches) > _FURTHEST or np.abs(faces.floor_at(floors, floor_tree, ends) - middle[2]).max() > 1:
             continue
-        strip = shapely.LineString(ends[:, :2]).buffer(CROSSING_WIDTH / 2, cap_style="flat")
+        strip = planar.buffer(shapely.LineString(ends[:, :2]), CROSSING_WIDTH / 2, cap_style="flat")
         if strips and (shapely.area(shapely.intersection(strips, strip)) > 0.25 * strip.area).any():
             continue
         arms = network.junctions[number].layout.arms if number >= 0 else ()
@@ -77,7 +79,8 @@ def lay_crossings(
             continue
         strips.append(strip)
         under.append(side.exposed[near])
-        for gate in shapely.get_parts(danger.buffer(_GATE + 0.15, quad_segs=2).buffer(-0.15, quad_segs=2)):
+        grown = planar.buffer(danger, _GATE + 0.15, quad_segs=2)
+        for gate in shapely.get_parts(planar.buffer(grown, -0.15, quad_segs=2)):
             row = _row(gate & danger, middle[2], across, zebra)
             if number >= 0:
                 _add_signals(row, number, network.junctions[number], gate)
@@ -86,14 +89,14 @@ def lay_crossings(
 
 
 def cross_driveways(side: Streetside, safe: shapely.Polygon) -> list[Crossing]:
-    parts, crossings = shapely.STRtree(shapely.get_parts(safe)), []
+    parts, crossings = ShapeTree(shapely.get_parts(safe)), []
     for swept in side.driveways:
         shape = faces.joined(swept, MARGIN)
-        danger = shapely.union_all(shapely.intersection(parts.geometries[parts.query(shape, "intersects")], shape))
+        danger = planar.union_all(shapely.intersection(parts.geometries[parts.query(shape, "intersects")], shape))
         if danger.area > 0:
             across = polyline.unit(swept[len(swept) // 2, 0] - swept[len(swept) // 2, 3])
             row = _row(danger, swept[..., 2].mean(), across, True)
-            crossings.append(Crossing(danger.buffer(_GATE, quad_segs=2), row, "Driveway", False))
+            crossings.append(Crossing(planar.buffer(danger, _GATE, quad_segs=2), row, "Driveway", False))
     return crossings
 
 
@@ -120,7 +123,7 @@ def _wanted(network: Network, side: Streetside) -> Iterator[tuple[_Wanted, str]]
             )
 
 
-def _to_pavement(parts: shapely.STRtree, middle: np.ndarray, way: np.ndarray, half_width: float) -> float:
+def _to_pavement(parts: ShapeTree, middle: np.ndarray, way: np.ndarray, half_width: float) -> float:
     ray = shapely.LineString([(middle + way * reach)[:2] for reach in (half_width - 0.2, _FURTHEST)])
     hits = shapely.get_coordinates(shapely.intersection(parts.geometries[parts.query(ray, "intersects")], ray))
     return round(float(polyline.norm(hits - middle[:2]).min(initial=_FURTHEST + 1)), 2)

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import shapely
 
+from .. import planar
 from ..directing.settings import RATE
 from ..directing.view import SIDES, planes_of, seen
 from ..roads.link import Link
 from ..roads.network import Network, compiled
+from ..shape_tree import ShapeTree
 from ..streets import PAVEMENT, Streets
 from ..world import World
 from . import faces
@@ -105,17 +107,17 @@ def _shelter(world: World, settings: Settings, bounds: Bounds) -> shapely.Polygo
     if bounds.side:
         network = compiled(world.streets)
         edges += _loose_ends(network)
-        doors = [shapely.Point(front.path[-1, :2]).buffer(_DOOR, quad_segs=4) for front in network.fronts]
-    near = [own for own in shapely.buffer(edges, _EDGE) if bounds.area.intersects(own)]
-    at_the_edge = shapely.union_all([*near, _rim(settings, bounds)]) - _inland(world.streets)
-    return shapely.union_all([at_the_edge, *filter(bounds.area.intersects, doors)])
+        doors = [planar.buffer(shapely.Point(front.path[-1, :2]), _DOOR, quad_segs=4) for front in network.fronts]
+    near = [own for own in planar.buffer(edges, _EDGE, quad_segs=8) if bounds.area.intersects(own)]
+    at_the_edge = planar.union_all([*near, _rim(settings, bounds)]) - _inland(world.streets)
+    return planar.union_all([at_the_edge, *filter(bounds.area.intersects, doors)])
 
 
 def _inland(streets: Streets) -> shapely.Polygon:
     """Where the town goes on, so that the end of the people's ground is not the map's edge."""
     lines = (*(road.points for road in streets.roads), *(building.footprint for building in streets.buildings))
     points = np.reshape([point[:2] for line in lines for point in line], (-1, 2))
-    return shapely.multipoints(points).convex_hull.buffer(-_INLAND) if len(points) else shapely.Polygon()
+    return planar.buffer(shapely.multipoints(points).convex_hull, -_INLAND) if len(points) else shapely.Polygon()
 
 
 def _loose_ends(network: Network) -> list[shapely.LineString]:
@@ -140,10 +142,10 @@ def _rim(settings: Settings, bounds: Bounds) -> shapely.Polygon:
     own = marked(settings, WALKABLE)[..., :2]
     if not len(own) or bounds.ground.is_empty:
         return shapely.Polygon()
-    filled = shapely.union_all(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(bounds.ground))))
-    box = shapely.box(*own.min(axis=(0, 1)), *own.max(axis=(0, 1))).buffer(0.1)
-    rim = (filled.boundary & box).buffer(_EDGE, quad_segs=2)
+    filled = planar.union_all(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(bounds.ground))))
+    box = planar.buffer(shapely.box(*own.min(axis=(0, 1)), *own.max(axis=(0, 1))), 0.1)
+    rim = planar.buffer(filled.boundary & box, _EDGE, quad_segs=2)
     if bounds.side:
         street = np.concatenate([bounds.side.pavements, bounds.side.exposed])
-        rim -= faces.joined(street[shapely.STRtree(faces.shapes(street)).query(rim, "dwithin", _EDGE)], _EDGE)
+        rim -= faces.joined(street[ShapeTree(faces.shapes(street)).query(rim, "dwithin", _EDGE)], _EDGE)
     return rim

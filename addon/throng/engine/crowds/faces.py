@@ -3,7 +3,9 @@
 import numpy as np
 import shapely
 
+from .. import planar
 from ..compute.layout import quantise
+from ..shape_tree import ShapeTree
 
 HEAD_ROOM = 2.0
 STOREY = 3.0  # Faces further apart than this in height have nothing to do with each other.
@@ -18,7 +20,7 @@ def shapes(faces: np.ndarray) -> np.ndarray:
 
 
 def joined(faces: np.ndarray, margin: float) -> shapely.Polygon:
-    return shapely.buffer(shapely.union_all(shapes(faces)), margin, quad_segs=2, join_style="mitre", mitre_limit=1.5)
+    return planar.buffer(planar.union_all(shapes(faces)), margin, quad_segs=2, join_style="mitre", mitre_limit=1.5)
 
 
 def tiled(faces: np.ndarray) -> shapely.Polygon:
@@ -30,10 +32,10 @@ def tiled(faces: np.ndarray) -> shapely.Polygon:
     )
     edges = edges[(counts % 2 == 1) & (edges[:, 0] != edges[:, 1])]
     pieces = shapely.get_parts(
-        shapely.polygonize([shapely.union_all(shapely.linestrings(np.dstack([edges.real, edges.imag])))])
+        shapely.polygonize([planar.union_all(shapely.linestrings(np.dstack([edges.real, edges.imag])))])
     )
-    covered = shapely.STRtree(shapes(faces)).query(shapely.point_on_surface(pieces), "intersects")[0]
-    return shapely.union_all(pieces[np.unique(covered)]).buffer(0.03, quad_segs=1).simplify(0.02)
+    covered = ShapeTree(shapes(faces)).query(shapely.point_on_surface(pieces), "intersects")[0]
+    return planar.buffer(planar.union_all(pieces[np.unique(covered)]), 0.03, quad_segs=1).simplify(0.02)
 
 
 def normals(faces: np.ndarray) -> np.ndarray:
@@ -62,7 +64,7 @@ def heights(faces: np.ndarray, places: np.ndarray) -> np.ndarray:
 def neighbours(a: np.ndarray, b: np.ndarray, within: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each face of `a` with each of `b` that is this near it in plan, and how far below that one it is there."""
     ours, theirs = shapes(a), shapes(b)
-    i, j = shapely.STRtree(theirs).query(ours, "dwithin", within)
+    i, j = ShapeTree(theirs).query(ours, "dwithin", within)
     drop = b[j, :, 2].mean(axis=1) - a[i, :, 2].mean(axis=1)
     a_slopes, b_slopes = (np.ptp(own[..., 2], axis=1) > 0.1 for own in (a, b))
     sloping = a_slopes[i] | b_slopes[j]
@@ -72,7 +74,7 @@ def neighbours(a: np.ndarray, b: np.ndarray, within: float) -> tuple[np.ndarray,
     return i, j, drop
 
 
-def floor_at(floors: np.ndarray, tree: shapely.STRtree, places: np.ndarray) -> np.ndarray:
+def floor_at(floors: np.ndarray, tree: ShapeTree, places: np.ndarray) -> np.ndarray:
     """The height of the nearest of the faces that `tree` holds."""
     which, nearest = tree.query_nearest(shapely.points(places[:, :2]))
     first = np.full(len(places), len(floors))

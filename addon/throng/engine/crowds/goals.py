@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 import shapely.affinity
 
+from .. import planar
 from ..errors import ThrongError
 from . import faces, layout
 from .layout import CELL, THIN
@@ -49,7 +50,8 @@ def lay_goals(
             rows.append((_NEAR, False, -1))
     for zone in waiting.stops:
         cells = waiting.cells[waiting.zones["first_cell"][zone] :][: waiting.zones["cells"][zone]]
-        squares.append(raster.inside(shapely.multipoints(np.column_stack([cells["x"], cells["y"]])).buffer(0.3)))
+        middles = shapely.multipoints(np.column_stack([cells["x"], cells["y"]]))
+        squares.append(raster.inside(planar.buffer(middles, 0.3)))
         rows.append((_NEAR, False, zone))
     return Goals(np.array(rows, layout.GOAL.dtype), squares, sources)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from .. import planar
 from ..compute.device import Buffer, Device
 from ..compute.layout import quantise
 from ..directing import report
@@ -138,7 +139,8 @@ def _legs_of(points: np.ndarray, marks: list[tuple[float, ...]]) -> list[int]:
 def _on_ground(point: _Point, plan: Plan, raster: Raster, twins: np.ndarray) -> tuple[int, float, float, float]:
     """Its square, and its place. Among storeys, it is on the ground that is nearest its own height."""
     x, y, z = point.place
-    squares = np.concatenate([raster.inside(shapely.Point(x + shift, y).buffer(_NUDGE)) for shift in plan.shifts])
+    discs = [planar.buffer(shapely.Point(x + shift, y), _NUDGE) for shift in plan.shifts]
+    squares = np.concatenate([raster.inside(disc) for disc in discs])
     squares = squares[raster.squares["clearance"][squares] > SPOT_ROOM]
     if not len(squares):
         raise ThrongError(f"{point.label} is not on walkable ground.", point.place)

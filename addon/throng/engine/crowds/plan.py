@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from .. import planar
 from ..errors import ThrongError
 from ..roads.network import compiled
+from ..shape_tree import ShapeTree
 from ..streets import Streets
 from ..zones.bus_stops import all_zones
 from ..zones.placing import Placed
@@ -50,7 +52,7 @@ def marked(settings: Settings, role: str) -> np.ndarray:
 def make_plan(streets: Streets, settings: Settings, sizes: np.ndarray | None) -> Plan:
     """Without passages' floors."""
     own, obstacles = faces.gentle(marked(settings, WALKABLE)), marked(settings, OBSTACLE)
-    area = shapely.Point(settings.centre).buffer(settings.reach if settings.pavements else 0)
+    area = planar.buffer(shapely.Point(settings.centre), settings.reach if settings.pavements else 0)
     if len(own):
         area |= shapely.box(*own[..., :2].min(axis=(0, 1)), *own[..., :2].max(axis=(0, 1)))
     network = compiled(streets) if streets.roads else None
@@ -61,7 +63,7 @@ def make_plan(streets: Streets, settings: Settings, sizes: np.ndarray | None) ->
     if not len(floors):
         raise ThrongError("People have nowhere to walk, so mark a mesh as walkable or bring a pavement within reach.")
 
-    shape = ground = faces.joined(floors, _CRACK).buffer(-_CRACK, join_style="mitre")
+    shape = ground = planar.buffer(faces.joined(floors, _CRACK), -_CRACK, join_style="mitre")
     crossings: list[Crossing] = []
     if network and side:
         _, near, drop = faces.neighbours(floors, side.exposed, MARGIN)
@@ -70,17 +72,18 @@ def make_plan(streets: Streets, settings: Settings, sizes: np.ndarray | None) ->
         shape -= faces.joined(side.exposed[beside], MARGIN)
         strips, crossings, under = lay_crossings(network, side, shape, floors)
         crossings += cross_driveways(side, shape)
-        shape = shapely.union_all([shape, *strips]) - _between([crossing.gate for crossing in crossings])
+        shape = planar.union_all([shape, *strips]) - _between([crossing.gate for crossing in crossings])
         floors = np.concatenate([floors, faces.gentle(side.medians), faces.gentle(under)])
-    shape = (shape & area.buffer(1)) - blocked(obstacles, floors, streets, shape)
+    shape = (shape & planar.buffer(area, 1)) - blocked(obstacles, floors, streets, shape)
     shape = without_gaps(shape)
     zones = _in_reach(side.zones if side else [], area, shape)
-    return Plan(shape, floors, crossings, zones, Bounds(ground, area.buffer(1), side))
+    return Plan(shape, floors, crossings, zones, Bounds(ground, planar.buffer(area, 1), side))
 
 
 def without_gaps(shape: shapely.Polygon) -> shapely.Polygon:
     """Less the parts that are too narrow or too small for anyone."""
-    shape = shape.buffer(-_NARROWEST / 2, join_style="mitre").buffer(_NARROWEST / 2, join_style="mitre") & shape
+    shrunk = planar.buffer(shape, -_NARROWEST / 2, join_style="mitre")
+    shape = planar.buffer(shrunk, _NARROWEST / 2, join_style="mitre") & shape
     return shapely.MultiPolygon([part for part in shapely.get_parts(shape) if part.area > 0.5]).simplify(0.005)
 
 
@@ -110,9 +113,9 @@ def _one_level(floors: np.ndarray) -> np.ndarray:
 
 def _between(gates: list[shapely.Polygon]) -> shapely.Polygon:
     """A wall wherever two crossings meet, so that nobody waits for one while standing on the other."""
-    grown = shapely.buffer(np.array(gates, object), 0.1, quad_segs=1)
-    a, b = shapely.STRtree(grown).query(grown, "intersects")
-    return shapely.union_all(shapely.intersection(grown[a[a < b]], grown[b[a < b]]))
+    grown = planar.buffer(np.array(gates, object), 0.1, quad_segs=1)
+    a, b = ShapeTree(grown).query(grown, "intersects")
+    return planar.union_all(shapely.intersection(grown[a[a < b]], grown[b[a < b]]))
 
 
 def blocked(obstacles: np.ndarray, floors: np.ndarray, streets: Streets, shape: shapely.Polygon) -> shapely.Polygon:
@@ -120,7 +123,7 @@ def blocked(obstacles: np.ndarray, floors: np.ndarray, streets: Streets, shape: 
     walls = np.array([shapely.Polygon([point[:2] for point in own.footprint]) for own in streets.buildings], object)
     shapely.prepare(shape)
     walls = shapely.make_valid(walls[shapely.intersects(shape, walls)])
-    floor = faces.floor_at(floors, shapely.STRtree(faces.shapes(floors)), obstacles.mean(axis=1))
+    floor = faces.floor_at(floors, ShapeTree(faces.shapes(floors)), obstacles.mean(axis=1))
     low, high = obstacles[..., 2].min(axis=1), obstacles[..., 2].max(axis=1)
     solid = faces.joined(obstacles[(low < floor + faces.HEAD_ROOM) & (high > floor - 0.2)], 0.005)
-    return shapely.union_all([solid, *walls])
+    return planar.union_all([solid, *walls])

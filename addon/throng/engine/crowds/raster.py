@@ -9,6 +9,7 @@ import shapely
 from ..compute.device import Buffer, Device
 from ..compute.layout import Struct, quantise
 from ..errors import ThrongError
+from ..shape_tree import ShapeTree
 from . import faces
 from .layout import CELL, CONSTANTS, SQUARE, TILE
 from .plan import Plan
@@ -97,7 +98,7 @@ def rasterise(device: Device, plan: Plan) -> Raster:
 
 def _by_tile(boxes: np.ndarray, shapes: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each tile's first place in a list of the rows whose shapes are near it, and that list."""
-    tree = shapely.STRtree(shapes)
+    tree = ShapeTree(shapes)
     tile, item = tree.query(boxes, "dwithin", _SIGHT)
     bare = np.setdiff1d(np.arange(len(boxes)), tile)
     far = tree.query(boxes[bare], "dwithin", 2 * _SIDE)

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
+from .. import planar
 from ..compute.layout import quantise
 from ..streets import Streets
 from . import faces
@@ -38,11 +39,12 @@ def with_storeys(plan: Plan, treads: np.ndarray, obstacles: np.ndarray) -> Plan:
         own = treads[within][np.argsort(-heights[within], kind="stable")]
         shape = faces.tiled(own)
         if within[touching].any():
-            apron = shapely.buffer(faces.tiled(treads[np.unique(touching[within[touching]])]), _APRON, quad_segs=2)
+            apron = planar.buffer(faces.tiled(treads[np.unique(touching[within[touching]])]), _APRON, quad_segs=2)
             near = plan.floors[shapely.intersects(apron, faces.shapes(plan.floors))]
             beside, _, drop = faces.neighbours(near, treads[np.unique(touching[within[touching]])], _APRON)
             near = near[np.unique(beside[np.abs(drop) < _APRON])]
-            shape, own = shape | (apron & faces.joined(near, 0.2) & plan.shape.buffer(0.2)), np.concatenate([own, near])
+            shape |= apron & faces.joined(near, 0.2) & planar.buffer(plan.shape, 0.2)
+            own = np.concatenate([own, near])
         shape = without_gaps(shape - blocked(obstacles, own, Streets(), shape) if len(obstacles) else shape)
         shifts.append(shift := first + len(shifts) * pitch)
         shapes.append(shapely.transform(shape, lambda points, shift=shift: points + (shift, 0)))
@@ -67,7 +69,7 @@ def wall_off_steps(plan: Plan, squares: np.ndarray, middles: np.ndarray) -> None
     """Where one passage's floor overhangs another's, the drop between them becomes a wall."""
     open_ = np.flatnonzero((squares["clearance"] > 0) & (middles[:, 0] >= plan.storeys_from))
     keys = _keys(middles[open_])
-    order = np.argsort(keys)
+    order = np.argsort(keys, kind="stable")
     for stride in (1, 1 << 32):
         beside = order[np.searchsorted(keys, keys + stride, sorter=order).clip(max=len(keys) - 1)]
         steep = (keys[beside] == keys + stride) & (np.abs(squares["z"][open_[beside]] - squares["z"][open_]) > _STEP)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from .. import planar
 from ..compute.layout import quantise
 from ..ragged import firsts_of
 from ..roads import polyline
@@ -30,7 +31,8 @@ class Waiting:
 def lay_waiting(plan: Plan) -> Waiting:
     cells = [_own_cells(own) for own in plan.zones]
     names, kerbs = [own.zone.name for own in plan.zones], np.full((len(plan.crossings), 2), -1, np.int32)
-    standing = plan.shape.buffer(-_ROOM, quad_segs=1) - shapely.union_all([c.gate for c in plan.crossings]).buffer(0.15)
+    gates = planar.union_all([crossing.gate for crossing in plan.crossings])
+    standing = planar.buffer(plan.shape, -_ROOM, quad_segs=1) - planar.buffer(gates, 0.15)
     shapely.prepare(standing)
     back, aside = (grid.ravel() for grid in np.meshgrid(np.arange(-1, 6) * _SPACING + 0.1, np.arange(-4, 5) * _SPACING))
     order = np.argsort(back * back + 0.6 * aside * aside, kind="stable")

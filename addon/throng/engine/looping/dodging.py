@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import shapely
 
+from .. import planar
 from ..compute.device import Device
 from ..crowds.plan import Plan
 from ..directing.settings import Obstacle
@@ -59,7 +60,9 @@ class _Floor:
     def __init__(self, ground: Plan, places: np.ndarray) -> None:
         """Storeys lie side by side in the plan, so each place is looked for in every one."""
         self._places = places.copy()
-        self._inside = {room: ground.shape.buffer(-room, quad_segs=2) for room in (_WALL_ROOM, _LEAST_WALL_ROOM)}
+        self._inside = {
+            room: planar.buffer(ground.shape, -room, quad_segs=2) for room in (_WALL_ROOM, _LEAST_WALL_ROOM)
+        }
         for shift in ground.shifts[1:]:
             there = shapely.contains_xy(ground.shape, places[:, 0] + shift, places[:, 1])
             self._places[there, 0] = places[there, 0] + shift

@@ -3,6 +3,7 @@
 import numpy as np
 import shapely
 
+from .. import planar
 from ..crowds.plan import Plan
 from ..ragged import ranks
 from .lap import Lap
@@ -46,7 +47,7 @@ def wrapped(angles: np.ndarray) -> np.ndarray:
 
 def _stretches(walks: Trips, ground: Plan, lap: Lap) -> tuple[np.ndarray, np.ndarray]:
     """The first row and the length of each."""
-    roads = shapely.union_all([crossing.gate for crossing in ground.crossings]).buffer(1.0, quad_segs=1)
+    roads = planar.buffer(planar.union_all([crossing.gate for crossing in ground.crossings]), 1.0, quad_segs=1)
     rows, knots = walks.rows, walks.knots()
     fit = (knots >= 0) & ~shapely.contains_xy(roads, rows["x"], rows["y"])
     begins = fit & ~np.roll(fit, 1)

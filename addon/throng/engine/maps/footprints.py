@@ -6,8 +6,10 @@ import zlib
 import numpy as np
 import shapely
 
+from .. import planar
 from ..roads.lines import Lines
 from ..roads.section import section_of
+from ..shape_tree import ShapeTree
 from ..streets import PAVEMENT, Building, Road
 from .raw import RawMap, Tags
 from .terrain import Terrain
@@ -34,7 +36,7 @@ def read_buildings(
             if kind == "w" and role == "outer" and ref in raw.ways
         ]
         sources.append((f"Relation {number}", outer, relation.tags))
-    tree, found = shapely.STRtree(Lines.of([np.array(road.points) for road in roads]).shapes()), []
+    tree, found = ShapeTree(Lines.of([np.array(road.points) for road in roads]).shapes()), []
     widths = np.array(list(map(_half_width, roads)))
     for name, rings, tags in sources:
         if tags.get("building", "no") in _NOT_SOLID or tags.get("location") == "underground":
@@ -44,16 +46,17 @@ def read_buildings(
             for ring in rings
             if len(ring) > 1 and set(ring) <= metres.keys()
         ]
-        shape = shapely.union_all(shapely.get_parts(shapely.polygonize([shapely.union_all(lines)])))
+        shape = planar.union_all(shapely.get_parts(shapely.polygonize([planar.union_all(lines)])))
         if shape.is_empty or not shape.intersects(box):
             continue
         near = tree.query(shape, "dwithin", widths.max(initial=0))
         near = near[shapely.dwithin(tree.geometries[near], shape, widths[near])]
         clear = shape.intersection(box).difference(
-            shapely.union_all(shapely.buffer(tree.geometries[near], widths[near], quad_segs=2))
+            planar.union_all(planar.buffer(tree.geometries[near], widths[near], quad_segs=2))
         )
         height = _height(name, tags, shape.area, report)
-        for part in shapely.get_parts(clear.buffer(-0.5, join_style="mitre").buffer(0.5, join_style="mitre")):
+        shrunk = planar.buffer(clear, -0.5, join_style="mitre")
+        for part in shapely.get_parts(planar.buffer(shrunk, 0.5, join_style="mitre")):
             if part.area >= _SMALLEST:
                 ring = shapely.get_coordinates(shapely.orient_polygons(part.simplify(0.15)).exterior)[:-1]
                 floor = round(float(np.median(terrain.at(ring))), 3) if terrain else 0.0

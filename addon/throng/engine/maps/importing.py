@@ -11,6 +11,7 @@ import shapely
 from ..errors import ThrongError
 from ..roads import polyline
 from ..roads.split import MIN_ROAD_LENGTH, check_length
+from ..shape_tree import ShapeTree
 from ..streets import BUS_STOP, CROSSING, GIVE_WAY, SIGNAL, STOP_SIGN, Marker, Road, Streets, kerb_side
 from .elevation import Elevation
 from .fitting import fit_side_by_side
@@ -185,7 +186,7 @@ def _markers(
     """Signals, signs and crossings are nodes of a road. A bus stop stands beside one."""
     heights = {point[:2]: point[2] for road in roads for point in road.points}
     lines = [shapely.LineString(road.points) for road in roads]
-    tree, markers = shapely.STRtree(lines), []
+    tree, markers = ShapeTree(lines), []
     for node, tags in sorted(raw.node_tags.items()):
         kind, place = _MARKERS.get(tags["highway"]), metres[node]
         if kind == BUS_STOP:

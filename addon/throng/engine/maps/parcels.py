@@ -9,6 +9,7 @@ from xml.parsers import expat
 import numpy as np
 import shapely
 
+from .. import planar
 from ..errors import ThrongError
 from ..mesh import Mesh
 from .files import check_file, unpacked
@@ -50,7 +51,7 @@ def parcel_mesh(parcels: list[shapely.Polygon], heights: Callable[[np.ndarray], 
     """A low wall along every boundary, standing on the ground."""
     mesh = Mesh()
     for ring in shapely.get_rings(
-        shapely.orient_polygons(shapely.get_parts(shapely.buffer(parcels, -0.05, join_style="mitre")))
+        shapely.orient_polygons(shapely.get_parts(planar.buffer(parcels, -0.05, join_style="mitre")))
     ):
         flat = shapely.get_coordinates(ring.segmentize(5.0))
         foot = np.column_stack([flat, heights(flat)])

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 import pyproj
 
+_DEGREE_DECIMALS = 7  # As in OpenStreetMap.
+
 
 @dataclass(frozen=True)
 class Projection:
@@ -29,4 +31,9 @@ class Projection:
         return np.column_stack(self._proj(degrees[:, 0].tolist(), degrees[:, 1].tolist())).round(3)
 
     def to_degrees(self, metres: np.ndarray) -> np.ndarray:
-        return np.column_stack(self._proj(metres[:, 0].tolist(), metres[:, 1].tolist(), inverse=True))
+        """Return rows of longitude and latitude, to about a centimetre.
+
+        The last bits of a projection differ between systems, and smoothing roads' heights would magnify them.
+        """
+        degrees = np.column_stack(self._proj(metres[:, 0].tolist(), metres[:, 1].tolist(), inverse=True))
+        return degrees.round(_DEGREE_DECIMALS)

@@ -12,6 +12,7 @@ import shapely
 
 from ..errors import ThrongError
 from ..roads.network import Network
+from ..shape_tree import ShapeTree
 from ..streets import SIGNAL, Marker
 from .files import check_file, unpacked
 from .projection import Projection
@@ -25,9 +26,7 @@ def read_signals(path: Path, projection: Projection, network: Network) -> tuple[
     metres = projection.to_metres(_degrees(path))
     layouts = [junction.layout for junction in network.junctions if len(junction.layout.arms) > 2]
     points = shapely.points(metres[np.isfinite(metres).all(axis=1)])
-    matched, nearest = shapely.STRtree([layout.outline for layout in layouts]).query_nearest(
-        points, REACH, all_matches=False
-    )
+    matched, nearest = ShapeTree([layout.outline for layout in layouts]).query_nearest(points, REACH, all_matches=False)
     if not len(matched):
         raise ThrongError(f"No point of the {_WHAT} {path} is within {REACH:.0f} m of a junction.")
     return [Marker(SIGNAL, layouts[index].middle) for index in np.unique(nearest)], len(metres) - len(matched)

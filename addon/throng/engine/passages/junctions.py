@@ -153,7 +153,7 @@ def _following(branch: Route, end: float, pins: _Pins, host: Route) -> _Pins:
     """For the nodes after a branch's landing that are still on its host's floor. None unless it leaves by the side."""
     found: _Pins = []
     pinned, (_, height) = dict(pins), min(pins, key=lambda pin: abs(pin[0] - end))
-    for node in np.argsort(np.abs(branch.along - end)):
+    for node in np.argsort(np.abs(branch.along - end), kind="stable"):
         if branch.along[node] in pinned and not found:
             continue
         if branch.along[node] in pinned or not branch.floored[max(node - 1, 0) : node + 1].all():

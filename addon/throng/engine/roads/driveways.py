@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from .. import planar
+from ..shape_tree import ShapeTree
 from . import polyline
 from .fronts import Front
 from .lines import Lines
@@ -31,7 +33,7 @@ class Driveway:
 
 def lay_driveways(network: Network) -> list[Driveway]:
     """One for each building that stands close to the kerb, level with it, and not too near another driveway."""
-    footprints = shapely.STRtree([front.footprint for front in network.fronts])
+    footprints = ShapeTree([front.footprint for front in network.fronts])
     driveways: list[Driveway] = []
     for front in sorted(network.fronts, key=lambda f: (network.lane_number[f.carriageway.lanes[0]], f.along)):
         lane = network.lane_number[front.carriageway.lanes[0]]
@@ -56,7 +58,7 @@ def _path(front: Front, outward: bool, kerb: int) -> np.ndarray | None:
     toward, inward = polyline.unit(mouth - beyond), polyline.unit(wall - start) * (1, 1, 0)
     end = start + inward * (reach + _INDOORS)
     if -side * kerb * polyline.cross(toward, inward) < 0.95 or not front.footprint.contains(
-        shapely.Point(end).buffer(1.2)
+        planar.buffer(shapely.Point(end), 1.2)
     ):
         return None
     bend = arcs(np.array([[mouth, toward, start + inward * RADIUS, inward]])).points

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from ..shape_tree import ShapeTree
 from ..streets import Building
 from . import polyline
 from .lanes import Carriageway
@@ -47,13 +48,13 @@ class _Plot:
 @dataclass(frozen=True, eq=False)
 class _Plots:
     each: list[_Plot]
-    middles: shapely.STRtree
+    middles: ShapeTree
 
 
 def _nearest(plots: _Plots, which: list[int], lines: dict[Carriageway, shapely.LineString]) -> dict[int, Carriageway]:
     """Of equals, the one that starts furthest east, so that the order of the roads does not matter."""
     ways = list(lines)
-    found = shapely.STRtree(list(lines.values())).query_nearest(plots.middles.geometries[which], LONGEST_PATH)
+    found = ShapeTree(list(lines.values())).query_nearest(plots.middles.geometries[which], LONGEST_PATH)
     pairs = [(which[plot], ways[way]) for plot, way in found.T.tolist()]
     return dict(sorted(pairs, key=lambda pair: pair[1].lanes[0].ends.tolist()))
 
@@ -65,7 +66,7 @@ def _plots(buildings: tuple[Building, ...]) -> _Plots:
         if footprint.is_valid and footprint.area > 1:
             middle = footprint.centroid if footprint.contains(footprint.centroid) else footprint.representative_point()
             plots.append(_Plot(footprint, middle, building.footprint[0][2]))
-    return _Plots(plots, shapely.STRtree([plot.middle for plot in plots]))
+    return _Plots(plots, ShapeTree([plot.middle for plot in plots]))
 
 
 def _kerb_lanes(carriageways: list[Carriageway]) -> list[shapely.LineString]:

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from ..garbage import collection_paused
+from ..shape_tree import ShapeTree
 
 
 class Boxed(Protocol):
@@ -83,7 +84,7 @@ class Memo:
         found = [(number[a], number[b], result) for a, b, result in before if a in number and b in number]
         if fresh := {index for index, item in enumerate(items) if item not in known}:
             boxes = [item.box for item in items]
-            near = np.unique(shapely.STRtree(boxes).query([boxes[index] for index in fresh])[1]).tolist()
+            near = np.unique(ShapeTree(boxes).query([boxes[index] for index in fresh])[1]).tolist()
             results = function([items[index] for index in near])
             found += [(near[a], near[b], result) for a, b, result in results if near[a] in fresh or near[b] in fresh]
         found.sort(key=lambda pair: pair[:2])

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 import shapely
 
+from ..shape_tree import ShapeTree
 from ..streets import BANNED, BUS_STOP, JunctionRule, Marker, Streets, kerb_side
 from .control import Control, control_junction
 from .fronts import Front, find_fronts
@@ -143,7 +144,7 @@ def _markers_by_junction(markers: tuple[Marker, ...], layouts: list[Layout]) -> 
     real = [index for index, layout in enumerate(layouts) if len(layout.arms) > 2]
     if markers and real:
         points = shapely.points([marker.position[:2] for marker in markers])
-        tree = shapely.STRtree([layouts[index].outline for index in real])
+        tree = ShapeTree([layouts[index].outline for index in real])
         which, near = tree.query(points, "dwithin", _MARKER_REACH)
         gaps = shapely.distance(points[which], tree.geometries[near])
         placed = set()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
+from .. import planar
 from .lines import Lines
 from .link import Link
 from .polyline import band
@@ -20,8 +21,8 @@ def outlines(spaces: Sequence[Space], margins: np.ndarray | float, wider: float 
     reaches = np.array([(link.section.half_width,) * 2 for link in links]) + margins
     owners = np.repeat(np.arange(len(spaces)), [len(space.pieces) for space in spaces])
     radius = np.array([space.corner for space in spaces]) + wider
-    grown = shapely.buffer(shapely.geometrycollections(_ribbons(links, reaches), indices=owners), radius, quad_segs=5)
-    return shapely.buffer(grown, -radius, quad_segs=5)
+    grown = planar.buffer(shapely.geometrycollections(_ribbons(links, reaches), indices=owners), radius, quad_segs=5)
+    return planar.buffer(grown, -radius, quad_segs=5)
 
 
 def _ribbons(links: list[Link], reaches: np.ndarray) -> np.ndarray:
@@ -36,5 +37,5 @@ def _ribbons(links: list[Link], reaches: np.ndarray) -> np.ndarray:
     for index in np.flatnonzero(~shapely.is_valid(shapes)):  # It folds over in a tight bend.
         here = np.arange(lines.first[index], lines.last[index])
         quads = band(left, right, here)[:, (0, 3, 2, 1)]
-        shapes[index] = shapely.union_all(shapely.convex_hull(shapely.linestrings(quads[..., :2])))
+        shapes[index] = planar.union_all(shapely.convex_hull(shapely.linestrings(quads[..., :2])))
     return shapes

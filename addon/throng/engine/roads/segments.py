@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
+from ..shape_tree import ShapeTree
 from . import polyline
 from .lines import Lines
 
@@ -24,8 +25,8 @@ class Segments:
         return shapely.linestrings(np.stack([self.start[:, :2], self.end[:, :2]], axis=1))
 
     @cached_property
-    def tree(self) -> shapely.STRtree:
-        return shapely.STRtree(self.shapes)
+    def tree(self) -> ShapeTree:
+        return ShapeTree(self.shapes)
 
     def nearest(self, segments: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """On each segment, the point nearest to the given one, and how far along its line that is."""

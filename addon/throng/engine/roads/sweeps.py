@@ -13,6 +13,7 @@ import shapely
 from ..compute.device import Buffer, Device, Kernel
 from ..compute.layout import Struct, quantise
 from ..ragged import firsts_of, ragged_ranges
+from ..shape_tree import ShapeTree
 from ..streets import AXLE
 from .network import Network
 from .tracks import POINT, TRACK, Tracks
@@ -118,7 +119,7 @@ def _candidates(ends: np.ndarray, tracks: Tracks, reach: float) -> np.ndarray:
     low = [np.minimum.reduceat(tracks.points[axis], firsts) - reach / 2 for axis in "xy"]
     high = [np.maximum.reduceat(tracks.points[axis], firsts) + reach / 2 for axis in "xy"]
     boxes = shapely.box(*low, *high)
-    a, b = shapely.STRtree(boxes).query(boxes)
+    a, b = ShapeTree(boxes).query(boxes)
     keep = ((a < b) | ((a == b) & (junction[a] >= 0))) & (entry[b] != a) & (exit_[b] != a)
     pairs = _PAIR.zeros(int(keep.sum()))
     pairs["a"], pairs["b"] = a[keep], b[keep]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from ..shape_tree import ShapeTree
 from ..streets import PAVEMENT, JunctionRule
 from ..zones.zone import TWO_STAGE
 from . import polyline
@@ -189,7 +190,7 @@ def _overlaps(links: list[Link]) -> list[tuple[int, int, _Overlap]]:
     across = lines.left * lines.each([link.section.reach + HALF_VEHICLE for link in links])[:, None]
     left, right, here = (lines.points + across)[:, :2], (lines.points - across)[:, :2], segments.index
     quads = shapely.convex_hull(shapely.linestrings(band(left, right, here)))
-    a, b = shapely.STRtree(quads).query(quads)
+    a, b = ShapeTree(quads).query(quads)
     height = (segments.start[:, 2] + segments.end[:, 2]) / 2
     keep = (a < b) & ((segments.line[a] != segments.line[b]) | (b - a > 1)) & (np.abs(height[a] - height[b]) < HEADROOM)
     a, b = a[keep], b[keep]

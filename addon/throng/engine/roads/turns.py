@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from .. import planar
 from ..ragged import ranks
 from ..streets import Point, Restriction
 from . import polyline
@@ -84,7 +85,7 @@ class Site(NamedTuple):
 
 def lay_turns(sites: list[Site], kerb: int) -> list[Layout]:
     paved = outlines([site.space for site in sites], 0.0)
-    grounds = np.column_stack([shapely.buffer(paved, -room, quad_segs=1) for room in (_KERB_CLEARANCE, _WHEEL_ROOM)])
+    grounds = np.column_stack([planar.buffer(paved, -room, quad_segs=1) for room in (_KERB_CLEARANCE, _WHEEL_ROOM)])
     shapely.prepare(grounds)
     possible = [
         [m for m in find_movements(space, arms) if not any(breaks(r, m.headings) for r in restrictions)]

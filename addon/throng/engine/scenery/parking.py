@@ -10,6 +10,7 @@ from ..roads.driveways import lay_driveways
 from ..roads.link import Link
 from ..roads.memo import Memo
 from ..roads.network import Network
+from ..shape_tree import ShapeTree
 from ..streets import PARKING
 from ..surface.markings import zebras_between_junctions
 from ..surface.paving import SINK
@@ -34,7 +35,7 @@ def parking_bays(network: Network, zones: list[Placed], memo: Memo) -> np.ndarra
     driveways = [shapely.LineString(way.points) for way in clear_of_zones(lay_driveways(network), network, zones)]
     reach = np.column_stack([np.cos(bays[:, 3]), np.sin(bays[:, 3])]) * BAY / 2
     middles = shapely.linestrings(np.stack([bays[:, :2] - reach, bays[:, :2] + reach], axis=1))
-    blocked = shapely.STRtree(driveways).query(middles, "dwithin", _FROM_DRIVEWAY)[0]
+    blocked = ShapeTree(driveways).query(middles, "dwithin", _FROM_DRIVEWAY)[0]
     return np.delete(bays, blocked, axis=0)
 
 

@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from .. import planar
 from ..roads import polyline
 from ..roads.link import Link
 from ..roads.memo import Memo
 from ..roads.network import Network
+from ..shape_tree import ShapeTree
 from ..streets import Building
 from ..surface.paving import pavements
 from ..surface.zones import Recess, recess_depths, recesses
@@ -47,10 +49,10 @@ class Verges:
         bands = [memo(_band, link) for link in self._links]
         bands += [_Band(junction.layout.outline, *junction.layout.heights) for junction in network.junctions]
         self._heights = np.array([band[1:] for band in bands])
-        self._roads = shapely.STRtree([band.shape for band in bands])
+        self._roads = ShapeTree([band.shape for band in bands])
         self._walls = memo(_footprints, network.streets.buildings)
         paths = np.array([front.path[:, :2] for front in network.fronts]).reshape(-1, 2, 2)
-        self._paths = shapely.STRtree(shapely.linestrings(paths))
+        self._paths = ShapeTree(shapely.linestrings(paths))
 
     def spots(self, row: Row) -> np.ndarray:
         """Each faces its road."""
@@ -68,19 +70,19 @@ class Verges:
         ]
         spots = np.delete(spots, np.concatenate(blocked), axis=0)
         points = shapely.points(spots[:, :2])
-        first, second = shapely.STRtree(points).query(points, "dwithin", row.spacing / 4)
+        first, second = ShapeTree(points).query(points, "dwithin", row.spacing / 4)
         return np.delete(spots, second[first < second], axis=0)
 
 
-def _footprints(buildings: tuple[Building, ...]) -> shapely.STRtree:
-    return shapely.STRtree([shapely.Polygon([point[:2] for point in own.footprint]) for own in buildings])
+def _footprints(buildings: tuple[Building, ...]) -> ShapeTree:
+    return ShapeTree([shapely.Polygon([point[:2] for point in own.footprint]) for own in buildings])
 
 
 def _band(link: Link) -> _Band:
     """As narrow as its narrowest pavement, or it would cover its own lamps."""
     reach = link.section.half_width + min(min(pavements(run)) for run in link.runs)
     line = shapely.linestrings(link.points[link.essential, :2])
-    return _Band(shapely.buffer(line, reach, quad_segs=2, cap_style="flat"), *np.sort(link.points[:, 2])[[0, -1]])
+    return _Band(planar.buffer(line, reach, quad_segs=2, cap_style="flat"), *np.sort(link.points[:, 2])[[0, -1]])
 
 
 def _along(link: Link, cuts: tuple[Recess, ...], bare: frozenset[str], row: Row, kerb: int) -> np.ndarray:

@@ -12,6 +12,7 @@ from ..roads.network import Network
 from ..roads.section import Section
 from ..roads.signal_heads import HEIGHT, LAMP_RADIUS, LAMP_SPACING, gantries
 from ..roads.turns import Layout
+from ..shape_tree import ShapeTree
 from ..shapes import box, disc
 from ..streets import PRIORITY, STOP
 from .guides import Guides
@@ -85,7 +86,7 @@ def piers(network: Network, guides: Guides) -> Mesh:
         if run.road.bridge and run.road.id not in guides
     ]
     points = np.vstack([np.zeros((0, 3)), *tops])
-    free, tree = np.ones(len(points), bool), shapely.STRtree([link.box for link in links])
+    free, tree = np.ones(len(points), bool), ShapeTree([link.box for link in links])
     for index, number in tree.query(shapely.points(points[:, :2]), "dwithin", 2.0).T.tolist():
         below = links[number].points[links[number].points[:, 2] < points[index, 2] - 2]
         if len(below) and polyline.norm(below - points[index]).min() < links[number].section.half_width + 3:

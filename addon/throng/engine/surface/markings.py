@@ -13,6 +13,7 @@ from ..roads.lanes import Carriageway, Lane
 from ..roads.link import Link
 from ..roads.network import Network
 from ..roads.turns import Layout
+from ..shape_tree import ShapeTree
 from ..streets import CROSSING, MEDIAN, PAVEMENT, PRIORITY, STOP, Marker
 from .bands import LINE, ZEBRA_BAR, Profile
 from .guides import Guides, is_guide_at
@@ -144,7 +145,7 @@ def mark_crossings(network: Network, guides: Guides) -> Mesh:
 def zebras_between_junctions(network: Network) -> list[tuple[Link, int]]:
     """For each crossing marker that no junction has taken: the nearest link, and its nearest point."""
     taken, links = {marker for junction in network.junctions for marker in junction.markers}, network.open
-    tree, found = shapely.STRtree([link.box for link in links]), []
+    tree, found = ShapeTree([link.box for link in links]), []
     for marker in (marker for marker in network.streets.markers if marker.kind == CROSSING and marker not in taken):
         options = []
         for number in np.sort(tree.query(shapely.Point(marker.position[:2]), "dwithin", _MARKER_REACH)):

@@ -3,6 +3,7 @@
 import numpy as np
 import shapely
 
+from .. import planar
 from ..mesh import Mesh
 from ..roads import polyline
 from ..roads.fronts import Front
@@ -65,11 +66,11 @@ def pave_road(link: Link, recesses: tuple[Recess, ...], kerb: int) -> Mesh:
 def pave_junctions(layouts: list[Layout], kerb: int) -> list[Mesh]:
     meshes, (paved, walked) = [Mesh() for _ in layouts], junction_grounds(layouts, kerb)
     reliefs = list(map(Relief, layouts))
-    stones = shapely.intersection(walked, shapely.buffer(paved, _KERBSTONE, quad_segs=1))
+    stones = shapely.intersection(walked, planar.buffer(paved, _KERBSTONE, quad_segs=1))
     for shapes, height, top, side in (
         (paved, -SINK - _UNDER, "Asphalt", "Asphalt"),
         (walked, KERB - _UNDER, "Pavement", "Kerb"),
-        (shapely.buffer(stones, 0), KERB + _UNDER, "Kerb", ""),
+        (planar.buffer(stones, 0), KERB + _UNDER, "Kerb", ""),
     ):
         add_slabs(meshes, shapely.simplify(shapes, 0.01, preserve_topology=False), reliefs, height, top, side)
     return meshes
@@ -86,8 +87,8 @@ def junction_grounds(layouts: list[Layout], kerb: int) -> tuple[np.ndarray, np.n
     if some := [index for index, own in enumerate(widths) if any(map(any, own))]:
         margins = np.array([both for index in some for both in widths[index]])
         full = outlines([layouts[index].space for index in some], margins, 0.5)
-        shrunk = shapely.buffer(shapely.difference(full, paved[some]), -_SLIVER, join_style="mitre")
-        walked[some] = shapely.buffer(shrunk, _SLIVER, join_style="mitre")
+        shrunk = planar.buffer(shapely.difference(full, paved[some]), -_SLIVER, join_style="mitre")
+        walked[some] = planar.buffer(shrunk, _SLIVER, join_style="mitre")
     return paved, walked
 
 
@@ -97,9 +98,9 @@ def _widened(layouts: list[Layout]) -> np.ndarray:
     turns = [turn for layout in layouts for turn in layout.turns]
     owners = np.repeat(np.arange(len(layouts)), [len(layout.turns) for layout in layouts])
     astray = np.flatnonzero([turn.near_kerb for turn in turns])
-    tracks = shapely.buffer(coarse_shapes([turns[index] for index in astray]), 1.4, quad_segs=2, cap_style="flat")
+    tracks = planar.buffer(coarse_shapes([turns[index] for index in astray]), 1.4, quad_segs=2, cap_style="flat")
     for owner in np.unique(owners[astray]):
-        paved[owner] = shapely.union_all([paved[owner], *tracks[owners[astray] == owner]])
+        paved[owner] = planar.union_all([paved[owner], *tracks[owners[astray] == owner]])
     return paved
 
 

@@ -11,6 +11,7 @@ from ..roads.crossings import STRIDE, swept_bodies
 from ..roads.lines import Lines
 from ..roads.polyline import rectangles
 from ..roads.tracks import Tracks
+from ..shape_tree import ShapeTree
 from .layout import SPAN
 
 _LEVEL = 2.5
@@ -25,7 +26,7 @@ def find_spans(
     lines = Lines(np.column_stack([points[axis] for axis in "xyz"]).astype(float), counts)
     middle, axis = (np.column_stack([crossings[x], crossings[y]]) for x, y in (("x", "y"), ("dx", "dy")))
     crosswise = axis[:, ::-1] * (-1, 1) * crossings["half_width"][:, None]
-    tree = shapely.STRtree(shapely.polygons(rectangles(middle, axis * crossings["half_length"][:, None], crosswise)))
+    tree = ShapeTree(shapely.polygons(rectangles(middle, axis * crossings["half_length"][:, None], crosswise)))
     near = np.unique(tree.query(lines.boxes(np.full(len(counts), sizes["length"][-1])))[0])
     own = Lines.of(list(map(lines.split().__getitem__, near)))
     bodies, through = swept_bodies(own, sizes), set(map(tuple, tree.query(own.shapes(), "intersects").T.tolist()))

@@ -8,6 +8,7 @@ import shapely
 from ..roads import polyline
 from ..roads.lanes import Carriageway
 from ..roads.network import Network
+from ..shape_tree import ShapeTree
 from ..streets import BUS_STOP
 from .placing import BERTH_WIDTH, Placed, along_lane, place_at, place_zones
 from .zone import BUS_BAY, CUSTOM, READY_MADE
@@ -24,8 +25,8 @@ def all_zones(network: Network) -> list[Placed]:
     stops = [marker.position for marker in network.streets.markers if marker.kind == BUS_STOP]
     if not stops:
         return placed
-    ways = shapely.STRtree([way.link.box for way in network.carriageways])
-    solids = shapely.STRtree([j.layout.outline for j in network.junctions] + [f.footprint for f in network.fronts])
+    ways = ShapeTree([way.link.box for way in network.carriageways])
+    solids = ShapeTree([j.layout.outline for j in network.junctions] + [f.footprint for f in network.fronts])
     for stop in map(np.array, stops):
         near = [
             network.carriageways[index] for index in np.sort(ways.query(shapely.Point(stop[:2]), "dwithin", _REACH))
@@ -54,7 +55,7 @@ def _crowds(stop: Placed, other: Placed) -> bool:
     return other.way is stop.way and near and not other.zone.is_for_people
 
 
-def _has_room(bay: Placed, near: list[Carriageway], solids: shapely.STRtree, kerb: int) -> bool:
+def _has_room(bay: Placed, near: list[Carriageway], solids: ShapeTree, kerb: int) -> bool:
     """Beside a straight road on the ground, with no other road or building in the way of the bay or its pavement."""
     link = bay.way.link
     edge = bay.points(np.arange(bay.start, bay.end, 2.0), kerb * (bay.to_kerb(1) + BERTH_WIDTH / 2 + 1))

@@ -14,6 +14,7 @@ from ...compute.layout import quantise
 from ...directing.settings import Obstacle
 from ...ragged import firsts_of
 from ...roads.sweeps import LARGE, Discs, swept_discs
+from ...shape_tree import ShapeTree
 from ..prepare import Prepared
 from .keys import SAMPLE
 from .layout import BLOCKED, BOX_SIZES, EXTENT, NEVER, PASS
@@ -52,7 +53,7 @@ def track_count(prepared: Prepared) -> int:
 def find_boxes(device: Device, obstacles: Sequence[Obstacle], prepared: Prepared) -> Boxes:
     lane_widths, turns, sizes = prepared.fixed["lanes"]["width"], len(prepared.fixed["turns"]), prepared.sizes
     discs = with_zone_ways(swept_discs(device, prepared.network, prepared.tracks, sizes), prepared)
-    tree, lanes = shapely.STRtree(shapely.points(discs.places[:, :2])), len(lane_widths)
+    tree, lanes = ShapeTree(shapely.points(discs.places[:, :2])), len(lane_widths)
     wide = np.maximum(discs.radii[:, LARGE], lane_widths.take(discs.track, mode="clip") / 2 + 0.1)
     radii = np.column_stack([discs.radii, np.where(discs.track < lanes, wide, np.nan)])
     heights = np.where(sizes["width"][[0, LARGE, LARGE]] <= _LOW_WIDTH, _LOW, _HIGH)
@@ -113,7 +114,7 @@ def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _touches(
-    obstacle: Obstacle, discs: Discs, tree: shapely.STRtree, radii: np.ndarray, heights: np.ndarray
+    obstacle: Obstacle, discs: Discs, tree: ShapeTree, radii: np.ndarray, heights: np.ndarray
 ) -> Iterator[tuple[int, int, int, float, float]]:
     """Each stretch of discs that the box touches in a spell: its list, since, until, enter and clear.
 

@@ -17,6 +17,7 @@ from ...roads import polyline
 from ...roads.lines import Lines
 from ...roads.network import Network
 from ...roads.split import MAX_LINK_LENGTH
+from ...shape_tree import ShapeTree
 
 REACH = 15.0  # Metres from a point to its lane.
 # What a metre from a point to its lane counts for, a metre from a mark, and a lane change, in metres driven.
@@ -90,7 +91,7 @@ class Roads:
         self.points = [own.points for own in network.lanes] + [own.points for own in network.turns]
         lines = Lines.of(self.points)
         self.lengths: list[float] = lines.lengths.tolist()
-        self.tree = shapely.STRtree(lines.boxes(np.full(len(self.points), REACH)))
+        self.tree = ShapeTree(lines.boxes(np.full(len(self.points), REACH)))
         self.way = [number for number, way in enumerate(network.carriageways) for _ in way.lanes]
         _, self.entry, self.exit = network.turn_ends.tolist()
         self.turns_from = defaultdict(list)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from ... import planar
 from ...directing.settings import RATE
 from ...directing.view import seen
 from ...roads.network import Network
@@ -35,7 +36,7 @@ def inland_ends(network: Network) -> list[tuple[int, bool]]:
     if not ends:
         return []
     lines = [link.points[link.essential, :2] for link in network.links]
-    inland = shapely.multipoints(np.concatenate(lines)).convex_hull.buffer(-RIM)
+    inland = planar.buffer(shapely.multipoints(np.concatenate(lines)).convex_hull, -RIM)
     places = np.array([network.lanes[lane].ends[2 * leaving] for lane, leaving in ends])
     return [end for end, inside in zip(ends, shapely.contains_xy(inland, *places[:, :2].T), strict=True) if inside]
 
