@@ -1,6 +1,7 @@
 """The `throng` script, which runs the command on the `bpy` module instead of inside Blender."""
 
 import contextlib
+import ctypes
 import importlib.util
 import io
 import os
@@ -22,7 +23,17 @@ def main() -> None:
         print(f"throng: {error}", file=sys.stderr)
         status = 1
     sys.stdout.flush()
-    os._exit(status)  # An orderly exit would spend seconds taking a city apart, object by object.
+    _end_at_once(status)
+
+
+def _end_at_once(status: int) -> None:
+    """End the process. An orderly exit would spend seconds taking a city apart, object by object."""
+    if sys.platform == "win32":
+        # There even os._exit runs each DLL's destructors, and bpy's would print a count of unfreed memory.
+        kernel32 = ctypes.windll.kernel32
+        kernel32.GetCurrentProcess.restype = ctypes.c_void_p
+        kernel32.TerminateProcess(ctypes.c_void_p(kernel32.GetCurrentProcess()), status)
+    os._exit(status)
 
 
 def _run() -> int:

@@ -7,6 +7,7 @@ Either may also run out of memory. This file is the other Blender's script too, 
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,9 @@ from typing import Any
 
 import bpy
 
-_FAILED = re.compile(r"Error occurred writing file: .*|iostream error")
+# On Windows, USD overlooks a write that was cut short, and complains only when it reads the file back.
+_FAILED = re.compile(r"Error occurred writing file: .*|iostream error|Usd crate file corrupt|Corrupt asset")
+_FULL_BYTES = 1 << 20  # A disk with less free has cut a write short. On Windows, Alembic does not say why it aborts.
 
 
 def export_apart(scene: bpy.types.Scene, operator: str, options: dict[str, Any]) -> None:
@@ -32,7 +35,8 @@ def export_apart(scene: bpy.types.Scene, operator: str, options: dict[str, Any])
         command = [*(blender if bpy.app.binary_path else [sys.executable, "-P", __file__]), job]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     said = (done.stdout + done.stderr).decode(errors="replace")
-    if _FAILED.search(said):
+    is_full = shutil.disk_usage(Path(options["filepath"]).parent).free < _FULL_BYTES
+    if is_full or _FAILED.search(said):
         raise RuntimeError("its disk is full, or failed")
     if done.returncode:
         reasons = re.findall(r"^Throng: (.*)", said, re.MULTILINE)
