@@ -9,11 +9,17 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from machine import ON_WINDOWS
 from throng.blender.freshness.provenance import Fingerprint
 from throng.blender.playback.modifier import frames_folder
 from throng.blender.scene import content, played_through, read_world
 from throng.blender.timeline import Timeline
 from throng.engine.cache.frames import read_frame
+
+if ON_WINDOWS:  # The tests run on the zip there, which has no throng.exe. This is all that pip's would do.
+    THRONG_COMMAND = [sys.executable, "-P", "-c", "from throng.script import main; main()"]
+else:
+    THRONG_COMMAND = [Path(sys.executable).with_name("throng")]
 
 
 def go_to(frame):
@@ -69,9 +75,9 @@ def census():
 
 
 def throng(*arguments, **environment):
-    command = [Path(sys.executable).with_name("throng"), *map(str, arguments)]
+    command = [*THRONG_COMMAND, *map(str, arguments)]
     clean = {key: value for key, value in os.environ.items() if key != "OCL_ICD_VENDORS"}
-    return subprocess.run(command, capture_output=True, text=True, env=clean | environment, check=False)
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=clean | environment, check=False)
 
 
 def in_blender(code, *arguments, profile):
@@ -81,7 +87,7 @@ def in_blender(code, *arguments, profile):
     done = subprocess.run(
         [sys.executable, "-c", script, *map(str, arguments)],
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         env=environment,
         check=False,
     )

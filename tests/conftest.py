@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from machine import ON_WINDOWS, small_drive
 from support import ROOT, SHARED
 from throng.engine.compute.devices import installed, open_device
 
@@ -20,6 +21,22 @@ installed()
 def pytest_generate_tests(metafunc):
     if "any_device" in metafunc.fixturenames:
         metafunc.parametrize("any_device", list(installed()), indirect=True)
+
+
+def pytest_collection_modifyitems(config, items):
+    if ON_WINDOWS:
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("not_on_windows")])
+        items[:] = [item for item in items if not item.get_closest_marker("not_on_windows")]
+
+
+@pytest.fixture
+def tmp_path(request, tmp_path):
+    """Windows has no limit on a file's size, so there a test that fills its disk is given a small drive."""
+    if ON_WINDOWS and request.node.get_closest_marker("fills_disk"):
+        with tempfile.TemporaryDirectory(dir=small_drive(), ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+    else:
+        yield tmp_path
 
 
 @pytest.fixture

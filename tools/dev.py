@@ -26,10 +26,13 @@ def demo(env: Environment, rest: list[str]) -> None:
 def test(env: Environment, rest: list[str]) -> None:
     """Lint, check types and run the quick tests, or with --all the long ones too. Further arguments go to pytest.
 
-    With --ui, run the tests in a window instead.
+    With --ui, run the tests in a window instead, and with --windows those on Windows' Python under Wine.
     """
     if "--ui" in rest:
         run_in_window(ROOT / "tests" / "ui" / "run.py", *_without("--ui", rest))
+    elif "--windows" in rest:
+        env.prepare("test")
+        run(env.python, ROOT / "tools" / "windows.py", *_without("--windows", rest))
     elif "--all" in rest:
         checks.run_all(env, _without("--all", rest))
     else:

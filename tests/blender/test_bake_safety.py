@@ -1,9 +1,9 @@
 """Bakes survive what people do with their files, and what happens to their machines."""
 
+import contextlib
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -13,6 +13,7 @@ import bpy
 import pytest
 
 from blender_support import played, stored, throng
+from machine import ON_WINDOWS, is_alive, kill, room_for_only
 from support import digest, frames_in
 from throng.blender import watch
 from throng.blender.bake_panel import notices
@@ -22,6 +23,8 @@ from throng.blender.old_bakes import old_bakes
 from throng.blender.playback.modifier import baked_models, frames_folder
 from throng.engine.cache.manifest import verify
 from throng.engine.errors import ThrongError
+
+ROOM_FOR_SOME_FRAMES = 800_000  # Bytes. Each frame takes at least a block of 4,096.
 
 
 def here():
@@ -247,14 +250,17 @@ def finish(bake):
         time.sleep(0.01)
 
 
+@pytest.mark.fills_disk
 def test_a_full_disk_leaves_the_last_bake_and_the_next_goes_on_with_the_same_bytes(scene, baked, monkeypatch):
     good, last = played(9)["place"], frames_folder(baked).parent
     scene.throng.seed, scene.frame_end = 1, 400
     monkeypatch.setattr(Bake, "checkpoint_every", 0)
-    bake = Bake(scene, scene.throng.device)
-    (bake.folder / "manifest.part").symlink_to("/dev/full")  # The last file that it writes.
-    with pytest.raises(ThrongError, match="No space left on device"):
-        finish(bake)
+    with room_for_only(ROOM_FOR_SOME_FRAMES) if ON_WINDOWS else contextlib.nullcontext():
+        bake = Bake(scene, scene.throng.device)
+        if not ON_WINDOWS:
+            (bake.folder / "manifest.part").symlink_to("/dev/full")  # The last file that it writes.
+        with pytest.raises(ThrongError, match="No space left on device"):
+            finish(bake)
     verify(last)
     assert played(9)["place"] == pytest.approx(good)
     assert "A bake was stopped" in said()
@@ -342,13 +348,6 @@ time.sleep(600)
 """
 
 
-def is_alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
-
-
 @pytest.mark.parametrize("killed", ["Blender", "both"])
 def test_after_a_kill_the_last_bake_is_whole_no_worker_is_left_and_the_bake_resumes(scene, baked, killed):
     good, last = played(9)["place"], frames_folder(baked).parent
@@ -357,7 +356,7 @@ def test_after_a_kill_the_last_bake_is_whole_no_worker_is_left_and_the_bake_resu
     with subprocess.Popen([sys.executable, "-c", BAKE_FOR_EVER, bpy.data.filepath], stdout=subprocess.PIPE) as blender:
         worker = int(next(line for line in blender.stdout if line.startswith(b"WORKER")).split()[1])
         if killed == "both":
-            os.kill(worker, signal.SIGKILL)
+            kill(worker)
         blender.kill()
     for _ in range(600):
         time.sleep(0.1 * is_alive(worker))

@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 
 from blender_support import pixels, throng
+from machine import ON_WINDOWS
 from support import CROSS_MAP, assert_apart, digest, frames_in, osm, outside_audit
 from throng.blender.cli.command import main
 from throng.engine.compute.devices import installed
 from throng.engine.presets import preset_names
+
+judges_the_simulation = pytest.mark.not_on_windows("test_same_bytes.py shows that Windows simulates what Linux does")
 
 
 def succeeds(*arguments):
@@ -64,6 +67,7 @@ def test_from_a_map_to_a_film(town, device, tmp_path):
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", preset_names())
+@judges_the_simulation
 def test_every_preset_bakes(name, device, tmp_path):
     succeeds("new", name, tmp_path / "a.blend")
     result = json.loads(succeeds("bake", tmp_path / "a.blend", "--seconds", 1, "--device", device.name, "--json"))
@@ -73,6 +77,7 @@ def test_every_preset_bakes(name, device, tmp_path):
 
 
 @pytest.mark.long
+@judges_the_simulation
 def test_accretion_merges_a_fifth_within_ten_seconds_and_keeps_its_mass(device, tmp_path):
     succeeds("new", "accretion", tmp_path / "a.blend")
     result = succeeds("bake", tmp_path / "a.blend", "--seconds", 10, "--fps", 1, "--device", device.name, "--json")
@@ -82,6 +87,7 @@ def test_accretion_merges_a_fifth_within_ten_seconds_and_keeps_its_mass(device, 
 
 
 @pytest.mark.long
+@judges_the_simulation
 def test_foraging_brings_home_a_load_for_every_five_ants_in_two_minutes(device, tmp_path):
     succeeds("new", "foraging", tmp_path / "a.blend")
     result = succeeds("bake", tmp_path / "a.blend", "--seconds", 120, "--fps", 1, "--device", device.name, "--json")
@@ -91,6 +97,7 @@ def test_foraging_brings_home_a_load_for_every_five_ants_in_two_minutes(device, 
 
 @pytest.mark.long
 @pytest.mark.parametrize(("name", "in_zones"), [("scooter-box", 30), ("bus-bay", 1), ("plaza", 0)])
+@judges_the_simulation
 def test_presets_with_people_pass_the_outside_audit(name, in_zones, device, shared, tmp_path):
     succeeds("new", name, tmp_path / "a.blend")
     result = succeeds("bake", tmp_path / "a.blend", "--seconds", 240, "--fps", 2, "--device", device.name, "--json")
@@ -123,7 +130,8 @@ def test_a_bad_import_writes_nothing(tmp_path, text, more, cause):
 def test_a_bad_bake_leaves_the_file_alone(town, tmp_path):
     before = town.read_bytes()
     (tmp_path / "no drivers").mkdir()
-    fails("No OpenCL device was found: install", "bake", town, OCL_ICD_VENDORS=str(tmp_path / "no drivers"))
+    if not ON_WINDOWS:  # Its drivers are listed in the registry, which a test can't hide from one process.
+        fails("No OpenCL device was found: install", "bake", town, OCL_ICD_VENDORS=str(tmp_path / "no drivers"))
     fails("not a .blend file", "bake", tmp_path / "town.osm")
     fails("can't be written", "new", "crossroads", town / "inside.blend")
     fails('no preset "nowhere"', "new", "nowhere", town)
@@ -132,6 +140,7 @@ def test_a_bad_bake_leaves_the_file_alone(town, tmp_path):
     assert town.read_bytes() == before
 
 
+@pytest.mark.not_on_windows("only PoCL can be given less memory, and it has no build for Windows here")
 def test_a_job_too_large_for_the_device_is_refused(scene):
     if not (name := next((own for own in installed() if "Portable Computing" in own), None)):
         pytest.skip("only PoCL can be given less memory")
@@ -148,6 +157,7 @@ def test_a_frame_that_blender_cannot_have_is_refused(capfd):
 
 
 @pytest.mark.long
+@judges_the_simulation
 def test_taipei_passes_the_outside_audit(shared, tmp_path):
     succeeds("import", shared / "maps" / "taipei.osm", tmp_path / "city.blend", "--vehicles", 100)
     result = json.loads(succeeds("bake", tmp_path / "city.blend", "--seconds", 20, "--fps", 24, "--json"))

@@ -1,7 +1,6 @@
 """Each format is written by the operator, read back, and compared with the bake and with what Blender played."""
 
 import csv
-import resource
 import shutil
 from pathlib import Path
 
@@ -13,7 +12,9 @@ from mathutils.kdtree import KDTree
 
 import asset_support as assets
 from blender_support import go_to, key, played, stored
+from machine import ON_WINDOWS, folder_on_second_drive, room_for_only
 from support import places
+from throng.blender.export import sizes
 from throng.blender.playback import distant
 from throng.blender.playback.inputs import input_property, set_input
 from throng.blender.playback.keyed import AGENT, keyed_agents
@@ -23,6 +24,7 @@ from town_support import FRAMES, NAMES, SPEED, build_town, stored_number
 
 EVERY = range(1, FRAMES + 1)
 SUFFIXES = (".glb", ".fbx", ".usdc", ".abc", ".csv")
+NO_ROOM = "File too large|No space left on device|its disk is full"
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +66,11 @@ def standing(rows):
     return places(rows) - np.outer(rows["dip"] if "dip" in rows.dtype.names else np.zeros(len(rows)), (0, 0, 1))
 
 
+def for_usd_reader(path):
+    """On Windows, the USD library in bpy 4.5 writes to any path, but reads only one that is ASCII."""
+    return shutil.copy(path, folder_on_second_drive()) if ON_WINDOWS else str(path)
+
+
 def read_back(path, fps=24):
     """Into an empty file, with the export's first frame at frame 1."""
     bpy.ops.wm.read_homefile(use_empty=True)
@@ -76,7 +83,7 @@ def read_back(path, fps=24):
     elif path.suffix == ".abc":
         bpy.ops.wm.alembic_import(filepath=str(path), as_background_job=False)
     else:
-        bpy.ops.wm.usd_import(filepath=str(path))
+        bpy.ops.wm.usd_import(filepath=for_usd_reader(path))
     return 0
 
 
@@ -117,8 +124,8 @@ def alive(name, frame):
     """The agents of an imported population that have a mesh larger than a speck, in order."""
     go_to(frame)
     agents = bpy.data.objects[f"{name} Agents"].children
-    sizes = [max(max(own.matrix_world.to_scale()) for own in (obj, *obj.children) if own.data) for obj in agents]
-    return sorted((obj for obj, size in zip(agents, sizes, strict=True) if size > 1e-3), key=lambda obj: obj[AGENT])
+    scales = [max(max(own.matrix_world.to_scale()) for own in (obj, *obj.children) if own.data) for obj in agents]
+    return sorted((obj for obj, size in zip(agents, scales, strict=True) if size > 1e-3), key=lambda obj: obj[AGENT])
 
 
 def positions(objects):
@@ -130,10 +137,10 @@ def state():
     scene, kinds = bpy.context.scene, [own.identifier for own in bpy.data.bl_rna.properties if own.type == "COLLECTION"]
     data = {kind: [(own.name, own.users) for own in getattr(bpy.data, kind)] for kind in kinds}
     objects = [(obj.select_get(), obj.hide_render, np.array(obj.matrix_world).tolist()) for obj in scene.objects]
-    sizes = [len(mesh.vertices) for mesh in bpy.data.meshes]
+    counts = [len(mesh.vertices) for mesh in bpy.data.meshes]
     times = scene.frame_current, scene.frame_subframe, scene.frame_start, scene.frame_end, scene.render.fps_base
     window = bpy.context.window_manager.windows[0]
-    return data, objects, sizes, times, scene.name, window.scene.name, window.view_layer.name, bpy.context.object
+    return data, objects, counts, times, scene.name, window.scene.name, window.view_layer.name, bpy.context.object
 
 
 @pytest.mark.parametrize("suffix", [".glb", ".fbx"])
@@ -180,7 +187,7 @@ def test_usd_names_each_vertex_s_agent_and_gives_its_velocity(town, out):
     from pxr import Usd, UsdGeom, UsdShade
 
     rows = baked_rows()
-    stage = Usd.Stage.Open(str(export(out.with_suffix(".usd"), "Traffic", "Particles")))
+    stage = Usd.Stage.Open(for_usd_reader(export(out.with_suffix(".usd"), "Traffic", "Particles")))
     assert (stage.GetStartTimeCode(), stage.GetEndTimeCode(), stage.GetTimeCodesPerSecond()) == (1, FRAMES, 24)
     assert not any(own.IsA(UsdGeom.Subset) for own in stage.Traverse())
     for name, part, kind in (("Traffic", "Tyre", UsdGeom.Mesh), ("Particles", "Points", UsdGeom.Points)):
@@ -342,8 +349,10 @@ def test_in_gltf_nothing_grows_or_slides_between_frames_at_a_birth_or_a_jump(sce
 
 
 @pytest.mark.long
+@pytest.mark.fills_disk
 @pytest.mark.parametrize("suffix", SUFFIXES)
-def test_the_scene_is_left_as_it_was_and_a_full_disk_leaves_the_older_file(town, out, suffix):
+def test_the_scene_is_left_as_it_was_and_a_full_disk_leaves_the_older_file(town, out, suffix, monkeypatch):
+    monkeypatch.setattr(sizes, "_check_room", lambda *_: None)  # As when the disk fills after the export has begun.
     town.frame_end, path = 3 if suffix in (".glb", ".fbx", ".csv") else FRAMES, out.with_suffix(suffix)
     town.view_layers.new("Other")
     bpy.context.window_manager.windows[0].view_layer = town.view_layers["Other"]
@@ -351,14 +360,10 @@ def test_the_scene_is_left_as_it_was_and_a_full_disk_leaves_the_older_file(town,
     before = state()
     bpy.ops.throng.export(filepath=str(path))
     assert state() == before
-    older, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    older = path.read_bytes()
     for share in (0.5, 0.999) if suffix == ".abc" else (0.99,):
-        resource.setrlimit(resource.RLIMIT_FSIZE, (int(len(older) * share), limits[1]))
-        try:
-            with pytest.raises(RuntimeError, match=r"File too large|its disk is full"):
-                bpy.ops.throng.export(filepath=str(path))
-        finally:
-            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        with room_for_only(int(len(older) * share)), pytest.raises(RuntimeError, match=NO_ROOM):
+            bpy.ops.throng.export(filepath=str(path))
         assert state() == before
         assert (list(path.parent.iterdir()), path.read_bytes()) == ([path], older)
 

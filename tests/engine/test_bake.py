@@ -77,6 +77,7 @@ def test_systems_share_a_clock_and_read_only_finished_ticks(device, counters, tm
     assert slow["seen"].tolist() == (twentieths // 5 * 5 // 2).tolist()
 
 
+@pytest.mark.not_on_windows("Wine has one device, whose bytes test_same_bytes.py compares with Linux's")
 @pytest.mark.parametrize("streets", [random_roads(3), read_preset("crossroads").streets], ids=["random", "town"])
 def test_the_bytes_are_the_same_on_every_device_and_group_size(streets):
     if len(installed()) < 2:

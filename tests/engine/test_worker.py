@@ -1,7 +1,6 @@
-import signal
-
 import pytest
 
+from machine import hang
 from support import crossroads, digest, frames_in, simulate, world
 from throng.engine.cache.folders import new_bake_folder
 from throng.engine.client import Worker
@@ -49,7 +48,7 @@ def test_a_death_is_reported_and_the_next_bake_works(worker, device, tmp_path):
 
 def test_cancelling_ends_a_worker_that_hangs(worker, device, tmp_path):
     job = under_way(worker, new_bake_folder(tmp_path), device)
-    worker.process.send_signal(signal.SIGSTOP)
+    hang(worker.process.pid)
     job.cancel()
     assert worker.process.poll() is not None
 
