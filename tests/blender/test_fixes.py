@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import json
 import struct
@@ -22,7 +23,8 @@ from throng.blender.playback.inputs import set_input
 from throng.blender.playback.keyed import AGENT, keyed_agents
 from throng.blender.playback.modifier import find_modifier, frames_folder, show_bake
 from throng.engine.cache.frames import MAX_AGENT, read_frame, write_frame
-from throng.engine.cache.manifest import read_manifest, write_manifest
+from throng.engine.cache.inventory import Inventory
+from throng.engine.cache.manifest import read_manifest
 from throng.engine.colonies.settings import FOOD, OBSTACLE
 
 PINK = (1.0, 0.0, 0.5)
@@ -142,7 +144,11 @@ def rewrite(population, change):
     for number in range(1, manifest.frames + 1):
         change(rows := read_frame(folder, number), number)
         write_frame(folder, number, rows)
-    write_manifest(folder.parent, manifest)
+    with contextlib.closing(Inventory(folder.parent, manifest)) as inventory:
+        sizes = [stored.size for stored in manifest.populations]
+        inventory.add_frames(manifest.frames)
+        inventory.write_draft(sizes)
+        inventory.finish(sizes)
     folder.parent.rename(folder.parent.with_name("rewritten"))  # Blender has the old frames in its cache.
     population.throng_population.folder = f"//throng_bakes/rewritten/{folder.name}"
     show_bake(population)
