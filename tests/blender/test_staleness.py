@@ -9,6 +9,8 @@ from throng.blender import watch
 from throng.blender.freshness.judging import fingerprint_of, is_current
 from throng.blender.freshness.provenance import Fingerprint, Span
 from throng.blender.freshness.rehearsal import rehearse
+from throng.blender.playback.inputs import set_input
+from throng.blender.playback.modifier import find_modifier
 from throng.blender.presets import build_preset
 from throng.blender.scene import keep_names, read_world
 from throng.blender.systems import baked_populations
@@ -201,6 +203,14 @@ def test_a_falling_emitter_is_followed_though_the_scene_was_never_played(scene, 
     settings.count, settings.rate, settings.random_speed = 0, 200, 0
     bpy.ops.throng.bake()
     assert stored(LAST_FRAME, "Particles")["z"].min() < -0.8
+
+
+def test_time_remapping_is_a_problem_until_the_speed_makes_up_for_it(scene, emitter):
+    time_remapping(emitter)()
+    (problem,) = watch.status(scene).problems
+    assert "set Speed to 2" in problem.text
+    set_input(find_modifier(scene.objects["Particles"]), "Speed", 2.0)
+    assert watch.status(scene).problems == []
 
 
 def test_renaming_a_model_leaves_a_bake_current(scene, traffic):

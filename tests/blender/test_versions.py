@@ -76,18 +76,22 @@ def test_a_newer_scene_plays_and_nothing_changes_it(newer):
 
 def test_the_command_line_neither_uses_it_nor_saves_over_it(newer, tmp_path, capfd):
     path, before = bpy.data.filepath, files_in(tmp_path)
-    for arguments in (["bake", path], ["render", path, str(tmp_path / "a.png")], ["new", "double-bridge", path]):
+    for arguments in (
+        ["bake", path],
+        ["render", path, str(tmp_path / "a.png")],
+        ["new", "double-bridge", path, "--force"],
+    ):
         bpy.ops.wm.read_homefile(use_empty=True)
         assert main(arguments) == 1
         assert "saved by a newer Throng" in capfd.readouterr().err
     assert files_in(tmp_path) == before
 
 
-def test_the_command_line_still_saves_over_any_other(scene, tmp_path):
+def test_the_command_line_saves_over_any_other_by_force(scene, tmp_path):
     (tmp_path / "junk.blend").write_text("junk")
     for path in (bpy.data.filepath, str(tmp_path / "junk.blend")):
         bpy.ops.wm.read_homefile(use_empty=True)
-        assert main(["new", "double-bridge", path]) == 0
+        assert main(["new", "double-bridge", path, "--force"]) == 0
 
 
 def test_an_object_from_a_newer_file_is_named(scene, traffic):

@@ -3,7 +3,9 @@
 import bpy
 import numpy as np
 
+from ...engine.problems import Problem
 from ..animation import curves_of, on_frames
+from ..systems import populations_of
 from .inputs import get_input, input_path
 from .modifier import ensure_modifier, find_modifier
 from .tree import FRAME_TOLERANCE, TIME_INPUTS
@@ -62,3 +64,12 @@ def present_inputs(population: bpy.types.Object, frame: int) -> np.ndarray:
     keyed = {curve.data_path: curve.evaluate(frame) for curve in curves_of(population) if not curve.driver}
     values = [keyed.get(input_path(modifier, name), get_input(modifier, name)) for name in TIME_INPUTS]
     return np.array(values, np.float32)[:, None]
+
+
+def remapping_problems(scene: bpy.types.Scene) -> list[Problem]:
+    """Warn of time remapping, for a scene whose bake follows animation. It acts on the bake, and again on playback."""
+    stretch = scene.render.frame_map_new / scene.render.frame_map_old
+    speeds = [get_input(modifier, "Speed") for obj in populations_of(scene) if (modifier := find_modifier(obj))]
+    if stretch == 1 or np.allclose(speeds, stretch, rtol=1e-3):
+        return []
+    return [Problem(f"Time remapping puts agents out of step with your animation, so set Speed to {stretch:.4g}.")]
