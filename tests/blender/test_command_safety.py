@@ -18,6 +18,7 @@ from throng.blender.playback.inputs import input_property, set_input
 from throng.blender.playback.modifier import find_modifier, frames_folder
 from throng.blender.playback.times import stored_times
 from throng.blender.render_warning import warnings
+from throng.blender.takes.keeping import takes_of
 
 
 @pytest.fixture
@@ -99,7 +100,7 @@ def test_edits_that_are_saved_during_a_bake_are_kept_with_it(bake_while_saving):
 
     status, said = bake_while_saving(edit, "--seed", 7, "--seconds", 1)
     scene = bpy.context.scene
-    assert (status, "still current" in said) == (0, True)
+    assert (status, "is current" in said) == (0, True)
     assert ("An Hour's Work" in scene.objects, scene.throng.seed, scene.frame_end) == (True, 7, 24)
     assert len(played(9, "Rush Hour")["agent"])
     assert not watch.changed_since_bake(scene)
@@ -110,6 +111,19 @@ def test_edits_that_outdate_the_bake_are_kept_and_it_says_so(bake_while_saving):
     assert (status, "out of date" in said, bpy.context.scene.throng.seed) == (0, True, 3)
     assert len(played(9)["agent"])
     assert watch.changed_since_bake(bpy.context.scene)
+
+
+def test_a_bake_that_the_user_has_made_meanwhile_goes_on_playing_and_both_are_takes(bake_while_saving):
+    theirs = []
+
+    def edit(scene):
+        scene.throng.seed = 3
+        bpy.ops.throng.bake()
+        theirs.append(played(9)["place"])
+
+    status, said = bake_while_saving(edit)
+    assert (status, "is current" in said, len(takes_of(bpy.context.scene))) == (0, True, 2)
+    assert played(9)["place"] == pytest.approx(theirs[0])
 
 
 def test_a_file_that_has_lost_its_populations_meanwhile_is_left_as_it_is(bake_while_saving):

@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 
 from blender_support import key, stored
-from throng.blender import watch
+from throng.blender import auto_bake, watch
+from throng.blender.edits import evaluate
 from throng.blender.freshness.judging import fingerprint_of, is_current
 from throng.blender.freshness.provenance import Fingerprint, Span
 from throng.blender.freshness.rehearsal import rehearse
+from throng.blender.freshness.review import review_of
 from throng.blender.playback.inputs import set_input
-from throng.blender.playback.modifier import find_modifier
+from throng.blender.playback.modifier import find_modifier, frames_folder
 from throng.blender.presets import build_preset
 from throng.blender.scene import keep_names, read_world
 from throng.blender.systems import baked_populations
@@ -211,6 +213,43 @@ def test_time_remapping_is_a_problem_until_the_speed_makes_up_for_it(scene, emit
     assert "set Speed to 2" in problem.text
     set_input(find_modifier(scene.objects["Particles"]), "Speed", 2.0)
     assert watch.status(scene).problems == []
+
+
+def test_a_review_ends_in_a_scene_with_several_view_layers(scene, emitter, monkeypatch):
+    monkeypatch.setattr("throng.blender.freshness.rehearsal._SLICE_SECONDS", 0)
+    a_constraint_s_influence(emitter)
+    scene.view_layers.new("Second")
+    watch.refresh(scene)
+    state = review_of(scene).state(scene)
+    timeline = Timeline(scene)
+    for _ in rehearse(read_world(scene, timeline), timeline):
+        evaluate(scene)
+    assert review_of(scene).state(scene) == state
+
+
+def test_a_camera_that_follows_an_agent_leaves_the_bake_current(scene):
+    build_preset(scene, read_preset("plaza"))
+    scene.frame_end, scene.throng.warm_up = LAST_FRAME, 0
+    bpy.ops.throng.bake()
+    before = scene.camera
+    before.location.x += 5
+    assert verdicts(scene) == (False, False)
+    bpy.ops.throng.pick_agent(population="People", agent=int(stored(1, "People")["agent"][0]))
+    bpy.ops.throng.follow_agent()
+    assert (scene.camera != before, verdicts(scene)) == (True, (True, True))
+
+
+def test_auto_bake_does_not_try_to_mend_another_scene_s_bake(scene, baked):
+    bpy.ops.scene.new(type="EMPTY")
+    shot = bpy.context.scene
+    shot.background_set, shot.frame_end = scene, 2
+    bpy.ops.throng.add_population(system="particles")
+    bpy.ops.throng.bake()
+    for population, is_due in ((baked, False), (shot.objects["Particles"], True)):
+        (frames_folder(population) / "000001.ply").unlink()
+        watch.refresh(shot)
+        assert watch.status(shot).damage
+        assert auto_bake._is_due(shot) == is_due
 
 
 def test_renaming_a_model_leaves_a_bake_current(scene, traffic):

@@ -46,6 +46,15 @@ def test_what_is_left_of_an_earlier_copy_is_made_whole(baked, tmp_path):
     assert len(played(5)["agent"])
 
 
+def test_mending_a_copy_leaves_alone_the_frames_that_it_shares(baked, tmp_path):
+    bake = frames_folder(baked).parent
+    copy = shutil.copytree(bake, tmp_path / "throng_bakes" / bake.name)
+    (copy / "traffic-1" / "000002.ply").write_bytes(b"ply")
+    (shared := tmp_path / "shared.ply").hardlink_to(copy / "traffic-1" / "000002.ply")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    assert (verify(copy).frames, shared.read_bytes()) == (48, b"ply")
+
+
 def test_scents_are_stored_beside_the_file_though_save_as_remaps_no_path(scene, tmp_path):
     scene.frame_end = 2
     bpy.ops.throng.add_population(system="colonies")

@@ -1,12 +1,10 @@
-"""Finding the F-curves that animate something, and playing them."""
-
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+"""Finding the F-curves that animate something."""
 
 import bpy
 
 FRAMES = (-1_048_574, 1_048_574)  # Blender's own limits.
-_Value = TypeVar("_Value")
+_KINDS = ("objects", "meshes", "curves", "lattices", "armatures", "shape_keys", "cameras", "node_groups", "scenes")
+_KINDS_WITH_NODES = ("materials", "worlds", "lights")
 
 
 def frame_rate(scene: bpy.types.Scene) -> float:
@@ -25,13 +23,8 @@ def curves_of(owner: bpy.types.ID) -> list[bpy.types.FCurve]:
     return curves
 
 
-def on_frames(scene: bpy.types.Scene, frames: Iterable[int], read: Callable[[], _Value]) -> list[_Value]:
-    """Blender does the evaluating, so drivers and the NLA count too. The scene is then put back on its own frame."""
-    now, subframe, values = scene.frame_current, scene.frame_subframe, []
-    try:
-        for frame in frames:
-            scene.frame_set(frame)
-            values.append(read())
-    finally:
-        scene.frame_set(now, subframe=subframe)
-    return values
+def animated_data() -> list[bpy.types.ID]:
+    """List whatever in the file has keyframes, strips or drivers."""
+    every = [data for kind in (*_KINDS, *_KINDS_WITH_NODES) for data in getattr(bpy.data, kind)]
+    every += [data.node_tree for kind in _KINDS_WITH_NODES for data in getattr(bpy.data, kind) if data.node_tree]
+    return [data for data in every if data.animation_data]

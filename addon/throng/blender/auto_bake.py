@@ -10,15 +10,13 @@ from bpy.props import BoolProperty
 from ..engine.cache.removal import remove_bake
 from ..engine.errors import ThrongError
 from . import ui, watch
-from .agents.cameras import camera_of
-from .agents.fixes import fixes_in
 from .bake_operators import THRONG_OT_bake
 from .bake_users import folder_names, paths_in
 from .baking import Bake
 from .damage import damage_in
 from .freshness.review import Verdict, review_of
 from .playback.modifier import frames_folder
-from .systems import populations_of
+from .systems import own_populations
 
 _INTERVAL = 0.02
 
@@ -61,8 +59,12 @@ def wait_for_an_edit(scene: bpy.types.Scene) -> None:
 
 
 def _is_due(scene: bpy.types.Scene) -> bool:
-    whole = all(obj.throng_population.folder and frames_folder(obj).is_dir() for obj in populations_of(scene))
-    return not whole or bool(watch.status(scene).damage) or watch.verdict(scene) in (Verdict.CHANGED, Verdict.DOUBTFUL)
+    populations = own_populations(scene)
+    if not all(obj.throng_population.folder and frames_folder(obj).is_dir() for obj in populations):
+        return True
+    if watch.status(scene).damage and damage_in(populations):  # A bake here mends no other scene's.
+        return True
+    return watch.verdict(scene) in (Verdict.CHANGED, Verdict.DOUBTFUL)
 
 
 def _advance(bake: Bake) -> float:
@@ -71,10 +73,6 @@ def _advance(bake: Bake) -> float:
         if bake.poll():
             _State.tried = None
             _clear_superseded(bake.folder)
-            watch.status(bpy.context.scene).damage = damage_in(bpy.context.scene)
-            for scene in (scene for scene in bpy.data.scenes if scene.session_uid == bake.scene_uid):
-                if any(fix.applies and camera_of(fix) for fix in fixes_in(scene)):
-                    wait_for_an_edit(scene)  # The bake has moved that camera, and so might every next one.
         elif bake.frames_done == done:
             return _INTERVAL
         else:

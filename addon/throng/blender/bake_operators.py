@@ -11,7 +11,7 @@ from .baking import Bake
 from .damage import damage_in
 from .directing.misses import missed_marks
 from .freshness.review import review_of
-from .systems import baked_populations, is_linked, populations_of
+from .systems import baked_populations, is_linked, populations_of, shown_populations
 from .takes.keeping import free
 
 _POLL_INTERVAL = 0.1
@@ -112,7 +112,7 @@ class THRONG_OT_free_bake(ui.Operator, bpy.types.Operator):
     def run(self, context: bpy.types.Context) -> None:
         for obj in filterfalse(is_linked, baked_populations(context.scene)):
             free(obj)
-        watch.status(context.scene).damage = damage_in(context.scene)
+        watch.status(context.scene).damage = damage_in(shown_populations(context.scene))
 
 
 class THRONG_OT_check_bake(ui.Operator, bpy.types.Operator):

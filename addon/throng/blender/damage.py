@@ -13,7 +13,6 @@ from ..engine.cache.played import check_frame, check_whole
 from ..engine.errors import ThrongError
 from .edits import notify_listeners
 from .playback.modifier import frames_folder
-from .systems import shown_populations
 
 _TRUSTED = 120.0  # Seconds. A frame that is changed in place leaves no mark on its folder.
 
@@ -28,9 +27,9 @@ _verdicts: dict[Path, _Verdict] = {}  # By a population's folder of frames, as i
 _found_damaged: dict[Path, int] = {}  # The number of a frame that failed when it was used.
 
 
-def damage_in(scene: bpy.types.Scene) -> str:
+def damage_in(populations: Iterable[bpy.types.Object]) -> str:
     """Name the first that is found, or return nothing. Every file's size is checked, and the bytes of a few."""
-    for obj in shown_populations(scene):
+    for obj in populations:
         if obj.throng_population.folder and (cause := _cause(frames_folder(obj))):
             return f'"{obj.name}": {cause}'
     return ""

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import bpy
 
 from ..engine.errors import ThrongError
+from .animation import animated_data
 from .blend_paths import BlendPath
 
 # Kinds of data that change how things look, and never where they are.
@@ -27,9 +28,11 @@ def check_libraries(scene: bpy.types.Scene) -> None:
 
 def check_drivers(scene: bpy.types.Scene, moving: Iterable[bpy.types.ID]) -> None:
     """Raise ThrongError if a Python driver may not run, or if one that the `moving` data depends on fails."""
+    if not _first_failed_driver(animated_data()):  # That is far quicker to find out than what uses what.
+        return
     if bpy.app.autoexec_fail and (blocked := _first_failed_driver(_used_by([scene]))):
         raise ThrongError(f"{blocked} is not allowed to run, so {_ALLOW_SCRIPTS}.")
-    if _first_failed_driver(bpy.data.user_map()) and (failed := _first_failed_driver(_used_by(moving, scene))):
+    if failed := _first_failed_driver(_used_by(moving, scene)):
         raise ThrongError(f"{failed} fails, so correct it, or enable the add-on or the script that it calls.")
 
 

@@ -22,22 +22,15 @@ def notify_listeners() -> None:
 @contextlib.contextmanager
 def by_throng(scene: bpy.types.Scene) -> Iterator[None]:
     """Mark the changes that are made meanwhile as Throng's own work, so that they are not taken for edits."""
-    _report_changes(scene)  # So that the user's edits are reported first.
+    evaluate(scene)  # So that the user's edits are reported first.
     _own_work.append(scene)
     try:
         yield
     finally:
         try:
-            _report_changes(scene)
+            evaluate(scene)
         finally:
             _own_work.pop()
-
-
-def _report_changes(scene: bpy.types.Scene) -> None:
-    if scene == bpy.context.scene:
-        bpy.context.view_layer.update()
-    else:
-        evaluate(scene)
 
 
 def are_by_throng() -> bool:
@@ -45,6 +38,6 @@ def are_by_throng() -> bool:
 
 
 def evaluate(scene: bpy.types.Scene) -> None:
-    """Have Blender evaluate whatever has changed, which also runs its handlers for edits."""
-    for layer in scene.view_layers:
+    """Have Blender evaluate whatever has changed, here and in every window, which also runs its handlers for edits."""
+    for layer in (*scene.view_layers, *(window.view_layer for window in bpy.context.window_manager.windows)):
         layer.update()

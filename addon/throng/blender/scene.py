@@ -118,6 +118,7 @@ class Content(NamedTuple):
 
     still: str = ""
     view: str = ""
+    lacks_shapes: bool = False  # Whether `still` has a mesh without the modifiers that deform it.
 
 
 def content(world: World, timeline: Timeline) -> Content:
@@ -125,7 +126,7 @@ def content(world: World, timeline: Timeline) -> Content:
     still = inputs_digest(timeline.scene, replace(world, seconds=0, fps=0, seed=0, warm_up=0))
     if timeline.moves_besides_camera:
         still += f" and what moves, subdivided {list(timeline.levels.values())}"
-    return Content(still, digest(world.view) if world.view else "")
+    return Content(still, digest(world.view) if world.view else "", timeline.lacks_shapes)
 
 
 def timing(scene: bpy.types.Scene) -> str:

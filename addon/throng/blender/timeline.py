@@ -19,11 +19,13 @@ from ..engine.tracks import Poses, Track, posed
 from .animation import curves_of, frame_rate
 from .centre import space_of
 from .edits import evaluate
+from .frame_changes import frame_kept
 from .motion import is_evaluated, is_simulated, may_move, present_matrix
 from .space import Space
 from .units import SCALED
-from .unkeyed import frame_kept
 
+# Seconds past a bake's end to which Blender's own simulations are run. A track has two ticks to spare, of 1 s at most.
+CACHE_MARGIN = 2.0
 Reader = Callable[[], list[float]]  # Gives a track's values for the frame that the scene is on.
 
 
@@ -50,6 +52,8 @@ class Timeline:
         self.ticks_a_second = 1  # Of the tracks that are read next.
         self.unsteady: set[bpy.types.ID] = set()  # What a Recording has to look at.
         self.levels: dict[bpy.types.Modifier, int] = {}  # Of subdivision, which a Recording has meanwhile.
+        self.cache_margin: float | None = CACHE_MARGIN  # With None, a Recording takes the caches as they are.
+        self.lacks_shapes = False  # Whether it could not evaluate an object that it was asked for.
         self.moves_besides_camera = False  # Whether anything was unsteady before the view was read.
         self.is_frame_bound = (
             False  # Whether it gave something as it is now, which a Recording gives at the first frame.
@@ -127,6 +131,7 @@ class Timeline:
         if is_evaluated(obj, self.depsgraph) and not _deforms(obj):
             return obj.evaluated_get(self.depsgraph)
         self.unsteady.add(obj)
+        self.lacks_shapes = True
         return None
 
     def subdivide(self, modifier: bpy.types.Modifier, levels: int) -> None:
@@ -204,8 +209,8 @@ def recording(timeline: Timeline, seconds: float, idle: list[bpy.types.Modifier]
         for modifier, levels in timeline.levels.items():
             set_meanwhile(undo, modifier, "levels", levels)
         undo.enter_context(enabled(scene, timeline.unsteady_objects))
-        if any(map(is_simulated, timeline.unsteady_objects)):
-            _fill_caches(scene, timeline.first_frame, seconds)
+        if timeline.cache_margin is not None and any(map(is_simulated, timeline.unsteady_objects)):
+            _fill_caches(scene, timeline.first_frame, seconds + timeline.cache_margin)
         scene.frame_set(timeline.first_frame)
         yield Recording(timeline)
 
@@ -214,8 +219,7 @@ def _fill_caches(scene: bpy.types.Scene, first_frame: int, seconds: float) -> No
     """Step through each whole frame. Blender's simulations advance only so, and ticks mostly fall between frames."""
     world = scene.rigidbody_world
     start = min(first_frame, world.point_cache.frame_start) if world else first_frame
-    last_tick_frames = 2 * math.ceil(frame_rate(scene))  # A track has two ticks to spare, of at most a second each.
-    for frame in range(start, first_frame + math.ceil(seconds * frame_rate(scene)) + last_tick_frames + 1):
+    for frame in range(start, first_frame + round(seconds * frame_rate(scene))):
         scene.frame_set(frame)
 
 

@@ -147,7 +147,7 @@ def refresh(scene: bpy.types.Scene) -> None:
             storage.find_missing()
             keep_off(scene)
             release_deleted_cameras(scene)
-            found.damage = damage_in(scene)
+            found.damage = damage_in(shown_populations(scene))
             found.problems += storage.uncopied_bakes(scene)
             for part in (_refresh_rocks, _refresh_streets, _refresh_direction):
                 with _noting_problem(found), space_held(scene):

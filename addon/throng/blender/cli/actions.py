@@ -15,6 +15,7 @@ from .. import staging, watch
 from ..comparing.designs import page_name, read_design, write_blank_counts
 from ..delivery import check_deliverable
 from ..directing.misses import missed_marks
+from ..freshness.provenance import provenance_of
 from ..maps.camera import frame_busiest_place
 from ..maps.importing import import_map, import_parcels, import_signals
 from ..outputs import check_output
@@ -102,8 +103,8 @@ def bake(file: Path, as_json: bool, **options: Any) -> str:
     scene, job, was_edited = bake_file(file, Options(**options))
     watch.check_whole(scene)
     if was_edited:
-        outcome = "which they have made out of date" if watch.changed_since_bake(scene) else "which is still current"
-        _tell(f"{file.name} was saved while it baked. It has both those edits and the bake, {outcome}.")
+        state = "out of date" if watch.changed_since_bake(scene) else "current"
+        _tell(f"{file.name} was saved while it baked, and keeps both the edits and the bake. What it plays is {state}.")
     for problem in watch.status(scene).problems:
         _tell(problem.text)
     if not as_json:
@@ -113,7 +114,7 @@ def bake(file: Path, as_json: bool, **options: Any) -> str:
             "name": obj.name,
             "system": obj.throng_population.system,
             "folder": str(frames_folder(obj)),
-            "fps": job.world.fps,
+            "fps": provenance_of(obj.throng_population).fps,
         }
         for obj in baked_populations(scene)
     ]

@@ -9,15 +9,18 @@ import bpy
 
 from ...engine.cache.folders import population_folders
 from ...engine.errors import ThrongError
+from .. import watch
 from ..adopting import Heir, adopt
 from ..baking import Bake
 from ..first_names import first_name_of
+from ..freshness.review import Verdict
 from ..held_models import HeldModels
 from ..outputs import check_output
 from ..roads.surface import compile_network
 from ..scene import keep_names, set_length
 from ..shared_populations import to_be_parted
-from ..systems import is_linked, populations_of
+from ..systems import fixable, is_linked, populations_of
+from ..takes.keeping import keep, switch, takes_of, unkept
 from .files import check_savable, open_scene, save
 from .progress import progress_bar
 
@@ -44,10 +47,16 @@ class _AsOpened(NamedTuple):
     name: str
     length: tuple[int, int, float]
     seed: int
+    bakes: set[str]
 
     @staticmethod
     def of(scene: bpy.types.Scene) -> "_AsOpened":
-        return _AsOpened(scene.name, (scene.frame_start, scene.frame_end, scene.throng.seconds), scene.throng.seed)
+        length = scene.frame_start, scene.frame_end, scene.throng.seconds
+        return _AsOpened(scene.name, length, scene.throng.seed, _playing(scene))
+
+
+def _playing(scene: bpy.types.Scene) -> set[str]:
+    return {obj.throng_population.folder for obj in fixable(scene)}
 
 
 def bake_file(file: Path, options: Options) -> Outcome:
@@ -65,7 +74,10 @@ def bake_file(file: Path, options: Options) -> Outcome:
         version = latest
         try:
             scene = _reopen(file, options, as_opened)
+            theirs = _keep_as_take(scene) if _playing(scene) - as_opened.bakes else None
             _adopt_again(scene, bake, first_names)
+            if theirs and watch.verdict(scene) is Verdict.CHANGED:
+                switch(scene, theirs)
         except ThrongError as error:
             kept = f"{file.name} was saved while it baked, and is left as it is, with the bake in {bake.folder}"
             raise ThrongError(f"{kept}: {error}") from error
@@ -111,6 +123,13 @@ def _reopen(file: Path, options: Options, as_opened: _AsOpened) -> bpy.types.Sce
     scene = bpy.data.scenes.get((as_opened.name, None), shown)
     _apply(options, scene, as_opened)
     return scene
+
+
+def _keep_as_take(scene: bpy.types.Scene) -> str:
+    """Keep a bake that the user has made meanwhile, and return its take's key."""
+    if unkept(scene):
+        keep(scene, "Baked Meanwhile")
+    return next(key for key, take in takes_of(scene).items() if any(part.playing for part in take))
 
 
 def _adopt_again(scene: bpy.types.Scene, bake: Bake, first_names: list[str]) -> None:

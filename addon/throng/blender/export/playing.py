@@ -6,7 +6,8 @@ import bpy
 import numpy as np
 
 from ...engine.cache.frames import frame_path, read_frame
-from ..animation import frame_rate, on_frames
+from ..animation import frame_rate
+from ..frame_changes import on_frames
 from ..playback.fixed import fixed_rows
 from ..playback.inputs import set_input
 from ..playback.modifier import ensure_modifier, frames_folder

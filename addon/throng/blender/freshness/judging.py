@@ -4,32 +4,44 @@ import math
 
 import bpy
 
+from ...engine.world import World
+from ..agents.cameras import camera_of
+from ..agents.fixes import fixes_in
 from ..agents.identity import report_in
 from ..animation import frame_rate
 from ..dependencies import check_drivers, check_libraries
 from ..edits import by_throng
+from ..frame_changes import frame_kept
 from ..passages.carving import update_rocks
 from ..playback.modifier import frames_folder
 from ..scene import content, played_through, read_world
 from ..systems import own_populations
 from ..timeline import Timeline
-from ..unkeyed import frame_kept
 from .migration import has_same_still_scene, keyed_view_digest
 from .provenance import Fingerprint, Span, provenance_of
+
+
+def read_over(scene: bpy.types.Scene, span: Span, with_view: bool) -> tuple[World, Timeline]:
+    """Read the scene for a bake of this span, without playing it."""
+    timeline = Timeline(scene, first_frame=span.first_frame, with_view=with_view)
+    timeline.cache_margin = span.cache_margin
+    return span.applied_to(read_world(scene, timeline)), timeline
 
 
 def fingerprint_of(scene: bpy.types.Scene, span: Span, with_view: bool) -> Fingerprint:
     """Play the scene through. A scene that could not be baked raises ThrongError."""
     check_libraries(scene)
     with by_throng(scene):
-        timeline = Timeline(scene, first_frame=span.first_frame, with_view=with_view)
-        world = played_through(span.applied_to(read_world(scene, timeline)), timeline)
+        world, timeline = read_over(scene, span, with_view)
+        world = played_through(world, timeline)
     check_drivers(scene, timeline.unsteady)
     return Fingerprint.of(scene, world)
 
 
 def heeds_view(scene: bpy.types.Scene, record: bpy.types.PropertyGroup) -> bool:
-    """Tell whether the camera had a say in any population of this record's bake."""
+    """Tell whether the camera has a say in any population of this record's bake. One that follows an agent has none."""
+    if scene.camera and any(camera_of(fix) == scene.camera for fix in fixes_in(scene)):
+        return False
     populations = own_populations(scene)
     records = [obj.throng_population for obj in populations] + [t.bake for obj in populations for t in obj.throng_takes]
     folders = {
@@ -74,11 +86,11 @@ def is_current(scene: bpy.types.Scene, record: bpy.types.PropertyGroup) -> bool:
 def _is_current_on_this_frame(scene: bpy.types.Scene, record: bpy.types.PropertyGroup) -> bool:
     with_view = heeds_view(scene, record)
     provenance = provenance_of(record)
+    spans = provenance.spans(record)
     if provenance.is_migrated:
         check_libraries(scene)
         with by_throng(scene):
-            timeline = Timeline(scene, first_frame=record.start)
-            if has_same_still_scene(scene, provenance, content(read_world(scene, timeline), timeline), with_view):
-                return True
-    spans = provenance.spans(record)
+            still_scene = content(*read_over(scene, spans[0], with_view))
+        if has_same_still_scene(scene, provenance, still_scene, with_view):
+            return True
     return any(matches(scene, record, fingerprint_of(scene, span, with_view), with_view) for span in spans)

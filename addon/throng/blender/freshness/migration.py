@@ -54,7 +54,7 @@ def has_same_still_scene(scene: bpy.types.Scene, provenance: Provenance, content
 
     Such a bake is current even where this release would bake the scene otherwise, as on a subdivided ground.
     """
-    if not provenance.is_migrated or provenance.still != content.still.partition(" ")[0]:
+    if not provenance.is_migrated or content.lacks_shapes or provenance.still != content.still.partition(" ")[0]:
         return False
     is_same_timing = without_range(provenance.timing) == without_range(timing(scene))
     return is_same_timing and (not with_view or provenance.view in (content.view, keyed_view_digest(scene)))

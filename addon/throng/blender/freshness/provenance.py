@@ -8,6 +8,7 @@ import bpy
 
 from ...engine.world import World, digest
 from ..scene import inputs_digest
+from ..timeline import CACHE_MARGIN
 
 
 class Span(NamedTuple):
@@ -16,6 +17,7 @@ class Span(NamedTuple):
     first_frame: int
     seconds: float
     fps: float
+    cache_margin: float | None = CACHE_MARGIN  # As in a Timeline.
 
     def applied_to(self, world: World) -> World:
         return replace(world, seconds=self.seconds, fps=self.fps)
@@ -46,7 +48,12 @@ class Provenance:
     is_migrated: bool = False  # Then `still` and `view` hold checksums of keyframes, wherever something moved.
 
     def spans(self, record: bpy.types.PropertyGroup) -> list[Span]:
-        return [Span(record.start, seconds, self.fps) for seconds in self.lengths]
+        """List each way in which the scene may have been played for the bake."""
+        margins: list[float | None] = [CACHE_MARGIN]
+        if self.is_migrated:  # It took simulations as it found them: stored, played to the last frame, or further.
+            has_rigid_bodies = any(scene.rigidbody_world for scene in bpy.data.scenes)
+            margins = [None, 0.0, CACHE_MARGIN] if has_rigid_bodies else [None]
+        return [Span(record.start, seconds, self.fps, margin) for margin in margins for seconds in self.lengths]
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -14,10 +14,10 @@ import bpy
 from ...engine.errors import ThrongError
 from .. import edits
 from ..motion import is_simulated
-from ..scene import Content, read_world, timing, without_range
+from ..scene import Content, timing, without_range
 from ..timeline import Timeline
 from .changes import Changes
-from .judging import fingerprint_of, has_same_rate, heeds_view, matches
+from .judging import fingerprint_of, has_same_rate, heeds_view, matches, read_over
 from .migration import has_same_still_scene
 from .provenance import Fingerprint, Provenance, Span, provenance_of
 from .rehearsal import rehearse
@@ -166,8 +166,7 @@ class Review:
         state = self.state(scene)
         try:
             with edits.by_throng(scene):
-                timeline = Timeline(scene, first_frame=question.span.first_frame, with_view=question.with_view)
-                world = question.span.applied_to(read_world(scene, timeline))
+                world, timeline = read_over(scene, *question)
             rehearsed = _IN_DOUBT
             if not any(map(is_simulated, timeline.unsteady_objects)):
                 rehearsed = Fingerprint.of(scene, (yield from rehearse(world, timeline)))

@@ -4,7 +4,8 @@ import bpy
 import numpy as np
 
 from ...engine.problems import Problem
-from ..animation import curves_of, on_frames
+from ..animation import curves_of
+from ..frame_changes import on_frames
 from ..systems import populations_of
 from .inputs import get_input, input_path
 from .modifier import ensure_modifier, find_modifier

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from ..errors import ThrongError
-from ..whole_files import PARTIAL, put_in_place
+from ..whole_files import PARTIAL, put_in_place, replacing_own
 from .borrowers import borrower_notes
 from .folders import unwritable
 from .manifest import verify
@@ -33,12 +33,13 @@ def _is_whole(bake: Path) -> bool:
 
 
 def _copy_files(bake: Path, copy: Path) -> None:
-    """Unlike `shutil.copytree`, this stops at the first error, which says what is wrong with the disk."""
+    """Copy those that are missing or cut off. Unlike `shutil.copytree`, stop at the first error."""
     notes = borrower_notes(bake)
     copy.mkdir(parents=True, exist_ok=True)
     for path in sorted(bake.rglob("*")):
         target = copy / path.relative_to(bake)
         if path.is_dir():
             target.mkdir(exist_ok=True)
-        elif path not in notes:
-            shutil.copy2(path, target)
+        elif path not in notes and not (target.is_file() and target.stat().st_size == path.stat().st_size):
+            with replacing_own(target) as partial:  # A longer bake may share the file that is there.
+                shutil.copy2(path, partial)

@@ -1,18 +1,17 @@
-"""Keeping the changes that the user has made to animated values and not yet keyed. A change of frame discards them."""
+"""Changing frames for a while. Blender would discard the changes that the user has made and not yet keyed."""
 
 import contextlib
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, TypeVar
 
 import bpy
 
-from .animation import curves_of
+from .animation import animated_data, curves_of
 
 # A path ends in a custom property's quoted name or in an attribute's name.
 _LAST_STEP = re.compile(r'(?P<owner>.*?)(?:\["(?P<key>(?:[^"\\]|\\.)*)"\]|\.?(?P<attribute>\w+))', re.DOTALL)
-_ANIMATED_DATA = ("objects", "meshes", "curves", "armatures", "shape_keys", "cameras", "lights", "scenes")
-_WITH_NODES = ("materials", "worlds", "node_groups")
+_Result = TypeVar("_Result")
 
 
 class _Value(NamedTuple):
@@ -35,11 +34,19 @@ def frame_kept(scene: bpy.types.Scene) -> Iterator[None]:
                 _write(data, path, value)
 
 
+def on_frames(scene: bpy.types.Scene, frames: Iterable[int], read: Callable[[], _Result]) -> list[_Result]:
+    """Return what `read` gives on each frame. Blender does the evaluating, so drivers and the NLA count too."""
+    results = []
+    with frame_kept(scene):
+        for frame in frames:
+            scene.frame_set(frame)
+            results.append(read())
+    return results
+
+
 def _animated_values() -> Iterator[_Value]:
-    every = [data for kind in (*_ANIMATED_DATA, *_WITH_NODES) for data in getattr(bpy.data, kind)]
-    every += [data.node_tree for data in (*bpy.data.materials, *bpy.data.worlds, *bpy.data.lights) if data.node_tree]
-    for data in every:
-        if data.animation_data and data.is_editable:
+    for data in animated_data():
+        if data.is_editable:
             for path in {curve.data_path for curve in curves_of(data) if not curve.driver}:
                 if (value := _read(data, path)) is not None:
                     yield _Value(data, path, value)
