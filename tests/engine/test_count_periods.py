@@ -179,6 +179,113 @@ def test_an_unclear_period_is_refused_with_its_cause(flows, text, cause):
         flows(text)
 
 
+BLANK_FILE = "from,to,count,minutes,note\nN,E,100,60,{}\nN,W,100,60,"
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Fifteen minute counts",
+        "15 min count",
+        "Counts per month",
+        "Annual totals",
+        "Total for the day",
+        "Counted from seven to nine",
+        "Counted 14 May 7-9",
+        "Average weekday traffic",
+        "AAWT",
+        "Counted 7-9",
+        "Counted between 7 and 9 am",
+        "Survey 07:00-09:00",
+        "Period: 15",
+        "Figures in hundreds",
+        "Turning shares (%)",
+        "All in PCU",
+    ],
+)
+def test_a_remark_that_may_contradict_the_blank_files_hour_is_refused_wherever_it_is(flows, remark):
+    filled = BLANK_FILE.format("")
+    for text in (
+        f"{remark}\n{filled}",
+        f"{filled}\n{remark}",
+        f"{filled}\nTotal,,200,,{remark}",
+        BLANK_FILE.format(remark),
+        f"{filled}\nN,S,,60,{remark}",
+    ):
+        with pytest.raises(ThrongError, match=r"is not clear|one period only"):
+            flows(text)
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "May Street / 1st Avenue / Day Lane",
+        "Broadway/Day Lane/Week Street",
+        "Mill Road (S)",
+        "Second Avenue at Peak Road",
+        "12-14 Mill Road",
+        "Surveyed on Tuesday 14 May 2024",
+        "Date: 01-05-2024",
+        "Counted 7-9 May",
+        "Site 15",
+        "Site 7-9",
+        "Cars and HGVs (classes 1-3)",
+        "5% heavy vehicles",
+        "Year: 2024",
+    ],
+)
+def test_an_ordinary_remark_is_passed_over(flows, remark):
+    assert flows(f"{remark}\n{BLANK_FILE.format(remark)}\n{remark}") == [100, 100]
+    assert flows(f"{remark}\nfrom,to,count,note\nN,E,100,{remark}") == [100]
+
+
+@pytest.mark.parametrize("unit", ["15", "day", "weekday", "month", "annual", "%", "hundreds", "pcu/h", "AM peak"])
+def test_unknown_text_in_the_counts_heading_is_refused(flows, unit):
+    with pytest.raises(ThrongError, match="in the heading"):
+        flows(f"from,to,count ({unit}),minutes\nN,E,100,60")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Flows in veh/h from 15 min counts\nfrom,to,count,minutes\nN,E,100,15", "of 60 or of 15"),
+        ("All figures are veh/h\nInterval: 15 min\nfrom,to,count,time\nN,E,100,07:00-07:15", "of 60 or of 15"),
+        ("Vehicles per day\nfrom,to,vph\nN,E,100", "of 1440 or of 60"),
+        ("Peak hour flows\nfrom,to,count,minutes\nN,E,100,15", "of 60 or of 15"),
+        ("from,to,count,minutes,note\nN,E,100,15,scaled to veh/h", 'column "note"'),
+        ("from,to,count,minutes,basis\nN,E,100,15,hourly equivalent", "of 60 or of 15"),
+        ("from,to,count,minutes\nN,E,100,\nTotal,,100,15", '"15" under "minutes"'),
+        ("from,to,count,minutes\nN,E,100,60\nTotal,,100,15", "of 15 or of 60"),
+        ("from,to,count,minutes (15)\nN,E,100,", r'column "minutes \(15\)"'),
+        ("from,to,count,minutes,period\nN,E,100,60,15", "of 15 or of 60"),
+        ("from,to,count,minutes,cars (15 min)\nN,E,100,60,90", "of 15 or of 60"),
+        ("from,to,count,minutes,time\nN,E,100,60,12:45-1:00", 'column "time"'),
+        ("from,to,count,minutes,start,end\nN,E,100,60,12:45,1:00", "runs from"),
+        ("Start,07:00\nEnd,07:15\nfrom,to,count,minutes\nN,E,100,60", 'note "End, 07:15"'),
+        ("AM peak\nfrom,to,count\nN,E,100", 'note "AM peak"'),
+    ],
+)
+def test_all_that_a_file_says_must_agree(flows, text, cause):
+    with pytest.raises(ThrongError, match=cause):
+        flows(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Period: weekday AM peak\nfrom,to,count,minutes\nN,E,100,15",
+        "Site,12,Year,2024\nfrom,to,count,minutes\nN,E,100,15",
+        "from,to,count,minutes\n,,veh,min\nN,E,100,15",
+        "from,to,count,minutes,note\nN,E,100,15,15 min count",
+        "Flows in veh/h from 15 min counts\nfrom,to,flow (veh/h),minutes\nN,E,400,15",
+        "Start,07:00\nEnd,09:00\nfrom,to,count,time\nN,E,100,07:00-07:15\nTotal,,100,07:00-09:00",
+        "from,to,count (cars and vans),HGV %,lanes,month,year\nN,E,400,5%,1-2,May,2024",
+    ],
+)
+def test_remarks_that_agree_are_read(flows, text):
+    assert flows(text) == [400]
+
+
 def test_any_mix_of_ways_to_give_one_period_is_read_alike(flows):
     rng = random.Random(0)
     for _ in range(200):

@@ -11,22 +11,42 @@ from typing import NamedTuple
 
 from ..errors import ThrongError
 from .count_cells import decimal_marks, plain, read_number, split_number, words_of
+from .count_remarks import Remarks
 from .count_table import Column, Role, Row, Table
 from .periods import (
+    COUNT_WORDS,
     HOUR,
-    UNITS,
+    LINKING_WORDS,
+    SURVEY_WORDS,
     Kind,
     Period,
     read_periods,
     read_range,
     read_time,
     read_window,
-    spelt_out,
     times_of_day,
 )
 
 _SAY_MINUTES = 'so give the length of each count in a column called "minutes"'
 _VEHICLE_WORDS = {"veh", "vehs", "vehicle", "vehicles", "car", "cars", "v", "in", "per", "over", "for"}
+_VEHICLE_CLASSES = {
+    "all",
+    "motor",
+    "light",
+    "heavy",
+    "goods",
+    "vans",
+    "trucks",
+    "lorries",
+    "buses",
+    "motorcycles",
+    "hgv",
+    "hgvs",
+    "lgv",
+    "lgvs",
+}
+_HEADING_WORDS = _VEHICLE_WORDS | _VEHICLE_CLASSES | COUNT_WORDS | LINKING_WORDS | SURVEY_WORDS | {"and", "n"}
+_PARTS_OF_DAY = {"am", "pm", "morning", "evening", "peak", "weekday"}  # These may go with a period, but are not one.
 _READ_ALONE = (Role.COUNT, Role.UNIT, Role.DURATION, Role.TIME, Role.OTHER)  # A start needs its end.
 _TOLERANCE = 0.01  # By which two lengths may differ, since a third of an hour is written as 0.333.
 
@@ -41,70 +61,68 @@ class CountPeriods:
         self._table = table
         numeric = table.columns_for(Role.COUNT, Role.DURATION)
         self.decimal_marks = decimal_marks([row.cells[column.number] for row in table.rows for column in numeric])
-        self._unclear: list[str] = []  # What may speak of time, but is not understood.
         self._in_heading = self._read_heading()
-        self._in_notes = self._read_notes()
-        self._note_other_columns()
         # Each of these has a period, or None, for every row.
-        self._in_columns = [self._read_column(column) for column in table.columns_for(*_READ_ALONE)]
-        self._in_columns.append([self._between_start_and_end(row) for row in table.rows])
-        self._in_columns = [periods for periods in self._in_columns if any(periods)]
+        in_column = {column: self._read_column(column) for column in table.columns_for(*_READ_ALONE)}
+        windows = [self._between_start_and_end(row) for row in table.rows]
+        self._in_columns = [periods for periods in (*in_column.values(), windows) if any(periods)]
         self._from_above = [_carried_down(periods) for periods in self._in_columns]
+        in_column |= dict.fromkeys(table.columns_for(Role.START, Role.END), windows)
+        unread_cells = {
+            column: self._unread_cells(column, in_column.get(column))
+            for column in table.columns
+            if column.role != Role.COUNT
+        }
+        self._remarks = Remarks(table, unread_cells)
 
     def timing(self, index: int) -> Timing:
         """Return the timing of the table's row with this index, or refuse it with the cause."""
         row = self._table.rows[index]
-        periods = [*self._in_heading, *self._in_row(index)]
-        if periods:
-            self._check_notes(row, periods)
-        else:
-            periods = self._for_whole_file(row)
+        self._refuse_any(self._remarks.unclear)
+        periods = [*self._in_heading, *self._in_row(index)] or self._for_whole_file(row)
         rates = [period for period in periods if period.kind == Kind.RATE]
         lengths = [period for period in periods if period.kind != Kind.RATE]
         _check_agreement(row, rates)
         _check_agreement(row, lengths)
         per = (rates or lengths)[0]
         self._check_flow(row, per)
-        return Timing(per.minutes, self._window(row, lengths))
+        timing = Timing(per.minutes, self._window(row, lengths))
+        if not timing.window:
+            self._refuse_any(self._remarks.loose_times)
+        for remark in self._remarks.periods:
+            if remark.kind == Kind.RATE:
+                _check_agreement(row, [remark, per])
+            elif lengths and not _is_whole_survey(remark, lengths[0], timing):
+                _check_agreement(row, [remark, lengths[0]])
+        return timing
+
+    def _refuse_any(self, places: list[str]) -> None:
+        if places:
+            cause = f"{places[0]} may speak of time or of a unit but is not clear"
+            raise ThrongError(f'In {self._table.path}, {cause}, so take it out and give each count its "minutes".')
 
     def _read_heading(self) -> tuple[Period, ...]:
+        """Return the periods in the count's heading, every word of which must be understood."""
         (column,) = self._table.columns_for(Role.COUNT)
         reading = read_periods(column.heading)
-        has_other_rate = re.search(r"\bveh\w* ?/|\bper\b", reading.rest) and not reading.periods
-        if reading.is_unclear or has_other_rate:
+        words = set(re.findall(r"\w+|[^\s()\[\],.:&+#-]", reading.rest))
+        if reading.periods:
+            is_understood = words <= _HEADING_WORDS | _PARTS_OF_DAY | {"/"}
+        else:
+            is_understood = words <= _HEADING_WORDS - {"per"}
+        if not is_understood:
             raise ThrongError(
-                f'The period in the heading "{column.heading}" of {self._table.path} is not clear, '
-                'so write it as "count (15 min)" or "count (veh/h)".'
+                f'The unit or period in the heading "{column.heading}" of {self._table.path} is not clear, '
+                'so write it as "count", "count (15 min)" or "count (veh/h)".'
             )
-        if not reading.periods and re.search(r"\d|/", reading.rest):
-            self._unclear.append(f'the heading "{column.heading}"')
         return reading.periods
 
-    def _read_notes(self) -> list[Period]:
-        periods: list[Period] = []
-        loose_times: list[str] = []
-        for note in self._table.notes:
-            text = ", ".join(filter(None, note.cells))
-            reading = read_periods(_with_unit_last(text))
-            loose_times += times_of_day(reading.rest)
-            # One time of day may be when the file was printed, but two may be a start and an end.
-            if reading.is_unclear or len(loose_times) > 1 or self._is_lone_time_cell(note):
-                self._unclear.append(f'the note "{text}"')
-            else:
-                periods += [period._replace(source=text) for period in reading.periods]
-        return periods
-
-    def _is_lone_time_cell(self, note: Row) -> bool:
-        """Tell whether a row with no turn has a bare number under a heading such as "minutes"."""
-        numbers = [column.number for column in self._table.columns_for(Role.DURATION, Role.TIME)]
-        return any(re.fullmatch(r"[\d.,]+", cell) for number, cell in enumerate(note.cells) if number in numbers)
-
-    def _note_other_columns(self) -> None:
-        for column in self._table.columns_for(Role.OTHER, Role.TIME, Role.START, Role.END):
-            cells = {row.cells[column.number] for row in self._table.rows} - {""}
-            has_time_heading = column.role != Role.OTHER or _speaks_of_time(column.heading)
-            if (cells and has_time_heading) or _has_period(column.heading) or any(map(_speaks_of_time, cells)):
-                self._unclear.append(f'the column "{column.heading}"')
+    def _unread_cells(self, column: Column, periods: list[Period | None] | None) -> set[str]:
+        """Return the column's cells that gave no period. The names of turns are not remarks, so they are left out."""
+        if periods is None:
+            return set()
+        rows = zip(self._table.rows, periods, strict=True)
+        return {row.cells[column.number] for row, period in rows if not period} - {""}
 
     def _read_column(self, column: Column) -> list[Period | None]:
         return [self._read_cell(column, row) if row.cells[column.number] else None for row in self._table.rows]
@@ -114,8 +132,8 @@ class CountPeriods:
         if column.role == Role.TIME:
             return _only_period(cell) or read_range(cell)
         if column.role == Role.OTHER:
-            period = _only_period(cell)  # A mere length could be that of anything, such as a delay.
-            return period if period and period.kind != Kind.LENGTH else None
+            period = _only_period(cell)  # A length or a rate could be that of anything, such as a bus service.
+            return period if period and period.kind == Kind.WINDOW else None
         try:
             if column.role == Role.DURATION:
                 return self._read_duration(column, row)
@@ -155,12 +173,9 @@ class CountPeriods:
             minutes = (float(last) - float(first)) * unit
             return Period(Kind.WINDOW, minutes, source, float(first) * unit) if 0 < minutes < math.inf else None
         window = read_window(first, last, source)
-        if window is None and self._table.is_counted(row) and times_of_day(first) and not self._has_lengths():
-            raise ThrongError(f'{row.where} runs from "{first}" to "{last}", which is not clear, {_SAY_MINUTES}.')
+        if window is None and self._table.is_counted(row) and times_of_day(first):
+            raise ThrongError(f'{row.where} runs from "{first}" to "{last}", so write its times as 13:00 and 13:15.')
         return window
-
-    def _has_lengths(self) -> bool:
-        return bool(self._in_heading or self._table.columns_for(Role.DURATION))
 
     def _in_row(self, index: int) -> Iterator[Period]:
         """Yield the row's own periods. An empty cell is as the one above it, as where a spreadsheet's were merged."""
@@ -184,30 +199,12 @@ class CountPeriods:
 
     def _for_whole_file(self, row: Row) -> list[Period]:
         """Return the period of a row that has none of its own, from the notes."""
-        if self._unclear and not (self._in_notes and self._has_only_times_of_day()):
-            cause = f"{self._unclear[0]} may speak of time but gives no clear period"
-            raise ThrongError(f"In {self._table.path}, {cause}, {_SAY_MINUTES}.")
-        periods = [period._replace(kind=Kind.LENGTH, start=None) for period in self._in_notes]
+        in_notes = self._remarks.in_notes
+        has_length = bool(in_notes) and all(period.kind == Kind.LENGTH for period in in_notes)
+        if not has_length or self._start(row) is None:
+            self._refuse_any(self._remarks.hints)
+        periods = [period._replace(kind=Kind.LENGTH, start=None) for period in in_notes]
         return periods or [Period(Kind.LENGTH, HOUR, "")]
-
-    def _has_only_times_of_day(self) -> bool:
-        """Tell whether all that is unclear is when each row began or ended, and a note gives its length."""
-        is_length = all(period.kind == Kind.LENGTH for period in self._in_notes)
-        starts = {self._start(row) for row in self._table.rows}
-        return is_length and len(self._unclear) == 1 and None not in starts
-
-    def _check_notes(self, row: Row, periods: list[Period]) -> None:
-        """Refuse a row that a note contradicts. A note may give the span of a survey that the rows divide."""
-        lengths = [period for period in periods if period.kind != Kind.RATE]
-        if not self._in_notes or len(lengths) < len(periods):
-            return
-        length = lengths[0]
-        if any(_are_equal(note, length) for note in self._in_notes):
-            return
-        for note in self._in_notes:
-            is_span = note.kind == Kind.WINDOW or (note.kind == Kind.LENGTH and self._window(row, lengths))
-            if not is_span or note.minutes < length.minutes:
-                _check_agreement(row, [note, length])
 
     def _check_flow(self, row: Row, per: Period) -> None:
         """Refuse a bare "flow" over part of an hour, since engineers use the word for a count and for a rate."""
@@ -250,21 +247,12 @@ def _only_period(cell: str) -> Period | None:
     return None
 
 
-def _has_period(text: str) -> bool:
-    return bool(read_periods(text).periods)
-
-
-def _speaks_of_time(text: str) -> bool:
-    reading = read_periods(text)
-    return bool(reading.periods or reading.is_unclear or times_of_day(text) or "time" in words_of(reading.rest))
-
-
-def _with_unit_last(note: str) -> str:
-    """Turn a note such as "Duration (min), 15" into "duration 15 min"."""
-    labelled = re.fullmatch(r"([a-z ]{0,40}?)\W{0,4}\b([a-z]+)[)\]]?[ ,:=]+([\d.]+)", spelt_out(note))
-    if labelled and labelled[2] in UNITS and labelled[2] not in ("day", "hour"):
-        return f"{labelled[1]} {labelled[3]} {labelled[2]}"
-    return note
+def _is_whole_survey(remark: Period, length: Period, timing: Timing) -> bool:
+    """Tell whether a remark such as "07:00-09:00" gives the span of a survey, of which the row is a part."""
+    if remark.minutes < length.minutes:
+        return False
+    # A blank file comes with an hour filled in, so an hour does not show that anybody meant a part.
+    return timing.window is not None or (remark.start is not None and length.minutes != HOUR)
 
 
 def _carried_down(periods: list[Period | None]) -> list[Period | None]:

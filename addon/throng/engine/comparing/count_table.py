@@ -64,7 +64,8 @@ class Table:
     path: Path
     columns: list[Column]
     rows: list[Row]  # Those that name a turn, counted or not.
-    notes: list[Row]  # Titles, footnotes and rows of units.
+    titles: list[Row]  # Those above the header.
+    notes: list[Row]  # Footnotes, totals and rows of units.
 
     def columns_for(self, *roles: Role) -> list[Column]:
         return [column for column in self.columns if column.role in roles]
@@ -89,7 +90,7 @@ def read_table(path: Path) -> Table:
         for row in rows:
             columns = _columns(row.cells)
             if {Role.FROM, Role.TO, Role.COUNT} <= {column.role for column in columns}:
-                return _filled(Table(path, columns, [], titles), rows)
+                return _filled(Table(path, columns, [], titles, []), rows)
             titles.append(row)
             if len(titles) > _MOST_ROWS_ABOVE:
                 break
@@ -106,7 +107,7 @@ def _rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
 
 
 def _filled(table: Table, rows: Iterator[Row]) -> Table:
-    """Sort the rows below the header into turns and notes. Totals and repeats of the header are left out."""
+    """Sort the rows below the header into turns and notes. Repeats of the header are left out."""
     for role in (Role.JUNCTION, Role.FROM, Role.TO, Role.COUNT, Role.START, Role.END):
         if len(table.columns_for(role)) > 1:
             raise ThrongError(f'The file {table.path} has two columns that could be "{role}", so keep one.')
@@ -122,9 +123,9 @@ def _filled(table: Table, rows: Iterator[Row]) -> Table:
         number, _ = split_number(table.cell(row, Role.COUNT))
         if table.cell(row, Role.TO):
             table.rows.append(row)
-        elif not number or (not source and read_periods(table.cell(row, Role.COUNT)).periods):
+        elif not number or source in ("", "total", "sum"):
             table.notes.append(row)
-        elif source not in ("", "total", "sum"):
+        else:
             raise ThrongError(f'{row.where} has a count, but nothing under "to".')
     return table
 

@@ -23,6 +23,7 @@ PERIOD_WORDS = {"duration", "period", "periods", "interval", "intervals"}
 COUNT_WORDS = {"count", "counts", "counted", "vehicles", "veh", "vehs", "flow", "flows", "volume", "volumes", "vol"}
 LINKING_WORDS = {"a", "the", "of", "in", "for", "per", "over", "every", "each", "are", "is", "no", "number", "rate"}
 SURVEY_WORDS = {"survey", "surveyed", "observation", "observed", "counting", "turning", "traffic", "vehicle", "total"}
+STREET = r"(street|st|road|rd|lane|avenue|ave|drive|way|close|hill)\b"
 
 _LONGEST = 31 * DAY  # More than this is a time of day, as in "1700 hrs".
 _ROUND_TIME = 5.0  # Counts start and end at multiples of this.
@@ -31,10 +32,12 @@ _CONTEXT = 60  # Characters on either side of a length in which its neighbours a
 _ABBREVIATIONS = {
     r"\bvph(pl)?\b": "veh/h",
     r"\bvpm\b": "veh/min",
-    r"\b(vpd|a?adt)\b": "veh/day",
+    r"\b(vpd|a?a[dw]t|a?awdt)\b": "veh/day",
     r"\b(a )?(quarter|1[/\N{FRACTION SLASH}]4)[ -](of )?(an )?h(our(ly)?|r)?\b": "15 min",
     r"\b(a )?(half|1[/\N{FRACTION SLASH}]2)[ -](an )?h(our(ly)?|r)?\b": "30 min",
     r"\b(km|miles|m) ?(/|per) ?(hour|hr|h|s)\b": "",  # A speed.
+    rf"(?<!per )(?<!veh/)(?<!vehicles/)\b(day|week) {STREET}(?! (\d|count|survey|traffic))": "street",  # A name.
+    rf"\b{STREET} \(s\)": "street",  # Its south arm, and not seconds.
 }
 _UNIT = "|".join(UNITS)
 _LENGTH = re.compile(rf"(?<![\d.,:])(?<!\d[/\N{{FRACTION SLASH}}-])(?!0\d)(\d{{1,6}}(?:[.,]\d\d?)?)[ -]?({_UNIT})\b")
@@ -42,12 +45,17 @@ _RATE = re.compile(rf"(?:/ ?|\b(?:per|an|a|each|every) )({_UNIT})\b|\b(hourly|da
 _TO = r" ?(?:-|to|until|till|~) ?"
 _CLOCK = r"\d{1,2}(?::\d\d){1,2}(?: ?[ap]m)?|\d{1,2}(?:\.\d\d)? ?[ap]m"
 _RANGE = re.compile(rf"(?<![\d:.])({_CLOCK}|\d{{1,2}}(?={_TO}[\d:]{{1,5}} ?[ap]m)){_TO}({_CLOCK})(?![\d:])")
+_CALENDAR = r"(day|night|weekday|weekend|month|year)"  # Alone, these may label a date.
 _SIGNS_OF_TIME = (
     r"(?<![a-z])(secs?|seconds|mins?|mn|hrs?|hours?|hourly|ph|days|daily|weeks?|weekly|qtr|quarterly|dur)(?![a-z])",
+    r"\b(months|monthly|years|yearly|annual(ly)?|annum|fortnight(ly)?|overnight)\b",
+    rf"(\b(per|a|the|each|every|average|one|all|whole|full) |[(/]|\b\d\d?[ -]){_CALENDAR}\b",
+    rf"\b{_CALENDAR} (total|count|flow|volume|traffic|average)",
+    r"\b(one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve) (to|till|until|o'clock|[ap]m)\b",
     r"minut|durat|period|interval|elapsed|time(span|frame|slot|step|window)",
     r"dauer|stunde|\bzeit(raum)?\b|\b(std|dur[ée]e|heures?|duraci[óo]n|horas?)\b|[分秒]|小[時时]",  # Not English.
     r"\d ?[hs](?![a-z])|\d[m'](?![a-z])|/ ?[hsd]\b|\([hs]\)|\bfor \d+ m\b",  # A unit of one letter.
-    r"[(/]quarter|\b(one|all|whole|full)[ -]day\b|\btime\W+\d+$",
+    r"[(/]quarter|\b(one|all|whole|full|half)[ -]day\b|\bper (cycle|phase|green|lane|\d+)\b|\btime\W+\d+$",
     r"\d ?[x\N{MULTIPLICATION SIGN}](?![a-z])",  # As in "4 x 15 min".
     r"\b\d{1,2}[.h]?[0-5][05] ?(-|to) ?\d{1,2}[.h]?[0-5][05]\b",  # "1600-1615" may be times of day.
 )
