@@ -289,7 +289,7 @@ def test_blender_s_own_render_gets_a_warning_that_stays_with_its_picture(shot):
 
     shot.frame_end = 96
     assert rendered(48) == []
-    assert rendered(49) == ['Frame 49 is past the end of the bake of "Traffic", which lasts 2 s.']
+    assert rendered(49) == ['Frame 49 is past the end of the bake of "Traffic": it plays second 2 of 2.']
     key(shot.objects["Traffic"].throng_traffic, "count", (1, 10), (30, 3))
     assert "out of date" in rendered(5)[0]
     bpy.ops.throng.bake()

@@ -24,7 +24,7 @@ from throng.engine.cache.manifest import verify
 from throng.engine.presets import read_preset
 
 SYSTEMS = {"0.1": {"traffic", "crowds"}, "1.0": {"traffic", "crowds", "particles", "colonies"}}
-SYSTEMS["1.1"] = SYSTEMS["1.0"]
+SYSTEMS["1.1"] = SYSTEMS["1.2"] = SYSTEMS["1.0"]
 
 
 def unpack(version, folder):

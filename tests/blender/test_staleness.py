@@ -1,18 +1,21 @@
 """A bake is out of date when its scene evaluates to something else, and only then."""
 
+from pathlib import Path
+
 import bpy
 import numpy as np
 import pytest
 
 from blender_support import key, stored
 from throng.blender import auto_bake, watch
+from throng.blender.cli.files import open_scene
 from throng.blender.edits import evaluate
 from throng.blender.freshness.judging import fingerprint_of, is_current
 from throng.blender.freshness.provenance import Fingerprint, Span
 from throng.blender.freshness.rehearsal import rehearse
 from throng.blender.freshness.review import review_of
-from throng.blender.playback.inputs import set_input
-from throng.blender.playback.modifier import find_modifier, frames_folder
+from throng.blender.playback.modifier import frames_folder
+from throng.blender.playback.times import stored_times
 from throng.blender.presets import build_preset
 from throng.blender.scene import keep_names, read_world
 from throng.blender.systems import baked_populations
@@ -160,7 +163,6 @@ REHEARSED = [
     the_strip_of_a_setting,
     a_key_of_the_scene_s,
     a_rest_position,
-    time_remapping,
     a_parent_inverse,
     a_modifier_of_a_curve,
     the_leader_of_a_disabled_object,
@@ -184,7 +186,7 @@ def verdicts(scene):
     return not watch.changed_since_bake(scene), is_current(scene, record)
 
 
-@pytest.mark.parametrize("set_moving", [*REHEARSED, a_driver_of_the_frame, gravity])
+@pytest.mark.parametrize("set_moving", [*REHEARSED, time_remapping, a_driver_of_the_frame, gravity])
 def test_an_edit_to_how_something_moves_makes_the_bake_stale(scene, emitter, set_moving):
     edit = set_moving(emitter)
     scene.frame_set(1)
@@ -207,12 +209,73 @@ def test_a_falling_emitter_is_followed_though_the_scene_was_never_played(scene, 
     assert stored(LAST_FRAME, "Particles")["z"].min() < -0.8
 
 
-def test_time_remapping_is_a_problem_until_the_speed_makes_up_for_it(scene, emitter):
-    time_remapping(emitter)()
-    (problem,) = watch.status(scene).problems
-    assert "set Speed to 2" in problem.text
-    set_input(find_modifier(scene.objects["Particles"]), "Speed", 2.0)
-    assert watch.status(scene).problems == []
+def newest_particle(frame):
+    rows = stored(frame, "Particles")
+    return rows["x"][-1]
+
+
+def trailing(scene):
+    settings = scene.objects["Particles"].throng_particles
+    settings.count, settings.rate, settings.random_speed, settings.inherit = 0, 2000, 0, 0
+
+
+@pytest.mark.parametrize(("new", "frames"), [(200, 6), (50, 24)])
+def test_a_bake_stays_in_step_with_animation_whose_time_is_stretched(scene, emitter, new, frames):
+    key(emitter, "location", (1, (0, 0, 0)), (24, (50, 0, 0)))
+    trailing(scene)
+    scene.render.frame_map_new = new
+    bpy.ops.throng.bake()
+    population = scene.objects["Particles"]
+    scene.frame_set(LAST_FRAME)
+    (number,), _ = stored_times(scene, population, np.array([LAST_FRAME]))
+    assert (population.throng_population.frames, number) == (frames, frames)
+    assert newest_particle(number) == pytest.approx(emitter.location.x, abs=1.2)
+    assert verdicts(scene) == (True, True)
+
+
+@pytest.mark.parametrize("how", ["exclude", "hide_viewport"])
+def test_an_emitter_in_a_collection_that_is_off_is_followed(scene, emitter, how):
+    key(emitter, "location", (1, (0, 0, 0)), (LAST_FRAME, (5, 0, 0)))
+    trailing(scene)
+    scene.collection.children.link(off := bpy.data.collections.new("Off"))
+    scene.collection.objects.unlink(emitter)
+    off.objects.link(emitter)
+    setattr(bpy.context.view_layer.layer_collection.children["Off"] if how == "exclude" else off, how, True)
+    bpy.ops.throng.bake()
+    assert newest_particle(LAST_FRAME) == pytest.approx(5, abs=0.4)
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.wm.revert_mainfile()
+    assert verdicts(bpy.context.scene) == (True, True)
+
+
+def test_a_rig_in_edit_mode_is_not_baked_as_if_it_stood_still(scene, emitter):
+    a_rest_position(emitter)
+    bpy.ops.throng.bake()
+    bpy.ops.object.mode_set(mode="EDIT")
+    with pytest.raises(RuntimeError, match='"Armature" does not move while it is in Edit Mode'):
+        bpy.ops.throng.bake()
+    bpy.ops.wm.save_mainfile()
+    assert verdicts(open_scene(Path(bpy.data.filepath))) == (True, True)
+
+
+@pytest.mark.long
+def test_renaming_imported_characters_leaves_a_bake_current(scene, shared):
+    scene.frame_end = 2
+    scene.collection.children.link(characters := bpy.data.collections.new("Characters"))
+    bpy.context.view_layer.active_layer_collection = bpy.context.view_layer.layer_collection.children[0]
+    for file in ("man_suit.fbx", "woman_dress.fbx"):
+        bpy.ops.import_scene.fbx(filepath=str(shared / "models" / "people" / file))
+    bpy.context.view_layer.active_layer_collection = bpy.context.view_layer.layer_collection
+    bpy.ops.throng.add_road()
+    bpy.ops.throng.add_population(system="crowds")
+    settings = scene.objects["People"].throng_crowds
+    settings.collection, settings.count = characters, 4
+    settings.models[0].weight = 3
+    bpy.ops.throng.bake()
+    for rig, name in zip((obj for obj in characters.objects if obj.type == "ARMATURE"), "ZA", strict=True):
+        rig.name = name
+    watch.refresh(scene)
+    assert verdicts(scene) == (True, True)
 
 
 def test_a_review_ends_in_a_scene_with_several_view_layers(scene, emitter, monkeypatch):
@@ -286,7 +349,9 @@ def test_a_rehearsal_gives_what_playing_the_scene_does(scene, emitter, set_movin
     assert before != rehearsed(scene) == fingerprint_of(scene, span, True)
 
 
-@pytest.mark.parametrize("look", [rehearsed, verdicts, lambda _: bpy.ops.throng.bake()])
+@pytest.mark.parametrize(
+    "look", [rehearsed, verdicts, lambda _: bpy.ops.throng.bake(), lambda _: bpy.ops.throng.export(filepath="//a.glb")]
+)
 def test_unkeyed_changes_and_the_frame_are_kept(scene, emitter, look):
     key(emitter, "location", (1, (0, 0, 0)), (LAST_FRAME, (5, 0, 0)))
     emitter['say "when"'] = 0.0

@@ -11,6 +11,11 @@ def frame_rate(scene: bpy.types.Scene) -> float:
     return scene.render.fps / scene.render.fps_base
 
 
+def time_stretch(scene: bpy.types.Scene) -> float:
+    """Return how many of the scene's frames one frame of its animation lasts."""
+    return scene.render.frame_map_new / scene.render.frame_map_old
+
+
 def curves_of(owner: bpy.types.ID) -> list[bpy.types.FCurve]:
     """From its action, its NLA strips and its drivers."""
     if (animation := owner.animation_data) is None:

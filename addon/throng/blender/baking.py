@@ -13,7 +13,7 @@ from ..engine.errors import ThrongError
 from ..engine.looping.checks import check_loop
 from . import storage, versions
 from .adopting import Heir, adopt
-from .animation import frame_rate
+from .animation import frame_rate, time_stretch
 from .dependencies import check_drivers, check_libraries
 from .edits import by_throng, notify_listeners
 from .freshness.provenance import Baked, Fingerprint, Provenance
@@ -99,6 +99,7 @@ class Bake:
             timing=timing(scene),
             still=scene_content.still,
             view=fingerprint.view,
+            stretch=time_stretch(scene) if timeline.moves_besides_camera else None,
             seconds_to_play=seconds_to_play,
         )
         rate = world.fps / frame_rate(scene)

@@ -14,7 +14,8 @@ from .freshness.migration import add_provenance
 from .playback.modifier import frames_folder
 from .playback.times import playback_inputs, stored_numbers, unclamped_times
 from .playback.tree import FRAME_TOLERANCE
-from .systems import is_linked
+from .space import scene_of
+from .systems import baked_populations, is_linked
 
 BY_TICKING = "tick Allow Stale Bake to go ahead"
 
@@ -68,16 +69,17 @@ def check_current(scene: bpy.types.Scene, populations: Iterable[bpy.types.Object
         try:
             is_stale = not any(is_current(home, record) for home in homes)
         except ThrongError as error:
-            cause = str(error).rstrip(".")
-            raise ThrongError(
-                f'The bake of "{population.name}" can\'t be checked ({cause}), or {way_round}.'
-            ) from error
+            raise ThrongError(f"The bake can't be checked: {str(error).rstrip('.')}; or {way_round}.") from error
         if is_stale:
             raise ThrongError(f"{stale_text(population)}, so bake again, or {way_round}.")
 
 
 def stale_text(population: bpy.types.Object) -> str:
-    return f'The bake of "{population.name}" is out of date, as the scene has changed since'
+    """Name every population of its bake, since an edit to one makes the whole out of date."""
+    inputs = population.throng_population.inputs
+    together = [obj for obj in baked_populations(scene_of(population)) if obj.throng_population.inputs == inputs]
+    names = " and ".join(f'"{obj.name}"' for obj in together)
+    return f"The bake of {names} is out of date, as the scene has changed since"
 
 
 def shortfall(scene: bpy.types.Scene, population: bpy.types.Object, frames: np.ndarray, inputs: np.ndarray) -> str:
@@ -91,7 +93,10 @@ def shortfall(scene: bpy.types.Scene, population: bpy.types.Object, frames: np.n
     end = record.frames + np.where(is_keyed, FRAME_TOLERANCE, -FRAME_TOLERANCE)
     if len(late := frames[times > end]):
         seconds = record.frames / record.fps
-        return f'Frame {late[0]} is past the end of the bake of "{population.name}", which lasts {seconds:.4g} s'
+        asked = times[times > end][0] / record.fps
+        where = " in its own file" if is_linked(population) else ""
+        bake = f'the bake of "{population.name}"{where}'
+        return f"Frame {late[0]} is past the end of {bake}: it plays second {asked:.4g} of {seconds:.4g}"
     is_before_the_bake = (frames >= scene.frame_start) & (frames < record.start)
     if len(early := frames[is_before_the_bake & ~is_keyed & (times < -FRAME_TOLERANCE)]):
         return f'Frame {early[0]} is before the bake of "{population.name}", which starts at frame {record.start}'

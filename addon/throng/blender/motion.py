@@ -12,7 +12,20 @@ TRANSFORMS = (
 
 
 def is_evaluated(obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> bool:
-    return obj.evaluated_get(depsgraph).is_evaluated and not obj.hide_viewport
+    """Tell whether Blender keeps it up to date. One that only a setting points at is in the graph, but is skipped."""
+    if obj.hide_viewport or not obj.evaluated_get(depsgraph).is_evaluated:
+        return False
+    layer = depsgraph.view_layer
+    return obj.visible_get(view_layer=layer) or _is_enabled(obj, layer.layer_collection)
+
+
+def _is_enabled(obj: bpy.types.Object, layer_collection: bpy.types.LayerCollection) -> bool:
+    """Tell whether it is in this collection or one below it that is neither excluded nor disabled in viewports."""
+    if layer_collection.collection.hide_viewport:
+        return False
+    if not layer_collection.exclude and layer_collection.collection.objects.get(obj.name) == obj:
+        return True
+    return any(_is_enabled(obj, child) for child in layer_collection.children)
 
 
 def present_matrix(obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Matrix:

@@ -8,7 +8,7 @@ import bpy
 from ..engine.cache.frames import HEADER_BYTES
 from ..engine.errors import ThrongError
 from ..engine.world import Population, World, digest
-from .animation import frame_rate
+from .animation import frame_rate, time_stretch
 from .crowds.places import moving_obstacles
 from .directing.obstacles import family_of, obstacles_of
 from .directing.reading import Direction
@@ -152,7 +152,8 @@ def without_range(timing: str) -> list[str]:
 def _seconds(scene: bpy.types.Scene) -> float:
     if scene.throng.use_seconds:
         return round(scene.throng.seconds, 4)
-    return (scene.frame_end - scene.frame_start + 1) / frame_rate(scene)
+    last_frame = max(scene.frame_end / time_stretch(scene), scene.frame_start)
+    return (last_frame - scene.frame_start + 1) / frame_rate(scene)
 
 
 def stored_fps(scene: bpy.types.Scene) -> float:
@@ -162,4 +163,5 @@ def stored_fps(scene: bpy.types.Scene) -> float:
 def set_length(scene: bpy.types.Scene, seconds: float) -> None:
     """Make both the bake and the frame range this long."""
     scene.throng.seconds = seconds
-    scene.frame_end = scene.frame_start + max(1, round(seconds * frame_rate(scene))) - 1
+    last_frame = scene.frame_start + max(1, round(seconds * frame_rate(scene))) - 1
+    scene.frame_end = max(int(last_frame * time_stretch(scene)), scene.frame_start)

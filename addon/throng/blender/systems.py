@@ -42,7 +42,7 @@ class System:
     shown: Callable[[bpy.types.Object, Path], None] | None = None  # When its playback is pointed at a folder.
     start: Callable[[bpy.types.Object, bpy.types.Context], None] | None = None  # When the user adds a population.
     anchors: Callable[[bpy.types.Object], list[bpy.types.Object]] = lambda _: []  # What its agents keep near.
-    named: Callable[[bpy.types.Object], list[Named]] = lambda _: []  # All whose name its settings may hold.
+    named: Callable[[bpy.types.Object], list[Named]] = lambda _: []  # All whose names it reads, or is ordered by.
     # Adds its own nodes to the playback. Returns the agents that are to get models, and any other geometry to show.
     dress: Callable[[Nodes, Playing], tuple[Socket, Socket]] | None = None
 

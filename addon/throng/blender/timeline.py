@@ -15,12 +15,13 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ..engine.errors import ThrongError
 from ..engine.tracks import Poses, Track, posed
 from .animation import curves_of, frame_rate
 from .centre import space_of
 from .edits import evaluate
 from .frame_changes import frame_kept
-from .motion import is_evaluated, is_simulated, may_move, present_matrix
+from .motion import is_evaluated, is_simulated, may_move, movers_of, present_matrix
 from .space import Space
 from .units import SCALED
 
@@ -66,6 +67,18 @@ class Timeline:
     @property
     def unsteady_objects(self) -> list[bpy.types.Object]:
         return [data for data in self.unsteady if isinstance(data, bpy.types.Object)]
+
+    def held_by_edit_mode(self) -> bpy.types.Object | None:
+        """Return an object that should move or deform in the bake, but stands still while the user edits it."""
+        rigs = (
+            modifier.object
+            for obj in self.unsteady_objects
+            for modifier in obj.modifiers
+            if modifier.type == "ARMATURE"
+        )
+        movers = (mover for obj in (*self.unsteady_objects, *filter(None, rigs)) for mover in movers_of(obj))
+        edited = (obj for obj in movers if obj.mode == "EDIT")
+        return next((obj for obj in edited if obj.type == "ARMATURE" or (obj.type == "MESH" and _deforms(obj))), None)
 
     def depsgraph_of(self, obj: bpy.types.Object) -> bpy.types.Depsgraph:
         """Return the one that has this object on the frame that is being read."""
@@ -203,7 +216,10 @@ def enabled(scene: bpy.types.Scene, objects: list[bpy.types.Object]) -> Iterator
 def recording(timeline: Timeline, seconds: float, idle: list[bpy.types.Modifier]) -> Iterator[Recording]:
     """At the first frame, with all that `timeline` could not read enabled, and the `idle` modifiers off meanwhile."""
     scene = timeline.scene
+    if held := timeline.held_by_edit_mode():
+        raise ThrongError(f'"{held.name}" does not move while it is in Edit Mode, so leave that first.')
     with frame_kept(scene), contextlib.ExitStack() as undo:
+        without_time_stretching(undo, scene)
         for modifier in idle:
             set_meanwhile(undo, modifier, "show_viewport", False)
         for modifier, levels in timeline.levels.items():
@@ -221,6 +237,11 @@ def _fill_caches(scene: bpy.types.Scene, first_frame: int, seconds: float) -> No
     start = min(first_frame, world.point_cache.frame_start) if world else first_frame
     for frame in range(start, first_frame + round(seconds * frame_rate(scene))):
         scene.frame_set(frame)
+
+
+def without_time_stretching(undo: contextlib.ExitStack, scene: bpy.types.Scene) -> None:
+    """Have the scene play in its animation's own time. Stretching acts on the playback, and must not act twice."""
+    set_meanwhile(undo, scene.render, "frame_map_new", scene.render.frame_map_old)
 
 
 def set_meanwhile(undo: contextlib.ExitStack, owner: bpy.types.bpy_struct, name: str, value: int) -> None:

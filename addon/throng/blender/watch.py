@@ -35,7 +35,6 @@ from .passages.carving import census_of, has_rocks, update_rocks
 from .passages.reading import read_carvings
 from .persistent_data import keep_off
 from .playback.keyed import hide_keyed_agents
-from .playback.times import remapping_problems
 from .roads.streets import read_streets
 from .roads.surface import compile_network, is_current, update_surface
 from .scene import Content, bake_bytes, content, read_world, timing, typical
@@ -189,8 +188,6 @@ def _refresh_streets(scene: bpy.types.Scene, found: Status) -> None:
         check_drivers(scene, timeline.unsteady)
     review_of(scene).note_reading(content(world, timeline), timeline)
     found.typical = typical(world, timeline)
-    if timeline.moves_besides_camera:
-        found.problems += remapping_problems(scene)
     streets = world.streets
     live = len(streets.roads) <= _LIVE_ROADS
     found.unchecked = not live and _checked != digest(streets)

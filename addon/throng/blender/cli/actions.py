@@ -16,6 +16,7 @@ from ..comparing.designs import page_name, read_design, write_blank_counts
 from ..delivery import check_deliverable
 from ..directing.misses import missed_marks
 from ..freshness.provenance import provenance_of
+from ..freshness.review import Verdict
 from ..maps.camera import frame_busiest_place
 from ..maps.importing import import_map, import_parcels, import_signals
 from ..outputs import check_output
@@ -103,7 +104,7 @@ def bake(file: Path, as_json: bool, **options: Any) -> str:
     scene, job, was_edited = bake_file(file, Options(**options))
     watch.check_whole(scene)
     if was_edited:
-        state = "out of date" if watch.changed_since_bake(scene) else "current"
+        state = "out of date" if watch.verdict(scene, with_range=False) is Verdict.CHANGED else "current"
         _tell(f"{file.name} was saved while it baked, and keeps both the edits and the bake. What it plays is {state}.")
     for problem in watch.status(scene).problems:
         _tell(problem.text)

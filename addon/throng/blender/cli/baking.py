@@ -76,7 +76,7 @@ def bake_file(file: Path, options: Options) -> Outcome:
             scene = _reopen(file, options, as_opened)
             theirs = _keep_as_take(scene) if _playing(scene) - as_opened.bakes else None
             _adopt_again(scene, bake, first_names)
-            if theirs and watch.verdict(scene) is Verdict.CHANGED:
+            if theirs and watch.verdict(scene, with_range=False) is Verdict.CHANGED:
                 switch(scene, theirs)
         except ThrongError as error:
             kept = f"{file.name} was saved while it baked, and is left as it is, with the bake in {bake.folder}"

@@ -44,6 +44,8 @@ def open_scene(path: Path, allow_scripts: bool = False) -> bpy.types.Scene:
         ) from error
     if versions.first_newer(bpy.data.scenes):
         raise ThrongError(f"{path} was saved by a newer Throng, so update Throng to use it.")
+    if bpy.context.mode.startswith("EDIT"):  # A rig stands still in it.
+        bpy.ops.object.mode_set(mode="OBJECT")
     return bpy.context.scene
 
 

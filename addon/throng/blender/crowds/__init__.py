@@ -15,6 +15,7 @@ from ..edits import edited
 from ..meshes import built_in_object
 from ..model_parts import LEFT_ARM, LEFT_LEG, RIGHT_ARM, RIGHT_LEG, Model, Part
 from ..own_models import mix
+from ..own_models.groups import possible_owners
 from ..own_models.walkers import person_model, person_survey
 from ..shapes import has_shape
 from ..systems import SYSTEMS, System
@@ -92,7 +93,7 @@ def register() -> None:
         _draw,
         frame_bytes,
         start=start_people,
-        named=named_places,
+        named=lambda obj: [*named_places(obj), *possible_owners(obj.throng_crowds.collection)],
     )
 
 

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 import bpy
 
+from ..frame_changes import frame_kept
+
 _DATA = ("meshes", "pointclouds", "curves", "hair_curves", "metaballs")
 _KINDS = ("scenes", "collections", "objects", *_DATA, "materials", "node_groups", "actions", "images")
 
@@ -13,19 +15,19 @@ _KINDS = ("scenes", "collections", "objects", *_DATA, "materials", "node_groups"
 def scratch_scene(scene: bpy.types.Scene, keep: tuple[type, ...] = ()) -> Iterator[bpy.types.Scene]:
     """An empty one in metres, on the same clock, and open meanwhile. All that is made then goes, but for `keep`."""
     before = {own.session_uid for own in _everything()}
-    try:
-        scratch = bpy.data.scenes.new("Throng")
-        scratch.render.fps, scratch.render.fps_base = scene.render.fps, scene.render.fps_base
-        scratch.frame_end, scratch.frame_start = scene.frame_end, scene.frame_start
-        with _opened(scratch):
-            yield scratch
-    finally:
-        made = [own for own in _everything() if own.session_uid not in before and not isinstance(own, keep)]
-        others = [own for own in made if not isinstance(own, bpy.types.Scene)]
-        for own in set(made) - set(others):
-            bpy.data.scenes.remove(own)
-        bpy.data.batch_remove(others)
-        scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)  # What is animated has been played.
+    with frame_kept(scene):  # What is animated gets played.
+        try:
+            scratch = bpy.data.scenes.new("Throng")
+            scratch.render.fps, scratch.render.fps_base = scene.render.fps, scene.render.fps_base
+            scratch.frame_end, scratch.frame_start = scene.frame_end, scene.frame_start
+            with _opened(scratch):
+                yield scratch
+        finally:
+            made = [own for own in _everything() if own.session_uid not in before and not isinstance(own, keep)]
+            others = [own for own in made if not isinstance(own, bpy.types.Scene)]
+            for own in set(made) - set(others):
+                bpy.data.scenes.remove(own)
+            bpy.data.batch_remove(others)
 
 
 @contextmanager

@@ -70,4 +70,4 @@ def _unreported(scene: bpy.types.Scene) -> object:
     render = scene.render
     picture = (render.resolution_x, render.resolution_y, render.pixel_aspect_x, render.pixel_aspect_y)
     cuts = [(marker.frame, marker.camera.session_uid) for marker in scene.timeline_markers if marker.camera]
-    return render.frame_map_old, render.frame_map_new, picture, cuts
+    return picture, cuts

@@ -8,7 +8,7 @@ from ...engine.world import World
 from ..agents.cameras import camera_of
 from ..agents.fixes import fixes_in
 from ..agents.identity import report_in
-from ..animation import frame_rate
+from ..animation import frame_rate, time_stretch
 from ..dependencies import check_drivers, check_libraries
 from ..edits import by_throng
 from ..frame_changes import frame_kept
@@ -61,8 +61,9 @@ def matches(scene: bpy.types.Scene, record: bpy.types.PropertyGroup, found: Fing
 
 
 def has_same_rate(scene: bpy.types.Scene, record: bpy.types.PropertyGroup) -> bool:
-    """Tell whether the scene has the frame rate that it was baked with. At another, the bake plays too fast or slow."""
-    return math.isclose(record.rate, record.fps / frame_rate(scene), rel_tol=1e-5)
+    """Tell whether the scene's time runs as it did: at its frame rate, and with the stretching of its animation."""
+    is_same_stretch = provenance_of(record).stretch in (None, time_stretch(scene))
+    return is_same_stretch and math.isclose(record.rate, record.fps / frame_rate(scene), rel_tol=1e-5)
 
 
 def is_current(scene: bpy.types.Scene, record: bpy.types.PropertyGroup) -> bool:

@@ -44,6 +44,7 @@ class Provenance:
     timing: str  # What `scene.timing` gave.
     still: str  # As in its scene's Content.
     view: str  # As in its Fingerprint.
+    stretch: float | None = None  # The scene's time stretching, if the bake follows animation.
     seconds_to_play: float = 0.0  # That it took to play the scene through.
     is_migrated: bool = False  # Then `still` and `view` hold checksums of keyframes, wherever something moved.
 

@@ -13,7 +13,7 @@ import bpy
 from ...engine.world import World
 from ..edits import by_throng
 from ..scene import Reading
-from ..timeline import Recording, Timeline, set_meanwhile
+from ..timeline import Recording, Timeline, set_meanwhile, without_time_stretching
 
 _SLICE_SECONDS = 0.04
 
@@ -40,6 +40,7 @@ class _Rehearsal(Recording):
             self.stage = self.scene.copy()
             undo.callback(bpy.data.scenes.remove, self.stage)
             _strip(self.stage)
+            without_time_stretching(undo, self.stage)
             for obj in self._actors:
                 self.stage.collection.objects.link(obj)
                 set_meanwhile(undo, obj, "hide_viewport", False)

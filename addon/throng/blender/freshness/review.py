@@ -167,6 +167,10 @@ class Review:
         try:
             with edits.by_throng(scene):
                 world, timeline = read_over(scene, *question)
+            if timeline.held_by_edit_mode():  # Leaving that mode is an edit, after which it is asked again.
+                self._answers[question] = self._answers.get(question, _Answer(_IN_DOUBT, None))._replace(state=state)
+                del self._wanted[question]
+                return
             rehearsed = _IN_DOUBT
             if not any(map(is_simulated, timeline.unsteady_objects)):
                 rehearsed = Fingerprint.of(scene, (yield from rehearse(world, timeline)))
@@ -212,10 +216,11 @@ class Review:
 def _has_same_timing(
     scene: bpy.types.Scene, record: bpy.types.PropertyGroup, provenance: Provenance, with_range: bool
 ) -> bool:
+    if not has_same_rate(scene, record):
+        return False
     if not provenance.timing:
         frames = (scene.frame_end - scene.frame_start + 1) * record.rate
-        is_same_range = record.start == scene.frame_start and abs(frames - record.frames) < 1
-        return has_same_rate(scene, record) and (is_same_range or not with_range)
+        return not with_range or (record.start == scene.frame_start and abs(frames - record.frames) < 1)
     if with_range:
         return provenance.timing == timing(scene)
     return without_range(provenance.timing) == without_range(timing(scene))

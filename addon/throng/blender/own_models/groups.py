@@ -12,6 +12,7 @@ from mathutils import Matrix
 from ...engine.assets.pieces import words_of
 from ...engine.assets.wheels import WHEEL_WORDS
 from ...engine.errors import ThrongError
+from ..first_names import Named, first_name_of
 
 _VISIBLE = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"}
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "shadow")
@@ -56,8 +57,14 @@ class Group:
         return found
 
 
+def possible_owners(collection: bpy.types.Collection | None) -> list[Named]:
+    """List whatever a model in this collection may be named after."""
+    return [collection, *collection.children, *collection.objects] if collection else []
+
+
 def groups_of(collection: bpy.types.Collection, as_one: bool = False, wheeled: bool = False) -> list[Group]:
-    """Each child collection is a model, and so is each other object together with its children. Sorted by name.
+    """Each child collection is a model, and so is each other object together with its children. They are
+    sorted by the names that they had when they were first baked.
 
     With `wheeled`, a collection that has wheels lying loose in it is one model.
     """
@@ -75,7 +82,7 @@ def groups_of(collection: bpy.types.Collection, as_one: bool = False, wheeled: b
     groups = [group for group in groups if any(member.shows for member in group.members)]
     if len(groups) > 1 and (as_one or (wheeled and _has_loose_wheels(groups))):
         return [Group(collection, list({obj for group in groups for obj in group.objects}), unseen)]
-    return sorted(groups, key=lambda group: (group.name, group.key))
+    return sorted(groups, key=lambda group: (first_name_of(group.owner), group.key))
 
 
 def require_any(collection: bpy.types.Collection, groups: list[Group]) -> list[Group]:

@@ -6,6 +6,7 @@ from mathutils import Matrix, Quaternion
 
 from ...engine.assets.pieces import words_of
 from ...engine.errors import ThrongError
+from ..first_names import first_name_of
 from .groups import Group
 from .stage import Stage
 
@@ -72,8 +73,12 @@ def _own_actions(rig: bpy.types.Object) -> list[bpy.types.Action]:
 
 
 def _imported(rig: bpy.types.Object) -> list[bpy.types.Action]:
-    """The FBX importer assigns only one action, and names all for their rig."""
-    return [action for action in bpy.data.actions if action.name.startswith(f"{rig.name}|")]
+    """List its actions from the FBX importer, which assigns one and names all for the rig, as it was then called."""
+    assigned = (action.name.partition("|")[0] for action in _own_actions(rig) if "|" in action.name)
+    for name in (rig.name, *assigned, first_name_of(rig)):
+        if actions := [action for action in bpy.data.actions if action.name.startswith(f"{name}|")]:
+            return actions
+    return []
 
 
 def _named(rig: bpy.types.Object, actions: list[bpy.types.Action], words: set[str]) -> bpy.types.Action | None:

@@ -2,6 +2,7 @@
 
 from ...engine.particles.frames import frame_bytes
 from ...engine.particles.settings import SYSTEM
+from ..own_models.groups import possible_owners
 from ..systems import SYSTEMS, System
 from .clusters import all_models
 from .nodes import dress
@@ -24,6 +25,7 @@ def register() -> None:
         frame_bytes=frame_bytes,
         start=start_cluster,
         dress=dress,
+        named=lambda obj: possible_owners(obj.throng_particles.models),
         anchors=lambda obj: [emitter] if (emitter := obj.throng_particles.emitter) else [],
     )
 

@@ -3,10 +3,8 @@
 import bpy
 import numpy as np
 
-from ...engine.problems import Problem
-from ..animation import curves_of
+from ..animation import curves_of, time_stretch
 from ..frame_changes import on_frames
-from ..systems import populations_of
 from .inputs import get_input, input_path
 from .modifier import ensure_modifier, find_modifier
 from .tree import FRAME_TOLERANCE, TIME_INPUTS
@@ -37,7 +35,7 @@ def unclamped_times(
     record = population.throng_population
     speed, offset, use_keyed, keyed = inputs
     fps, rate = np.float32(record.fps), np.float32(record.rate)
-    remapped = frames * scene.render.frame_map_old / scene.render.frame_map_new
+    remapped = frames / time_stretch(scene)
     running = (remapped - record.start).astype(np.float32) * speed * rate + offset * fps
     return np.where(use_keyed > 0, keyed * fps, running)
 
@@ -65,12 +63,3 @@ def present_inputs(population: bpy.types.Object, frame: int) -> np.ndarray:
     keyed = {curve.data_path: curve.evaluate(frame) for curve in curves_of(population) if not curve.driver}
     values = [keyed.get(input_path(modifier, name), get_input(modifier, name)) for name in TIME_INPUTS]
     return np.array(values, np.float32)[:, None]
-
-
-def remapping_problems(scene: bpy.types.Scene) -> list[Problem]:
-    """Warn of time remapping, for a scene whose bake follows animation. It acts on the bake, and again on playback."""
-    stretch = scene.render.frame_map_new / scene.render.frame_map_old
-    speeds = [get_input(modifier, "Speed") for obj in populations_of(scene) if (modifier := find_modifier(obj))]
-    if stretch == 1 or np.allclose(speeds, stretch, rtol=1e-3):
-        return []
-    return [Problem(f"Time remapping puts agents out of step with your animation, so set Speed to {stretch:.4g}.")]

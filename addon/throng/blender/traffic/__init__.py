@@ -10,9 +10,9 @@ from ...engine.directing.settings import RATE
 from ...engine.traffic.frames import frame_bytes
 from ...engine.traffic.settings import BUILT_IN, SYSTEM, Settings
 from .. import ui
-from ..first_names import Named
 from ..model_parts import Model
 from ..own_models import mix
+from ..own_models.groups import possible_owners
 from ..own_models.rigid import kind_of, rigid_model, vehicle_survey
 from ..systems import SYSTEMS, System
 from ..timeline import Timeline
@@ -47,11 +47,6 @@ def _models(population: bpy.types.Object) -> list[Model]:
     return built_in_models()
 
 
-def _possible_models(population: bpy.types.Object) -> list[Named]:
-    collection = population.throng_traffic.collection
-    return [collection, *collection.children, *collection.objects] if collection else []
-
-
 def _draw(layout: bpy.types.UILayout, population: bpy.types.Object) -> None:
     settings, form = population.throng_traffic, ui.form(layout)
     form.row().prop(settings, "demand", expand=True)
@@ -83,7 +78,7 @@ def register() -> None:
         frame_bytes,
         lambda _: signal_lamps(),
         start=start_traffic,
-        named=_possible_models,
+        named=lambda obj: possible_owners(obj.throng_traffic.collection),
     )
 
 
