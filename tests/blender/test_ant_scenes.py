@@ -221,6 +221,7 @@ def test_the_first_nest_and_food_are_on_a_ground_that_does_not_fill_its_box(scen
     assert len(stored(2, "Ants")) == 500
 
 
+@pytest.mark.long
 def test_ants_added_to_a_carved_rock_keep_their_ground_when_its_passage_goes(scene):
     bpy.ops.throng.add_passage()
     select_only(bpy.context, scene.objects["Rock Carved"])

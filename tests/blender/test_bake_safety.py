@@ -210,6 +210,7 @@ def test_clearing_keeps_what_another_file_has_baked_and_not_yet_saved(scene, tra
     assert bakes() == {theirs}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [

@@ -83,6 +83,7 @@ def test_a_preview_plays_but_is_never_saved(scene, baked):
     assert len(bakes()) == 1
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("edit", "stale"),
     [

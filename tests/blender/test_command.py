@@ -42,6 +42,7 @@ def test_devices():
     ]
 
 
+@pytest.mark.long
 def test_from_a_map_to_a_film(town, device, tmp_path):
     fails("not baked", "render", town, tmp_path / "early.png")
     bakes = [

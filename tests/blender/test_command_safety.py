@@ -281,6 +281,7 @@ def test_exports_refuse_what_a_render_does(shot, tmp_path):
         out.unlink()
 
 
+@pytest.mark.long
 def test_blender_s_own_render_gets_a_warning_that_stays_with_its_picture(shot):
     def rendered(frame):
         shot.frame_set(frame)

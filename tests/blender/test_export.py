@@ -143,6 +143,7 @@ def state():
     return data, objects, counts, times, scene.name, window.scene.name, window.view_layer.name, bpy.context.object
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("suffix", [".glb", ".fbx"])
 def test_keyframed_agents_are_where_the_bake_has_them_and_only_while_they_live(town, out, suffix):
     rows = baked_rows()

@@ -168,6 +168,7 @@ def test_neighbouring_ids_are_told_apart_up_to_the_last_that_a_bake_can_have(bak
     assert [shown_at(MAX_AGENT - offset)[0] for offset in range(3)] == [set(), {"Throng Van"}, {"Throng Car"}]
 
 
+@pytest.mark.long
 def test_they_wait_out_another_bake_and_go_on_in_a_longer_one(scene, baked):
     hidden, pink, crated = three_fixes()
     pick(cars()[3])

@@ -114,6 +114,7 @@ def showing(scene, frame):
     return {obj.name for obj in rendered}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("how", ["as made", "moved", "with no witness"])
 def test_they_wait_out_another_bake_and_go_on_in_a_longer_one(scene, baked, how):
     bpy.ops.throng.convert()

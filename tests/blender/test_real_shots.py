@@ -69,6 +69,7 @@ def named(scene, start):
     return [obj for obj in scene.objects if obj.name.startswith(start)]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["FULL_COPY", "LINK_COPY", "EMPTY"])
 def test_a_second_scene_leaves_the_first_alone(scene, baked, kind):
     def state():

@@ -69,6 +69,7 @@ def test_its_bake_plays_and_is_current(sample):
     assert watch.changed_since_bake(sample)
 
 
+@pytest.mark.long
 def test_it_can_be_keyframed_and_baked_again(sample, device, tmp_path):
     traffic = sample.objects["Traffic"]
     bpy.ops.throng.convert()

@@ -56,6 +56,7 @@ def baked(device, scene, beside, every=1000.0, stop_after=None):
     return folder, seen[0]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", WORLDS)
 def test_a_stopped_bake_resumes_with_the_same_bytes(device, tmp_path, name):
     scene = WORLDS[name]()

@@ -100,6 +100,7 @@ def test_chance_is_within_the_noise_and_one_seed_cannot_tell(device, tmp_path):
     assert not re.search(r"\bnan\b", (tmp_path / "page.html").read_text(encoding="utf-8"))
 
 
+@pytest.mark.long
 def test_a_jam_outside_the_map_counts_like_one_on_it(device, tmp_path):
     """B's arms hold a few vehicles each, and A's hold the whole queue."""
     long, short = (junction("signals", 600.0, reach=reach, greens=(4, 4), all_red=15) for reach in (400, 45))
@@ -109,6 +110,7 @@ def test_a_jam_outside_the_map_counts_like_one_on_it(device, tmp_path):
         assert 1 <= result["b"][key] / result["a"][key] < 1.45
 
 
+@pytest.mark.long
 def test_a_roundabout_and_signals_carry_the_same_trips(device, tmp_path):
     """Nobody goes right round just because they can."""
     result = compared(device, tmp_path, junction("signals"), junction("roundabout"), seconds=900)

@@ -63,6 +63,7 @@ def test_the_grid_is_a_stable_sort_by_bucket(any_device, count):
     )
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(5))
 def test_all_get_round_random_obstacles_without_touching_them_or_each_other(device, seed):
     rng = np.random.default_rng(seed)
@@ -130,6 +131,7 @@ def test_two_streams_get_past_each_other_in_a_narrow_corridor(device):
     assert all(np.abs(np.diff(trail["x"][200:])).sum() > 20 for trail in trails(frames))
 
 
+@pytest.mark.long
 def test_at_signals_people_wait_at_the_kerb_and_cross_on_green(device, tmp_path):
     turns = tuple(
         TurnRule(f"{a}{one}", f"{b}{other}", phases=1 + (one == "y"))

@@ -284,6 +284,7 @@ BOXES = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", BOXES)
 def test_no_vehicle_touches_a_box(device, name):
     roads, obstacle = BOXES[name]

@@ -166,6 +166,7 @@ def test_lamps_fit_the_loop_and_nobody_runs_a_red(town):
     assert np.allclose(lamps["period"], TOWN.seconds) and passings_on_green(town[2], lamps) >= 3
 
 
+@pytest.mark.long
 def test_keyed_signals_change_in_step_across_the_seam(device):
     (name,) = (own.ids[0] for own in compiled(SIGNALLED).junctions if own.control.plan)
     scene = world(SIGNALLED, 10, 30, FPS, warm_up=20, holds={name: keyed(30, (0, 1), (15, 2))})

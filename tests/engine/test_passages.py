@@ -286,6 +286,7 @@ def test_any_run_of_edits_gives_the_bytes_of_a_fresh_start(device, seed):
     assert kept > 4
 
 
+@pytest.mark.long
 def test_the_bytes_are_the_same_on_every_device(device):
     carving = replace(random_network(5, Passage.relief), voxel=0.4)
     expected = digest(carve(device, carving, sheet()))

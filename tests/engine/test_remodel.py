@@ -75,6 +75,7 @@ def test_a_roundabout_keeps_its_junctions_shares(device, side, radius, lanes):
     assert {end for start, end in trips if start == 1j} == {1, -1, -1j}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("radius", "lanes", "least"), [(12, 1, 1700), (14, 1, 2200), (18, 1, 2200), (18, 2, 3000), (30, 2, 3400)]
 )

@@ -79,6 +79,7 @@ def times_past(frames, fps, test):
     return {agent: time for agent, time in first.items() if time > 0}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ODD_MAPS)
 def test_odd_maps_flow_soundly(device, name):
     streets = imported(ODD_MAPS[name]).streets if isinstance(ODD_MAPS[name], str) else ODD_MAPS[name]
@@ -155,6 +156,7 @@ def test_four_at_an_all_way_stop_on_one_tick_all_go_in_turn(device):
     assert max(served.values()) < 1.4 * min(served.values())
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("lanes", [1, 2])
 def test_turns_across_oncoming_queues_go_in_every_cycle(device, lanes):
     turns = [TurnRule(f"{way}x", f"{way}{road}", share=share) for way in "+-" for road, share in (("x", 3), ("y", 1))]

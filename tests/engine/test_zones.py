@@ -174,6 +174,7 @@ def test_a_scooter_box_moves_up_past_a_pocket_s_taper():
     assert len(boxes_at_edges(apart, all_zones(apart))) == 2
 
 
+@pytest.mark.long
 def test_scooters_turn_across_traffic_in_two_stages(device):
     scene = world(signalled(HOOK), 0, 700, 5, flow=350, kinds=(CAR, replace(SCOOTER, share=100)))
     frames = simulate(device, scene)
@@ -190,6 +191,7 @@ def test_scooters_turn_across_traffic_in_two_stages(device):
     assert waiting["x"].max() < -7
 
 
+@pytest.mark.long
 def test_buses_stop_in_berths_while_traffic_passes(device, tmp_path):
     bay = replace(READY_MADE[BUS_BAY], name="=Bay", start=100, end=152, rows=2)
     scene = world(street(bay), 0, 500, 5, flow=800, kinds=(CAR, replace(BUS, share=15)))
