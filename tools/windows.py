@@ -55,14 +55,11 @@ _CONFINED = [
     'for disk in "$0"/*; do mount -t tmpfs -o size=64m tmpfs "$disk"; done\n'
     'exec setpriv --bounding-set=-all --inh-caps=-all "$@"',
 ]
-# Wine's own C library lacks functions that numpy calls, and rounds otherwise. Python comes with Microsoft's.
-_SET_UP_USER = r"""
+_SET_TEMP = """
 import sys, winreg
 with winreg.CreateKey(winreg.HKEY_CURRENT_USER, "Environment") as key:
     for name in ("TEMP", "TMP"):
         winreg.SetValueEx(key, name, 0, winreg.REG_SZ, sys.argv[1])
-with winreg.CreateKey(winreg.HKEY_CURRENT_USER, r"Software\Wine\DllOverrides") as key:
-    winreg.SetValueEx(key, "ucrtbase", 0, winreg.REG_SZ, "native,builtin")
 """
 _INSTALL = """
 import sys, bpy
@@ -140,7 +137,7 @@ class Windows:
     def _add_user(self) -> None:
         """Wine names the home after the variable USER, but reads the temporary folder from the registry."""
         self._prefix.joinpath("drive_c", *_TEMP.parts[1:]).mkdir(parents=True)
-        self.python("-c", _SET_UP_USER, _TEMP)
+        self.python("-c", _SET_TEMP, _TEMP)
 
 
 def on_drive_z(path: Path) -> PureWindowsPath:

@@ -18,7 +18,12 @@ import bpy
 
 # On Windows, USD overlooks a write that was cut short, and complains only when it reads the file back.
 _FAILED = re.compile(r"Error occurred writing file: .*|iostream error|Usd crate file corrupt|Corrupt asset")
-_FULL_BYTES = 1 << 20  # A disk with less free has cut a write short. On Windows, Alembic does not say why it aborts.
+_FULL_BYTES = 1 << 20
+
+
+def is_disk_full(folder: Path) -> bool:
+    """Return whether a write has just been cut short there. On Windows, not every exporter says so."""
+    return shutil.disk_usage(folder).free < _FULL_BYTES
 
 
 def export_apart(scene: bpy.types.Scene, operator: str, options: dict[str, Any]) -> None:
@@ -35,8 +40,7 @@ def export_apart(scene: bpy.types.Scene, operator: str, options: dict[str, Any])
         command = [*(blender if bpy.app.binary_path else [sys.executable, "-P", __file__]), job]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     said = (done.stdout + done.stderr).decode(errors="replace")
-    is_full = shutil.disk_usage(Path(options["filepath"]).parent).free < _FULL_BYTES
-    if is_full or _FAILED.search(said):
+    if is_disk_full(Path(options["filepath"]).parent) or _FAILED.search(said):
         raise RuntimeError("its disk is full, or failed")
     if done.returncode:
         reasons = re.findall(r"^Throng: (.*)", said, re.MULTILINE)

@@ -13,7 +13,7 @@ from ...engine.whole_files import replacing
 from ..delivery import BY_TICKING, check_deliverable
 from ..outputs import check_output
 from . import puppets, realised, sizes
-from .apart import export_apart
+from .apart import export_apart, is_disk_full
 from .playing import Played
 from .scratch import scratch_scene
 from .trajectories import write_trajectories
@@ -103,6 +103,8 @@ def _write(scene: bpy.types.Scene, name: str, path: Path, build: Callable[[bpy.t
                 export_apart(scratch, operator, options)
         except RuntimeError as error:
             cause = str(error).partition("\nLocation:")[0].strip().splitlines()[-1].removeprefix("Error: ").rstrip(".")
+            if is_disk_full(path.parent):
+                cause = "its disk is full"
             raise ThrongError(f"Blender could not write the {own.label} file: {cause}.") from error
         if not path.is_file():
             raise ThrongError(f"Blender could not write the {own.label} file.")

@@ -17,6 +17,7 @@ AXES = {sign + name: way * np.eye(3)[i] for i, name in enumerate("XYZ") for sign
 UNITS = (0.01, 0.001, 0.0254, 0.1, 0.3048, 100.0, 10.0, 1000.0, 0.0001)
 _ANGLES = np.linspace(0, math.tau, 360, endpoint=False)
 _WAYS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
+_SECOND_HARMONIC = np.cos(2 * _ANGLES) + 1j * np.sin(2 * _ANGLES)  # Wine has no complex exponential.
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ def usual_way(frame: np.ndarray) -> int:
 def long_axis(points: np.ndarray) -> float:
     """The angle of their outline's length in plan. It is exact for a symmetric one, however its points are spread."""
     outline = reaches(points[:, :2] - points[0, :2])
-    if abs(stretch := outline @ np.exp(2j * _ANGLES)) > 0.003 * outline.sum():
+    if abs(stretch := outline @ _SECOND_HARMONIC) > 0.003 * outline.sum():
         return float(np.angle(stretch)) / 2
     return 0.0  # It is as wide as it is long.
 
