@@ -1,6 +1,9 @@
 """The formats, and Blender's own exporters for them."""
 
+import gc
 import io
+import sys
+import traceback
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -102,12 +105,22 @@ def _write(scene: bpy.types.Scene, name: str, path: Path, build: Callable[[bpy.t
             else:
                 export_apart(scratch, operator, options)
         except RuntimeError as error:
+            _close_abandoned_files()
             cause = str(error).partition("\nLocation:")[0].strip().splitlines()[-1].removeprefix("Error: ").rstrip(".")
             if is_disk_full(path.parent):
                 cause = "its disk is full"
             raise ThrongError(f"Blender could not write the {own.label} file: {cause}.") from error
         if not path.is_file():
             raise ThrongError(f"Blender could not write the {own.label} file.")
+
+
+def _close_abandoned_files() -> None:
+    """Close the file that a failed exporter left open, since Windows can't delete it until then.
+
+    Blender keeps the exporter's last traceback, and with it every variable of the exporter's.
+    """
+    traceback.clear_frames(getattr(sys, "last_traceback", None))
+    gc.collect()
 
 
 def _options(name: str, scene: bpy.types.Scene) -> dict[str, Any]:
