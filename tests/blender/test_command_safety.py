@@ -164,6 +164,16 @@ def test_a_scene_with_missing_linked_data_is_not_baked(scene, traffic, command, 
     assert str(library) in watch.status(bpy.context.scene).problem
 
 
+def test_a_missing_linked_population_is_not_rendered_as_empty_streets(shot, render, tmp_path):
+    library, traffic = tmp_path / "traffic.blend", shot.objects["Traffic"]
+    bpy.data.libraries.write(str(library), {traffic})
+    bpy.data.objects.remove(traffic)
+    bpy.ops.wm.link(directory=f"{library}/Object/", files=[{"name": "Traffic"}])
+    library.unlink()
+    assert f'{library} is missing, and the scene needs "Traffic"' in render()
+    assert render("--allow-stale") == ""
+
+
 @pytest.fixture
 def scripts_blocked_again():
     yield

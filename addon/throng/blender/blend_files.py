@@ -26,4 +26,6 @@ def image_path(path: BlendPath, saving_as: str) -> str:
     """Return the text that becomes `path` in the new file, since Blender rewrites an image's path on Save As."""
     if not (saving_as and bpy.data.filepath and path.is_relative):
         return path.text
-    return BlendPath.leading_to(path.seen_from(Path(saving_as).parent), Path(bpy.data.filepath).parent).text
+    old_folder = Path(bpy.data.filepath).parent
+    new_folder = Path(saving_as).parent
+    return path.text if new_folder == old_folder else BlendPath.leading_to(path.seen_from(new_folder), old_folder).text

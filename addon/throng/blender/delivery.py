@@ -1,6 +1,7 @@
 """What must hold before a bake is rendered or exported: that it is intact, current and long enough."""
 
-from collections.abc import Iterable, Sequence
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
 
 import bpy
 import numpy as np
@@ -9,6 +10,7 @@ from bpy.props import BoolProperty
 from ..engine.cache.played import check_whole
 from ..engine.errors import ThrongError
 from .damage import check_used
+from .dependencies import check_libraries
 from .freshness.judging import is_current
 from .freshness.migration import add_provenance
 from .playback.modifier import frames_folder
@@ -57,6 +59,8 @@ def check_deliverable(
 
 def check_current(scene: bpy.types.Scene, populations: Iterable[bpy.types.Object], way_round: str) -> None:
     """Raise ThrongError if the scene has changed since one of these was baked. A linked one answers to its own file."""
+    with _unless_unreadable(way_round):
+        check_libraries(scene)  # What is missing may be a population.
     judged: set[str] = set()
     for population in populations:
         record = population.throng_population
@@ -66,12 +70,18 @@ def check_current(scene: bpy.types.Scene, populations: Iterable[bpy.types.Object
         judged.add(record.inputs)
         for home in homes:
             add_provenance(home)
-        try:
+        with _unless_unreadable(way_round):
             is_stale = not any(is_current(home, record) for home in homes)
-        except ThrongError as error:
-            raise ThrongError(f"The bake can't be checked: {str(error).rstrip('.')}; or {way_round}.") from error
         if is_stale:
             raise ThrongError(f"{stale_text(population)}, so bake again, or {way_round}.")
+
+
+@contextlib.contextmanager
+def _unless_unreadable(way_round: str) -> Iterator[None]:
+    try:
+        yield
+    except ThrongError as error:
+        raise ThrongError(f"The bake can't be checked: {str(error).rstrip('.')}; or {way_round}.") from error
 
 
 def stale_text(population: bpy.types.Object) -> str:

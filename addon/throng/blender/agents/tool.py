@@ -9,7 +9,7 @@ from ...engine.errors import ThrongError
 from .. import ui
 from ..baking import Bake
 from ..damage import damage_in
-from ..systems import baked_populations, fixable, populations_of
+from ..systems import baked_populations, fixable, populations_of, shown_populations
 from ..viewport.gesture import DONE, GIVE_UP, Click
 from ..viewport.paint import WHITE, Paint
 from .boxes import Boxes, stored_now
@@ -37,7 +37,7 @@ class THRONG_OT_pick_agent(Click, bpy.types.Operator):
         return bool(fixable(context.scene)) or ui.refuse(cls, "What is baked is linked from another file")
 
     def begin(self, context: bpy.types.Context, event: bpy.types.Event, mouse: Vector) -> None:
-        if damage := damage_in(context.scene):
+        if damage := damage_in(shown_populations(context.scene)):
             raise ThrongError(damage)
         self._frame = None
         self.aim(context, mouse)
