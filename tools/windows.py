@@ -155,6 +155,12 @@ def what_is_lacking() -> str | None:
     return None
 
 
+def build_prefix() -> None:
+    """Have the shared tool build its prefix, if it has none, and wait until Wine has written its registry to disk."""
+    subprocess.run([_BUILDER, "--version"], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(["wineserver", "--wait"], env=os.environ | {"WINEPREFIX": str(_BUILT_PREFIX)}, check=True)
+
+
 def current_zip(scratch: Path) -> Path:
     """Return the Windows zip in THRONG_DIST or dist/ if it holds just what the checkout does, or else build one."""
     folder = Path(os.environ.get("THRONG_DIST", ROOT / "dist"))
@@ -217,8 +223,7 @@ def main() -> int:
     if missing := [name for name in TESTS if not (ROOT / name).exists()]:
         sys.exit(f"tools/windows.py lists {missing[0]}, which does not exist.")
     try:
-        # Its first call builds Wine's prefix, and says so.
-        subprocess.run([_BUILDER, "--version"], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
+        build_prefix()
         with tempfile.TemporaryDirectory(prefix="throng-windows-") as scratch:
             run_tests(sys.argv[1:], Path(scratch))
     except subprocess.CalledProcessError as error:
