@@ -74,12 +74,12 @@ def notices(scene: bpy.types.Scene, old: Sequence[Old] = ()) -> list[tuple[str, 
         found.append((f'The baked frames of "{missing[0]}" are missing. Bake again.', "ERROR"))
     elif fault := watch.status(scene).damage:
         found.append((fault, "ERROR"))
-    elif watch.changed_since_bake(scene):
+    elif (verdict := watch.verdict(scene)) is Verdict.CHANGED:
         is_range_alone = watch.verdict(scene, with_range=False) is Verdict.CURRENT
         found.append((f"The {'frame range' if is_range_alone else 'scene'} has changed since the bake.", "ERROR"))
-    elif watch.verdict(scene) is Verdict.DOUBTFUL:
+    elif verdict is Verdict.DOUBTFUL:
         found.append(("The animation may have changed since the bake. It takes a while to check.", "QUESTION"))
-    elif watch.verdict(scene) is Verdict.CHECKING:
+    elif verdict is Verdict.CHECKING:
         found.append(("Checking the bake against the scene…", "TIME"))
     elif baked:
         record = baked[0].throng_population

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import bpy
 
 listeners: list[Callable[[], None]] = []
-_own_work: list[bpy.types.Scene] = []
+_scenes_being_worked_on: list[bpy.types.Scene] = []
 
 
 def edited(settings: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
@@ -23,18 +23,18 @@ def notify_listeners() -> None:
 def by_throng(scene: bpy.types.Scene) -> Iterator[None]:
     """Mark the changes that are made meanwhile as Throng's own work, so that they are not taken for edits."""
     evaluate(scene)  # So that the user's edits are reported first.
-    _own_work.append(scene)
+    _scenes_being_worked_on.append(scene)
     try:
         yield
     finally:
         try:
             evaluate(scene)
         finally:
-            _own_work.pop()
+            _scenes_being_worked_on.pop()
 
 
 def are_by_throng() -> bool:
-    return bool(_own_work)
+    return bool(_scenes_being_worked_on)
 
 
 def evaluate(scene: bpy.types.Scene) -> None:

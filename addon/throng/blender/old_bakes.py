@@ -121,11 +121,8 @@ class THRONG_OT_clear_bakes(ui.Operator, bpy.types.Operator):
             except OSError as error:
                 raise ThrongError(f"{error.filename} can't be deleted: {error.strerror}.") from error
         _bakes_in.cache_clear()
-        kept = (
-            f" {summary(left)} may be in use by saved files, their backups or another Blender."
-            if (left := old_bakes())
-            else ""
-        )
+        left = old_bakes()
+        kept = f" {summary(left)} may be in use by saved files, their backups or another Blender." if left else ""
         self.report({"INFO"}, f"Cleared {summary(unused)}.{kept}" if unused else f"None was cleared.{kept}")
         ui.redraw()
 

@@ -49,9 +49,8 @@ def _bring(frames: Path, blend_file: Path) -> BlendPath:
         _copy_failures[bake] = str(error)
         note_borrower(bake, blend_file)
         return BlendPath(str(frames))
-    if (
-        copy.resolve().parents[1] != blend_file.parent.resolve()
-    ):  # The folder of bakes is a link, which others may share.
+    is_behind_a_link = copy.resolve().parents[1] != blend_file.parent.resolve()
+    if is_behind_a_link:  # Files in other folders may share that folder of bakes.
         note_borrower(copy, blend_file)
     return BlendPath.relative(BAKES, bake.name, frames.name)
 

@@ -56,9 +56,7 @@ class Timeline:
         self.cache_margin: float | None = CACHE_MARGIN  # With None, a Recording takes the caches as they are.
         self.lacks_shapes = False  # Whether it could not evaluate an object that it was asked for.
         self.moves_besides_camera = False  # Whether anything was unsteady before the view was read.
-        self.is_frame_bound = (
-            False  # Whether it gave something as it is now, which a Recording gives at the first frame.
-        )
+        self.is_frame_bound = False  # Whether it read now what a Recording reads at the first frame.
 
     @property
     def depsgraph(self) -> bpy.types.Depsgraph:
